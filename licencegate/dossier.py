@@ -1,0 +1,74 @@
+"""What a package says about its own licence. `ecosystems` gathers it, and `licences` concludes from it."""
+
+from typing import Literal, NamedTuple
+
+FindingKind = Literal["text", "notice", "tag", "url", "restriction"]
+DeclarationKind = Literal["expression", "field", "classifier", "alternative"]
+Role = Literal["own", "subfolder", "bundled", "notice", "readme"]
+
+
+class Finding(NamedTuple):
+    """One place in a file that grants a licence or adds a restriction."""
+
+    licence: str
+    """An SPDX expression; usually one id."""
+    kind: FindingKind
+    first_line: int
+    last_line: int
+    exact: bool = True
+    """False for a standard text that has been reworded."""
+    third_party: bool = False
+    """The file itself says that this part is about bundled code, not about the package."""
+    component: str | None = None
+    """The bundled code that this part is about, where the file names it."""
+
+
+class Reading(NamedTuple):
+    """What one licence file says."""
+
+    licence: str | None
+    """Every licence that the file grants under, as one SPDX expression. None for a file that is no licence."""
+    findings: tuple[Finding, ...] = ()
+    offers_choice: bool = False
+    """The file lets the reader choose between the package's licences, which may be in neighbouring files."""
+
+
+class Declaration(NamedTuple):
+    """A licence named in metadata.
+
+    An `expression` overrides the rest. A `field` is free text, a `classifier` is one of PyPI's, and the
+    `alternative`s are the items of a list that is a choice.
+    """
+
+    kind: DeclarationKind
+    value: str
+    source: str
+
+
+class Document(NamedTuple):
+    """A licence file.
+
+    `own` speaks for the package, `subfolder` for an imported folder of a Go module, and `bundled` for other
+    people's code inside it. A `notice` is attribution, and a `readme` is the licence section of a README.
+    """
+
+    role: Role
+    source: str
+    content: bytes
+    recorded: Reading | None = None
+    """Set, with no content, for a file that `fetch` read earlier."""
+
+
+class Part(NamedTuple):
+    """Bundled code with metadata of its own: a vendored distribution, or a component in an SBOM."""
+
+    name: str
+    declarations: tuple[Declaration, ...]
+
+
+class Dossier(NamedTuple):
+    """All the evidence for one version of one package."""
+
+    declarations: tuple[Declaration, ...] = ()
+    documents: tuple[Document, ...] = ()
+    parts: tuple[Part, ...] = ()

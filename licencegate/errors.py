@@ -1,0 +1,14 @@
+"""The one error that the gate raises on purpose."""
+
+
+class GateError(Exception):
+    """The gate could not do its job. The message is one line that names the cause; the command exits 2."""
+
+
+def suggestion(word: str, known: "list[str] | tuple[str, ...]") -> str:
+    """'; did you mean "x"?' for the nearest of `known`, or nothing when none is near."""
+    from difflib import get_close_matches
+
+    spelling = {name.lower(): name for name in known}
+    nearest = get_close_matches(word.lower(), spelling, n=1)
+    return f'; did you mean "{spelling[nearest[0]]}"?' if nearest else ""

@@ -1,0 +1,1 @@
+"""From evidence to an SPDX expression. Nothing here touches the scanned repository."""
