@@ -1,0 +1,1 @@
+"""Benchmarks and real-world comparisons. Everything they install lives outside the checkout."""
