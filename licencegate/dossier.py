@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 FindingKind = Literal["text", "notice", "tag", "url", "restriction"]
 DeclarationKind = Literal["expression", "field", "classifier", "alternative"]
-Role = Literal["own", "subfolder", "bundled", "notice", "readme"]
+Role = Literal["own", "named", "subfolder", "bundled", "notice", "readme"]
 
 
 class Finding(NamedTuple):
@@ -48,8 +48,9 @@ class Declaration(NamedTuple):
 class Document(NamedTuple):
     """A licence file.
 
-    `own` speaks for the package, `subfolder` for an imported folder of a Go module, and `bundled` for other
-    people's code inside it. A `notice` is attribution, and a `readme` is the licence section of a README.
+    `own` speaks for the package, and so does the file `named` by a declaration. `subfolder` speaks for an
+    imported folder of a Go module, and `bundled` for other people's code inside the package. A `notice` is
+    attribution, and a `readme` is the licence section of a README.
     """
 
     role: Role
@@ -72,3 +73,5 @@ class Dossier(NamedTuple):
     declarations: tuple[Declaration, ...] = ()
     documents: tuple[Document, ...] = ()
     parts: tuple[Part, ...] = ()
+    faults: tuple[tuple[str, str], ...] = ()
+    """(source, what is wrong) for terms that exist but cannot be read. They leave the licence unknown."""

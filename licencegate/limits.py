@@ -2,18 +2,27 @@
 
 MEBIBYTE = 1 << 20
 
-FILE_BYTES = 48 * MEBIBYTE
+FILE_BYTES = 32 * MEBIBYTE
 """A lockfile, manifest or metadata file, on disk or unpacked from an archive."""
 
 LICENCE_FILE_BYTES = 4 * MEBIBYTE
 """One licence file."""
 
+PACKAGE_LICENCE_BYTES = 16 * MEBIBYTE
+"""All the licence files of one package."""
+
 ARCHIVE_MEMBERS = 500_000
 
+UNPACKED_BYTES = 256 * MEBIBYTE
+"""What is read out of one archive."""
+
+DOWNLOAD_BYTES = 8192 * MEBIBYTE
+"""One archive that `fetch` downloads, packed or unpacked."""
+
 NESTING = 100
-"""Levels of JSON, YAML or TOML, of brackets in an expression, and of `extends` and `-r` chains."""
+"""Levels of YAML, of brackets in an expression, of `extends` and `-r` chains, and of folders."""
 
-VALUES = 3_000_000
-"""Values in one JSON or YAML file."""
+VALUES = 2_000_000
+"""Values in one JSON, TOML or YAML file."""
 
-EXPRESSION_CHARACTERS = 4000
+EXPRESSION_CHARACTERS = 10_000

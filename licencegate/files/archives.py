@@ -1,0 +1,90 @@
+"""Zip and tar files as trees. Nothing is unpacked to disk."""
+
+import zipfile
+import zlib
+from collections.abc import Callable
+
+from licencegate import limits
+from licencegate.errors import GateError
+from licencegate.files.tree import DiskTree, IndexedTree, leads_out, resolve, too_large
+
+_DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
+
+
+class ZipTree(IndexedTree):
+    """Sizes are checked before a member is inflated, and all reads share one allowance."""
+
+    def __init__(self, path: str, label: str | None = None) -> None:
+        self._path = path
+        self._label = label or path
+        self._allowance = limits.UNPACKED_BYTES
+        # Refuses a pipe or a device, which zipfile would wait on.
+        DiskTree("").head(path, 1)
+        try:
+            self._archive = zipfile.ZipFile(path)
+        except _DAMAGE as error:
+            raise GateError(f"{self._label} is not a readable zip file: {error}") from error
+        self._members = {member.filename: member for member in self._archive.infolist() if not member.is_dir()}
+        if len(self._members) > limits.ARCHIVE_MEMBERS:
+            raise GateError(f"{self._label} holds more than {limits.ARCHIVE_MEMBERS:,} files")
+        super().__init__(self._members)
+
+    def close(self) -> None:
+        """Give up the file descriptor. A later read opens the file again."""
+        self._archive.close()
+
+    def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
+        if (member := self._members.get(path)) is None:
+            return None
+        if member.file_size > limit:
+            raise too_large(f"{path} in {self._label}", limit)
+        return self._inflate(member, member.file_size)
+
+    def head(self, path: str, size: int) -> bytes:
+        return self._inflate(self._members[path], size) if path in self._members else b""
+
+    def _inflate(self, member: zipfile.ZipInfo, size: int) -> bytes:
+        self._allowance -= min(size, member.file_size)
+        if self._allowance < 0:
+            raise too_large(f"what {self._label} unpacks to", limits.UNPACKED_BYTES)
+        try:
+            if self._archive.fp is None:
+                self._archive = zipfile.ZipFile(self._path)
+            with self._archive.open(member) as stream:
+                return stream.read(size)
+        except _DAMAGE as error:
+            raise GateError(f"cannot read {member.filename} in {self._label}: {error}") from error
+
+
+class TarTree(IndexedTree):
+    """A tar file is read once from end to end, so only the files that `wanted` accepts are kept."""
+
+    def __init__(self, path: str, label: str, wanted: Callable[[str], bool]) -> None:
+        import tarfile
+
+        self._label = label
+        self._contents: dict[str, bytes] = {}
+        kept = passed = 0
+        try:
+            with tarfile.open(path, "r:*") as archive:
+                for count, member in enumerate(archive):
+                    passed += member.size
+                    if count > limits.ARCHIVE_MEMBERS or passed > limits.DOWNLOAD_BYTES:
+                        raise GateError(f"{label} unpacks to more than any real package does")
+                    name = resolve("", member.name)
+                    if not member.isfile() or leads_out(name) or not wanted(name):
+                        continue
+                    kept += member.size
+                    if kept > limits.UNPACKED_BYTES:
+                        raise too_large(f"what {label} unpacks to", limits.UNPACKED_BYTES)
+                    stream = archive.extractfile(member)
+                    self._contents[name] = stream.read() if stream else b""
+        except (tarfile.TarError, *_DAMAGE) as error:
+            raise GateError(f"{label} is not a readable tar file: {error}") from error
+        super().__init__(self._contents)
+
+    def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
+        content = self._contents.get(path)
+        if content is not None and len(content) > limit:
+            raise too_large(f"{path} in {self._label}", limit)
+        return content

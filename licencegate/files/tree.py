@@ -1,0 +1,151 @@
+"""A folder that can be listed and read, and the one that the disk backs. Paths use `/`; the top is ""."""
+
+import errno
+import os
+import posixpath
+import stat
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from typing import NamedTuple
+
+from licencegate import limits
+from licencegate.errors import GateError
+
+_ABSENT = (FileNotFoundError, NotADirectoryError)
+# Opening a pipe must not wait for a writer.
+_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+class Listing(NamedTuple):
+    files: list[str]
+    folders: list[str]
+    links: Collection[str] = ()
+    """Those of the files and folders that are symbolic links."""
+
+    def file(self, name: str) -> str | None:
+        """The file of this name, in whatever letter case it was saved."""
+        if name in self.files:
+            return name
+        return next((found for found in self.files if found.lower() == name.lower()), None)
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder and name else folder or name
+
+
+def resolve(folder: str, path: str) -> str:
+    """A path that a file in `folder` names, as a path from the top."""
+    found = posixpath.normpath(posixpath.join(folder, path.replace("\\", "/")))
+    return "" if found == "." else found
+
+
+def leads_out(path: str) -> bool:
+    """Whether a resolved path is outside the tree."""
+    return path == ".." or path.startswith(("../", "/")) or path[1:2] == ":"
+
+
+def too_large(name: str, limit: int) -> GateError:
+    return GateError(f"{name} is larger than the limit of {limit // limits.MEBIBYTE} MiB")
+
+
+class Tree(ABC):
+    @abstractmethod
+    def listing(self, folder: str = "") -> Listing:
+        """Sorted names; none for a folder that is not there."""
+
+    @abstractmethod
+    def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
+        """A whole file; None for one that is not there."""
+
+    def head(self, path: str, size: int) -> bytes:
+        """At least the first `size` bytes of a file, for when the rest is seldom needed."""
+        return self.read(path) or b""
+
+    def real(self, path: str) -> str:
+        """The path with its links followed."""
+        return path
+
+
+class DiskTree(Tree):
+    def __init__(self, root: str) -> None:
+        self.root = root
+
+    def absolute(self, path: str) -> str:
+        return path if os.path.isabs(path) else f"{self.root}/{path}"
+
+    def listing(self, folder: str = "") -> Listing:
+        files: list[str] = []
+        folders: list[str] = []
+        links: list[str] = []
+        try:
+            with os.scandir(self.absolute(folder)) as entries:
+                for entry in entries:
+                    (folders if entry.is_dir() else files).append(entry.name)
+                    if entry.is_symlink():
+                        links.append(entry.name)
+        except (*_ABSENT, ValueError):
+            pass
+        except OSError as error:
+            raise _unreadable(error.filename or self.absolute(folder), error) from error
+        files.sort()
+        folders.sort()
+        return Listing(files, folders, links)
+
+    def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
+        return self._read(path, limit, None)
+
+    def head(self, path: str, size: int) -> bytes:
+        return self._read(path, 0, size) or b""
+
+    def real(self, path: str) -> str:
+        return os.path.realpath(self.absolute(path)).replace(os.sep, "/")
+
+    def _read(self, path: str, limit: int, first: int | None) -> bytes | None:
+        name = self.absolute(path)
+        try:
+            descriptor = os.open(name, _OPEN_FLAGS)
+            try:
+                status = os.fstat(descriptor)
+                if stat.S_ISDIR(status.st_mode):
+                    return None
+                if not stat.S_ISREG(status.st_mode):
+                    raise GateError(f"{name} is a pipe or a device, not a file")
+                if first is None and status.st_size > limit:
+                    raise too_large(name, limit)
+                return os.read(descriptor, first or status.st_size)
+            finally:
+                os.close(descriptor)
+        except (*_ABSENT, ValueError):
+            return None
+        except OSError as error:
+            if error.errno == errno.ENAMETOOLONG:
+                return None
+            raise _unreadable(name, error) from error
+
+
+def _unreadable(name: str, error: OSError) -> GateError:
+    return GateError(f"cannot read {os.path.normpath(name)}: {error.strerror}")
+
+
+class IndexedTree(Tree):
+    """A tree whose file names are all known at the start."""
+
+    def __init__(self, paths: Collection[str]) -> None:
+        self._listings: dict[str, Listing] = {"": Listing([], [])}
+        for path in sorted(paths):
+            if path.count("/") > limits.NESTING:
+                raise GateError(f"{path[:80]} is nested more than {limits.NESTING} folders deep")
+            folder, _, name = path.rpartition("/")
+            self._folder(folder).files.append(name)
+        for listing in self._listings.values():
+            listing.folders.sort()
+
+    def _folder(self, path: str) -> Listing:
+        if path not in self._listings:
+            parent, _, name = path.rpartition("/")
+            self._folder(parent).folders.append(name)
+            self._listings[path] = Listing([], [])
+        return self._listings[path]
+
+    def listing(self, folder: str = "") -> Listing:
+        return self._listings.get(folder) or Listing([], [])

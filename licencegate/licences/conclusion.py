@@ -1,0 +1,205 @@
+"""A package's licence, concluded from its evidence."""
+
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from licencegate.dossier import Document, Dossier, Part, Reading
+from licencegate.licences import kinship, spdx
+from licencegate.licences.declarations import ReadingOf, declared, meaning, pasted_text
+from licencegate.licences.expression import Expression, Term, all_of, substitute, terms
+from licencegate.licences.grants import Grant, grants, together
+from licencegate.model import Bundled, Evidence
+
+UNREADABLE = "LicenseRef-Unreadable"
+RIDERS = ("LicenseRef-Commons-Clause", "LicenseRef-Restriction")
+_NAMED_COMPONENTS = 3
+
+File = tuple[Document, Reading]
+
+
+class Conclusion(NamedTuple):
+    licence: Expression | None
+    evidence: tuple[Evidence, ...] = ()
+    bundled: tuple[Bundled, ...] = ()
+    conflict: bool = False
+
+
+def texts_of(dossier: Dossier) -> Iterator[bytes]:
+    """Every text that `conclude` may ask the reading of."""
+    yield from (document.content for document in dossier.documents if document.recorded is None)
+    declarations = (*dossier.declarations, *(found for part in dossier.parts for found in part.declarations))
+    yield from filter(None, map(pasted_text, declarations))
+
+
+def conclude(copies: Sequence[Dossier], reading_of: ReadingOf) -> Conclusion:
+    """Two copies of one version can differ, when one is a fork or is patched. Then both apply."""
+    if len(copies) == 1:
+        return _conclude(copies[0], reading_of)
+    distinct: dict[Expression | None, Conclusion] = {}
+    for dossier in copies:
+        conclusion = _conclude(dossier, reading_of)
+        distinct.setdefault(conclusion.licence, conclusion)
+    if len(distinct) == 1:
+        return next(iter(distinct.values()))
+    return Conclusion(
+        all_of(licence or Term(UNREADABLE) for licence in distinct),
+        tuple(evidence for found in distinct.values() for evidence in found.evidence),
+        tuple(bundled for found in distinct.values() for bundled in found.bundled),
+        conflict=True,
+    )
+
+
+def _conclude(dossier: Dossier, reading_of: ReadingOf) -> Conclusion:
+    files = [(document, document.recorded or reading_of(document.content)) for document in dossier.documents]
+    own = [file for file in files if file[0].role in ("own", "named", "subfolder")]
+    inside = [file for file in files if file[0].role in ("bundled", "notice")]
+    claim = declared(dossier.declarations, reading_of, [reading for _, reading in own])
+    if not any(reading.licence for _, reading in own):
+        own += _readme(files, claim)
+    pasted = [
+        (Document("own", declaration.source, text), reading_of(text))
+        for declaration in dossier.declarations
+        if (text := pasted_text(declaration))
+    ]
+
+    conflict = False
+    if claim is None:
+        licence, further = _from_files(own)
+    else:
+        licence, further, conflict = _check(claim, own)
+        further += [
+            (document.source, grant)
+            for document, reading in pasted
+            for grant in grants(reading)
+            if not _bears_out(grant, licence) and all(grant.expression != known.expression for _, known in further)
+        ]
+    further += [(document.source, grant) for document, reading in inside for grant in grants(reading)]
+    further += _parts(dossier.parts, reading_of)
+
+    faults = [*dossier.faults, *_unreadable_terms(own, claim)]
+    if faults:
+        licence = all_of([licence, Term(UNREADABLE)]) if licence else None
+    evidence = (*_evidence(dossier, own, reading_of), *(Evidence("fault", *fault) for fault in faults))
+    return Conclusion(licence, evidence, _bundled(further, licence), conflict)
+
+
+def _readme(files: list[File], claim: Expression | None) -> list[File]:
+    """A README speaks only where there is nothing else, or to settle a vague name."""
+    vague = [term.licence for term in terms(claim) if kinship.is_vague(term.licence)] if claim else []
+    return [
+        (document, reading)
+        for document, reading in files
+        if document.role == "readme"
+        and (claim is None or any(kinship.settles(f.licence, name) for f in reading.findings for name in vague))
+    ]
+
+
+def _from_files(own: list[File]) -> tuple[Expression | None, list[tuple[str, Grant]]]:
+    """With no declaration every licence in the files applies."""
+    folders: dict[str, list[Reading]] = {"": []}
+    for document, reading in own:
+        folder = posixpath.dirname(document.source) if document.role == "subfolder" else ""
+        folders.setdefault(folder, []).append(reading)
+    parts = [part for readings in folders.values() for part in together(readings)]
+    # A dedication of some of the code to the public domain adds no condition to the licence of the rest.
+    licensed = [part for part in parts if part != Term(spdx.PUBLIC_DOMAIN)]
+    dedicated = [
+        (document.source, grant)
+        for document, reading in own
+        for grant in grants(reading)
+        if licensed and grant.expression == Term(spdx.PUBLIC_DOMAIN)
+    ]
+    return (all_of(licensed or parts) if parts else None), dedicated
+
+
+def _check(claim: Expression, own: list[File]) -> tuple[Expression, list[tuple[str, Grant]], bool]:
+    """Hold a declaration to the package's own files: its licence, the further licences, and whether they conflict."""
+    every = [(document.source, grant) for document, reading in own for grant in grants(reading)]
+    first_hand = [grant for _, grant in every if not grant.third_party]
+    named = [term for grant in first_hand for term in terms(grant.expression)]
+    claim = substitute(claim, lambda term: _settle(term, named))
+    applying = [claim]
+    if any(_bears_out(grant, claim) for grant in first_hand):
+        for _, reading in own:
+            applying += _riders(grants(reading), claim)
+        pointed_to = [grant for document, reading in own if document.role == "named" for grant in grants(reading)]
+        applying += [g.expression for g in pointed_to if not g.third_party and not _bears_out(g, claim)]
+    elif first_hand:
+        kept = {grant.expression for grant in first_hand}
+        applying += [part for part in together([r for _, r in own]) if part in kept or kept & set(terms(part))]
+    licence = all_of(applying)
+    spelt_out = {term.licence for grant in first_hand if _bears_out(grant, claim) for term in terms(grant.expression)}
+    further = [
+        (source, grant)
+        for source, grant in every
+        if grant.third_party or not (_bears_out(grant, licence) or _spells_out(grant, spelt_out))
+    ]
+    return licence, further, licence != claim
+
+
+def _settle(term: Term, named: list[Term]) -> Expression:
+    if not kinship.is_vague(term.licence):
+        return term
+    found = [text for text in named if kinship.settles(text.licence, term.licence)]
+    if not found:
+        return term
+    # A notice that says "or later" knows more than the bare text beside it.
+    granted = [text for text in found if spdx.is_or_later(text.licence) and spdx.only(text.licence) == found[0].licence]
+    return Term((granted or found)[0].licence, term.exception or (granted or found)[0].exception)
+
+
+def _bears_out(grant: Grant, claim: Expression) -> bool:
+    return any(
+        kinship.supports(found.licence, term.licence) for found in terms(grant.expression) for term in terms(claim)
+    )
+
+
+def _spells_out(grant: Grant, branches: set[str]) -> bool:
+    """Whether this is only the text of the other branch of a choice that bears out the declaration."""
+    found = grant.expression
+    return isinstance(found, Term) and any(kinship.supports(found.licence, branch) for branch in branches)
+
+
+def _riders(file: Sequence[Grant], claim: Expression) -> list[Expression]:
+    """The restrictions that a file adds to the declared licence, in that licence's file or in one of their own."""
+    on_the_licence = any(_bears_out(grant, claim) and not grant.third_party for grant in file)
+    alone = all(str(grant.expression) in RIDERS for grant in file)
+    return [grant.expression for grant in file if grant.restriction and (on_the_licence or alone)]
+
+
+def _unreadable_terms(own: list[File], claim: Expression | None) -> Iterator[tuple[str, str]]:
+    for document, reading in own:
+        if claim is None and document.role == "named" and not reading.licence and not reading.offers_choice:
+            yield document.source, "the declaration points to this file, and no licence is recognised in it"
+
+
+def _parts(parts: Iterable[Part], reading_of: ReadingOf) -> Iterator[tuple[str, Grant]]:
+    for part in parts:
+        if licence := declared(part.declarations, reading_of, ()):
+            yield part.declarations[0].source, Grant(licence, True, False, (part.name,))
+
+
+def _bundled(further: list[tuple[str, Grant]], licence: Expression | None) -> tuple[Bundled, ...]:
+    components: dict[tuple[str, str], dict[str, None]] = {}
+    for source, grant in further:
+        if grant.expression != licence:
+            components.setdefault((source, str(grant.expression)), {}).update(dict.fromkeys(grant.components))
+    return tuple(Bundled(found, source, _few(list(names))) for (source, found), names in sorted(components.items()))
+
+
+def _few(names: list[str]) -> str | None:
+    more = len(names) - _NAMED_COMPONENTS
+    return ", ".join(names[:_NAMED_COMPONENTS]) + (f" and {more} more" if more > 0 else "") or None
+
+
+def _evidence(dossier: Dossier, own: list[File], reading_of: ReadingOf) -> Iterator[Evidence]:
+    for declaration in dossier.declarations:
+        value = declaration.value
+        if len(value) > 200 and pasted_text(declaration):
+            value = f"a text of {meaning(declaration, reading_of) or 'no licence'}"
+        yield Evidence("declared", declaration.source, value)
+    for document, reading in own:
+        exact = all(finding.exact for finding in reading.findings)
+        value = reading.licence or ("offers a choice" if reading.offers_choice else "no licence recognised")
+        yield Evidence("readme" if document.role == "readme" else "file", document.source, value, exact)

@@ -1,0 +1,131 @@
+"""The report, and the frozen records that it holds."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from licencegate.dossier import Document
+
+Ecosystem = Literal["python", "go", "npm"]
+Scope = Literal["runtime", "test", "dev"]
+Verdict = Literal["allowed", "excepted", "skipped", "denied", "unlisted", "unknown", "missing"]
+
+ECOSYSTEMS: tuple[Ecosystem, ...] = get_args(Ecosystem)
+SCOPES: tuple[Scope, ...] = get_args(Scope)
+"""Widest first."""
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+PROBLEMS: tuple[Verdict, ...] = ("denied", "unlisted", "unknown", "missing")
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """One thing that was read: a declaration, a licence file, a clarification, or a fault met on the way."""
+
+    kind: Literal["declared", "file", "readme", "clarification", "fault"]
+    source: str
+    value: str
+    exact: bool = True
+    """False for a standard licence that has been reworded."""
+
+
+@dataclass(frozen=True, slots=True)
+class Bundled:
+    """A further licence inside a package."""
+
+    licence: str
+    source: str
+    component: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """The manifest or lockfile that brings a package in. Only a problem is given a line."""
+
+    file: str
+    line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Package:
+    name: str
+    version: str | None
+    purl: str
+    scope: Scope
+    direct: bool
+    licence: str | None
+    elected: str | None
+    verdict: Verdict
+    reason: str
+    via: tuple[str, ...]
+    evidence: tuple[Evidence, ...] = ()
+    bundled: tuple[Bundled, ...] = ()
+    fails: bool = False
+    """The verdict is a problem, and the policy's `warn` does not name it."""
+    conflict: bool = False
+    """The declaration and the licence files disagree, so both apply."""
+    offending: tuple[str, ...] = ()
+    """The licences that an exception would have to cover."""
+    rule: str | None = None
+    """Where the rule that decided is written."""
+    remedy: str | None = None
+    """For a missing package, the command that mends it."""
+    why: str | None = None
+    """Its entry in the policy's `[reasons]`."""
+    required_by: tuple[str, ...] = ()
+    """The purls of the packages that depend on it."""
+    stray: bool = False
+    """It is installed, and no lockfile or manifest accounts for it."""
+    location: Location | None = None
+    documents: tuple[Document, ...] = field(default=(), repr=False, compare=False)
+    """Its licence and NOTICE files. They are not part of the JSON report."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} {self.version}" if self.version else self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Component:
+    name: str
+    path: str
+    ecosystem: Ecosystem
+    packages: tuple[Package, ...]
+    places: tuple[str, ...] = ()
+    """The lockfiles, manifests, environments and caches that were used."""
+    scopes: tuple[Scope, ...] = ("runtime", "test")
+    """The scopes that its policy judges."""
+
+    @property
+    def failures(self) -> tuple[Package, ...]:
+        return tuple(package for package in self.packages if package.fails)
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    components: tuple[Component, ...]
+    warnings: tuple[str, ...] = ()
+
+    def __iter__(self) -> Iterator[tuple[Component, Package]]:
+        return ((component, package) for component in self.components for package in component.packages)
+
+    @property
+    def packages(self) -> tuple[Package, ...]:
+        return tuple(package for _, package in self)
+
+    @property
+    def failures(self) -> tuple[Package, ...]:
+        return tuple(package for _, package in self if package.fails)
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+    @property
+    def summary(self) -> dict[Verdict, int]:
+        counts = Counter(package.verdict for _, package in self)
+        return {verdict: counts[verdict] for verdict in VERDICTS}

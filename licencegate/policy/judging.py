@@ -1,0 +1,155 @@
+"""One package's verdict, with the reason and the rule that decided."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date
+from typing import NamedTuple
+
+from licencegate.licences import spdx
+from licencegate.licences.conclusion import RIDERS, Conclusion
+from licencegate.licences.expression import Expression, all_of, parse, terms
+from licencegate.model import PROBLEMS, Bundled, Evidence, Scope, Verdict
+from licencegate.naming import python_name
+from licencegate.policy.evaluation import Lists, Outcome, covers
+from licencegate.policy.rules import Override, Rules, Subject, names_package
+
+NOTICE_DAYS = 30
+ELSEWHERE = "it is only for another platform or Python version, and there is no evidence here"
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    reason: str
+    rule: str | None = None
+    elected: str | None = None
+    offending: tuple[str, ...] = ()
+
+
+class Judge:
+    """Holds packages to one set of rules, and remembers which exceptions, clarifications and reasons it used."""
+
+    def __init__(self, rules: Rules, today: date) -> None:
+        self.rules = rules
+        self._today = today
+        self._lists = Lists(rules.allow, rules.deny)
+        self._python_reasons = {python_name(name): name for name in rules.reasons}
+        self._reason_globs = [name for name in rules.reasons if "*" in name]
+        self._plain: dict[Expression, Judgement] = {}
+        self.matched: set[Override] = set()
+        self.reasons_used: set[str] = set()
+
+    def clarify(self, subject: Subject, conclusion: Conclusion | None) -> Conclusion | None:
+        """A clarification replaces the package's own licence, and leaves what it bundles."""
+        found = [entry for entry in self._matching(self.rules.clarifications, subject) if entry.is_live(self._today)]
+        if not found:
+            return conclusion
+        entry = max(reversed(found), key=lambda c: (c.version is not None, "*" not in c.package))
+        evidence = Evidence("clarification", entry.origin, f"{entry.licence}: {entry.reason}")
+        conclusion = conclusion or Conclusion(None)
+        return Conclusion(entry.licence, (evidence, *conclusion.evidence), conclusion.bundled)
+
+    def why(self, subject: Subject) -> str | None:
+        """The package's entry in `[reasons]`."""
+        key = self._python_reasons.get(subject.name) if subject.ecosystem == "python" else subject.name
+        if key not in self.rules.reasons:
+            key = next((k for k in self._reason_globs if names_package(k, subject.name, subject.ecosystem)), None)
+        if key is None:
+            return None
+        self.reasons_used.add(key)
+        return self.rules.reasons[key]
+
+    def judge(self, subject: Subject, scope: Scope, here: Scope | None, conclusion: Conclusion | None) -> Judgement:
+        """`here` is the widest scope in which this platform needs the package. No conclusion means no evidence."""
+        rules = self.rules
+        exceptions = self._matching(rules.exceptions, subject)
+        if scope not in rules.scopes:
+            return Judgement("skipped", f"the scope {scope} is not judged", f"scopes in {rules.origins['scopes']}")
+        if conclusion is None:
+            if rules.platforms == "current" and here not in rules.scopes:
+                return Judgement("skipped", ELSEWHERE, f"platforms in {rules.origins['platforms']}")
+            return Judgement("missing", "there is no evidence of its licence here")
+        if conclusion.licence is None:
+            faults = [evidence.value for evidence in conclusion.evidence if evidence.kind == "fault"]
+            return Judgement("unknown", faults[0] if faults else "it declares no licence, and its files name none")
+        licence = conclusion.licence
+        if not exceptions and not (rules.bundled == "fail" and conclusion.bundled):
+            if licence not in self._plain:
+                self._plain[licence] = self._explain(licence, self._lists.evaluate(licence), (), ())
+            return self._plain[licence]
+        bundled = conclusion.bundled if rules.bundled == "fail" else ()
+        whole = all_of([licence, *(parse(found.licence) for found in bundled)])
+        outcome = self._lists.evaluate(whole, [entry for entry in exceptions if entry.is_live(self._today)])
+        return self._explain(licence, outcome, exceptions, bundled)
+
+    def _matching(self, entries: tuple[Override, ...], subject: Subject) -> list[Override]:
+        found = [entry for entry in entries if entry.matches(subject)]
+        self.matched.update(found)
+        return found
+
+    def _explain(
+        self, licence: Expression, outcome: Outcome, exceptions: Iterable[Override], bundled: Iterable[Bundled]
+    ) -> Judgement:
+        verdict = outcome.verdict
+        deciding = [ruling for ruling in outcome.way if ruling.verdict == verdict]
+        first = deciding[0]
+        names = " and ".join(dict.fromkeys(str(ruling.term) for ruling in deciding))
+        be = "are" if " and " in names else "is"
+        rule = f"allow in {first.rule.origin if first.rule else self.rules.origins['allow']}"
+        if isinstance(first.rule, Override):
+            until = f" until {first.rule.expires}" if first.rule.expires else ""
+            reason, rule = f"{names} {be} excepted{until}: {first.rule.reason}", first.rule.origin
+        elif first.rule and verdict == "denied":
+            reason, rule = f"{first.rule.name} is denied by {first.rule.origin}", f"deny in {first.rule.origin}"
+        elif first.rule:
+            reason = f"{names} {be} allowed by {first.rule.origin}"
+        elif verdict == "unknown":
+            reason = f"{names} cannot be identified as a known licence"
+        elif spdx.family_members(first.term.licence):
+            family = first.term.licence.removeprefix(spdx.REF)
+            reason = f"it does not say which {family}, and not every one is allowed by {self.rules.origins['allow']}"
+        else:
+            reason = f"{names} {be} not allowed by {self.rules.origins['allow']}"
+        if verdict not in PROBLEMS:
+            return Judgement(verdict, reason, rule, str(outcome.elected))
+        if first.term not in terms(licence):
+            reason += next(f", and is bundled: {b.source}" for b in bundled if first.term in terms(parse(b.licence)))
+        for entry in exceptions:
+            if not entry.is_live(self._today) and covers(entry, first.term):
+                reason += f"; its exception ended on {entry.expires}"
+        offending = dict.fromkeys(str(ruling.term) for ruling in outcome.way if ruling.verdict in PROBLEMS)
+        return Judgement(verdict, reason, rule, None, tuple(offending))
+
+    def alarming(self, subject: Subject, bundled: Iterable[Bundled]) -> list[Bundled]:
+        """The bundled licences that are worth a warning: those that are denied or that restrict use."""
+        if self.rules.bundled != "warn":
+            return []
+        live = [entry for entry in self.rules.exceptions if entry.matches(subject) and entry.is_live(self._today)]
+        outcomes = ((found, self._lists.evaluate(parse(found.licence), live)) for found in bundled)
+        return [
+            found
+            for found, outcome in outcomes
+            if outcome.verdict == "denied" or (outcome.verdict in PROBLEMS and found.licence in RIDERS)
+        ]
+
+    def list_warnings(self) -> Iterator[str]:
+        for entry in self.rules.allow:
+            # A preset's list is not the user's to tidy.
+            if not entry.origin.startswith("the preset") and (denial := self._lists.overruled(entry)):
+                yield f"allowing {entry.name} in {entry.origin} has no effect: {denial.origin} denies {denial.name}"
+
+
+def policy_warnings(judges: Iterable[Judge], today: date, *, complete: bool) -> Iterator[str]:
+    """What in the policy is idle or about to end. Only a `complete` scan can tell that an entry matches nothing."""
+    judges = list(judges)
+    matched = {entry for judge in judges for entry in judge.matched}
+    used = {name for judge in judges for name in judge.reasons_used}
+    for judge in judges:
+        yield from judge.list_warnings()
+        for entry in (*judge.rules.exceptions, *judge.rules.clarifications):
+            about = f"the {entry.kind} for {entry.package}"
+            if entry not in matched:
+                if complete:
+                    yield f"{about} matches no package ({entry.origin})"
+            elif entry.expires and (entry.expires - today).days <= NOTICE_DAYS:
+                yield f"{about} {'ends' if entry.is_live(today) else 'ended'} on {entry.expires} ({entry.origin})"
+        if complete:
+            yield from (f"the reason for {name} matches no package" for name in judge.rules.reasons if name not in used)

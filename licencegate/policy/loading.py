@@ -1,0 +1,195 @@
+"""Finding a policy, and folding in what it extends."""
+
+import os
+import posixpath
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from licencegate import limits
+from licencegate.errors import GateError, suggestion
+from licencegate.files.parsing import load_toml
+from licencegate.files.tree import DiskTree, Tree, join, leads_out, resolve
+from licencegate.model import ECOSYSTEMS, SCOPES, Verdict
+from licencegate.naming import python_name
+from licencegate.policy import values
+from licencegate.policy.rules import Policy, Rules, Section
+
+FILE_NAMES = ("licencegate.toml", "licensegate.toml")
+
+_WARNABLE: tuple[Verdict, ...] = ("unlisted", "unknown", "missing")
+_SETTINGS: dict[str, Callable[[object], object]] = {
+    "scopes": lambda value: values.some_of(value, SCOPES),
+    "bundled": lambda value: values.one_of(value, ("warn", "fail", "ignore")),
+    "platforms": lambda value: values.one_of(value, ("current", "all")),
+    "warn": lambda value: values.some_of(value, _WARNABLE),
+    "first-party": values.texts,
+    "dev-extras": lambda value: tuple(map(python_name, values.texts(value))),
+    "require-reasons": values.flag,
+    "python": values.text,
+}
+_RULE_KEYS = ("allow", "also-allow", "deny", "also-deny", *_SETTINGS, "exclude", "exceptions", "clarifications")
+SECTION_KEYS = ("extends", "path", "ecosystem", *_RULE_KEYS, "reasons")
+TOP_KEYS = ("extends", *(key for key in _RULE_KEYS if key != "python"), "reasons", "components")
+
+
+class _Source(NamedTuple):
+    tree: Tree
+    path: str
+    origin: str
+
+
+def _presets() -> DiskTree:
+    """A wheel carries `policies/` inside the package; a checkout has it beside the package."""
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    packed = os.path.join(package, "presets")
+    return DiskTree(packed if os.path.isdir(packed) else os.path.join(os.path.dirname(package), "policies"))
+
+
+def preset_names() -> list[str]:
+    return [name.removesuffix(".toml") for name in _presets().listing().files]
+
+
+def _preset(name: str) -> _Source | None:
+    name = name.lower()
+    return _Source(_presets(), f"{name}.toml", f'the preset "{name}"') if name in preset_names() else None
+
+
+def own_file(tree: Tree) -> str | None:
+    """The file that holds a repository's policy."""
+    listing = tree.listing()
+    if found := next(filter(None, map(listing.file, FILE_NAMES)), None):
+        return found
+    project = listing.file("pyproject.toml")
+    return project if project and _tool_table(load_toml(tree.read(project) or b"", project)) is not None else None
+
+
+def load_policy(tree: Tree, root: str, chosen: str | None = None) -> Policy:
+    """`chosen` is a preset's name, or a path from the working folder."""
+    if chosen is not None:
+        if preset := _preset(chosen):
+            return _load(preset, ())
+        if not os.path.exists(chosen):
+            raise GateError(f'the policy "{chosen}" is neither a file nor a preset{suggestion(chosen, preset_names())}')
+        # A file in the repository is read through its tree, so that `diff` sees the base's copy of it.
+        file: str | None = resolve("", os.path.relpath(chosen, root))
+    else:
+        file = own_file(tree)
+    if file is None:
+        return load_policy(tree, root, "default")
+    return replace(_load(_Source(tree, file, file), ()), file=file)
+
+
+def _tool_table(project: dict[str, Any]) -> object:
+    tools = project.get("tool")
+    return tools.get("licencegate", tools.get("licensegate")) if isinstance(tools, dict) else None
+
+
+def _load(source: _Source, chain: tuple[str, ...]) -> Policy:
+    if source.origin in chain or len(chain) > limits.NESTING:
+        raise GateError(f"{chain[0]}: extends goes round in a loop, through {source.origin}")
+    content = source.tree.read(source.path)
+    if content is None:
+        raise GateError(f"{chain[-1] + ': extends: ' if chain else ''}there is no policy file {source.origin}")
+    written: object = load_toml(content, source.origin)
+    if posixpath.basename(source.path).lower() == "pyproject.toml":
+        written = _tool_table(written) if isinstance(written, dict) else None
+        if written is None:
+            raise GateError(f"{source.origin} has no [tool.licencegate] table")
+    chain = (*chain, source.origin)
+    table = _checked(source.origin, lambda: values.keyed(written, TOP_KEYS))
+    is_root = source.origin == 'the preset "default"'
+    parent = Policy(Rules()) if is_root else _extended(table.get("extends", "default"), source, chain)
+    rules = _apply(parent.rules, table, source.origin, "")
+    # An inherited component keeps what it sets itself, and follows this file in the rest.
+    sections = {s.name: replace(s, rules=_rebase(s.rules, parent.rules, rules)) for s in parent.sections}
+    components = table.get("components", {})
+    if not isinstance(components, dict):
+        raise GateError(f"{source.origin}: components: write each as [components.NAME]")
+    for name, item in components.items():
+        sections[name] = _section(name, item, rules, source, chain)
+    if len({(section.path, section.ecosystem) for section in sections.values()}) < len(sections):
+        raise GateError(f"{source.origin}: two components have the same path and ecosystem")
+    return Policy(rules, tuple(sections.values()))
+
+
+def _extended(value: object, source: _Source, chain: tuple[str, ...]) -> Policy:
+    name = _checked(f"{source.origin}: extends", lambda: values.text(value))
+    path = resolve(posixpath.dirname(source.path), name)
+    if (preset := _preset(name)) is None and not any(mark in name for mark in "./\\"):
+        raise GateError(f'{source.origin}: extends: there is no preset "{name}"{suggestion(name, preset_names())}')
+    return _load(preset or _Source(source.tree, path, path), chain)
+
+
+def _section(name: str, item: object, inherited: Rules, source: _Source, chain: tuple[str, ...]) -> Section:
+    origin = f"[components.{name}] in {source.origin}"
+    table = _checked(origin, lambda: values.keyed(item, SECTION_KEYS))
+    path = resolve("", _checked(f"{origin}: path", lambda: values.text(table.get("path", name))))
+    if leads_out(path):
+        raise GateError(f'{origin}: path "{path}" is outside the repository')
+    ecosystem = None
+    if "ecosystem" in table:
+        ecosystem = _checked(f"{origin}: ecosystem", lambda: values.one_of(table["ecosystem"], ECOSYSTEMS))
+    if "extends" in table:
+        other = _extended(table["extends"], source, chain).rules
+        # The repository's own facts hold whichever lists a component starts from.
+        inherited = replace(
+            other,
+            first_party=(*inherited.first_party, *other.first_party),
+            exclude=inherited.exclude,
+            exceptions=(*inherited.exceptions, *other.exceptions),
+            clarifications=(*inherited.clarifications, *other.clarifications),
+            reasons={**other.reasons, **inherited.reasons},
+        )
+    return Section(name, path, ecosystem, _apply(inherited, table, origin, path), origin)
+
+
+def _apply(rules: Rules, table: dict[str, Any], origin: str, folder: str) -> Rules:
+    changes: dict[str, Any] = {}
+    # In this order `also-allow` adds to an `allow` in the same table.
+    for key in (key for key in (*_RULE_KEYS, "reasons") if key in table):
+        name = key.removeprefix("also-").replace("-", "_")
+        try:
+            changes[name] = _value(key, table[key], changes.get(name, getattr(rules, name)), origin, folder)
+        except ValueError as error:
+            raise GateError(f"{origin}: {key}: {error}") from None
+    if changes.get("scopes") == ():
+        raise GateError(f"{origin}: scopes: an empty list would judge nothing")
+    return replace(rules, **changes, origins={**rules.origins, **dict.fromkeys(changes, origin)})
+
+
+def _value(key: str, value: object, inherited: Any, origin: str, folder: str) -> object:
+    if key in _SETTINGS:
+        return _SETTINGS[key](value)
+    if key == "exclude":
+        patterns = tuple(join(folder, pattern.replace("\\", "/")) for pattern in values.texts(value))
+        return (*inherited, *patterns) if folder else patterns
+    if key == "reasons":
+        if not isinstance(value, dict) or not all(isinstance(reason, str) for reason in value.values()):
+            raise ValueError('write each as "package" = "why it is needed", with the name in quotes')
+        return {**inherited, **{name.strip(): reason.strip() for name, reason in value.items() if reason.strip()}}
+    if key in ("exceptions", "clarifications"):
+        return (*inherited, *values.overrides(value, "exception" if key == "exceptions" else "clarification", origin))
+    entries = values.listed(value, origin, star=key.endswith("allow"))
+    return (*inherited, *entries) if key.startswith("also-") else entries
+
+
+def _rebase(section: Rules, before: Rules, after: Rules) -> Rules:
+    changes: dict[str, Any] = {"reasons": {**after.reasons, **section.reasons}}
+    origins = dict(section.origins)
+    for name, origin in after.origins.items():
+        own, old, new = getattr(section, name), getattr(before, name), getattr(after, name)
+        if name == "reasons" or old == new:
+            continue
+        if section.origins.get(name) == before.origins.get(name):
+            changes[name], origins[name] = new, origin
+        elif name in ("allow", "deny", "exceptions", "clarifications", "exclude") and own[: len(old)] == old:
+            changes[name] = (*new, *own[len(old) :])
+    return replace(section, **changes, origins=origins)
+
+
+def _checked(where: str, check: Callable[[], Any]) -> Any:
+    try:
+        return check()
+    except ValueError as error:
+        raise GateError(f"{where}: {error}") from None
