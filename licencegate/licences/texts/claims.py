@@ -1,0 +1,40 @@
+"""A finding while it is still being worked out."""
+
+from dataclasses import dataclass
+
+from licencegate.dossier import FindingKind
+from licencegate.licences.expression import Expression, Term, any_of
+
+
+@dataclass(slots=True)
+class Claim:
+    expression: Expression
+    kind: FindingKind
+    start: int
+    end: int
+    exact: bool = True
+    heading: bool = False
+    """It is only a licence's name, which may be the title of a text below it."""
+    scoped: bool = False
+    """It is about certain files, so a choice offered elsewhere does not cover it."""
+    alternative: bool = False
+    """It is offered in place of the claim before it."""
+    section: int = 0
+    third_party: bool = False
+    component: str | None = None
+
+
+@dataclass(slots=True)
+class Offer:
+    """A choice that does not name its branches, such as "you may use either of these licences"."""
+
+    start: int
+    end: int
+    branches: int
+    points_at_files: bool
+    section: int = 0
+
+
+def expression_of(licence: str) -> Expression:
+    """The tree of a row in a table, which has no brackets and no AND."""
+    return any_of(Term(*branch.split(" WITH ")) for branch in licence.split(" OR "))

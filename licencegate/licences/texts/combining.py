@@ -1,0 +1,255 @@
+"""Turns the evidence in a file into what the file grants."""
+
+from bisect import bisect_right
+from dataclasses import replace
+
+from licencegate.licences import spdx
+from licencegate.licences.expression import Expression, Group, Term, any_of, substitute, terms
+from licencegate.licences.texts.claims import Claim, Offer
+from licencegate.licences.texts.gathering import Evidence
+from licencegate.licences.texts.matches import Budget
+from licencegate.licences.texts.name_table import UNKNOWN_TERMS
+from licencegate.licences.texts.names import UNSETTLED, settle, stem_of
+from licencegate.licences.texts.rider_table import RESTRICTION
+
+TWINS = (
+    ("BSD", "0BSD"),
+    ("MIT", "X11", "ISC", "HPND", "0BSD"),
+    ("PSF", "Python", "CNRI"),
+    ("Artistic",),
+    ("libpng", "Libpng"),
+)
+"""How the ids start of licences that are called by one another's names. The text decides which is meant."""
+
+PARTS = {
+    "Python-2.0": ("PSF-2.0", "CNRI-Python", "CNRI-Python-GPL-Compatible", "HPND"),
+    "OpenSSL": ("SSLeay-standalone", "OpenSSL-standalone"),
+    "libpng-2.0": ("libpng-1.6.35", "Libpng"),
+}
+"""Texts that belong to another when they come right after it."""
+
+_NEAR = 400
+
+
+def combine(evidence: Evidence, budget: Budget) -> tuple[list[Claim], bool]:
+    """The final claims, and whether the file offers a choice among the package's own licences."""
+    claims = _without_parts(evidence.claims)
+    _settle_names(claims, evidence.mentioned, budget)
+    claims = _without_titles(claims)
+    _add_exceptions(claims, evidence.exceptions, budget)
+    claims = _join_alternatives(claims)
+    points_away = [offer for offer in evidence.offers if not _take_up(offer, claims, budget)]
+    sections: dict[int, list[Claim]] = {}
+    for claim in claims:
+        sections.setdefault(claim.section, []).append(claim)
+    _spell_out(claims, sections, budget)
+    claims = _with_last_resorts([claim for claim in claims if not _is_base_of_lgpl(claim, sections, budget)], evidence)
+    own = [claim for claim in claims if not claim.third_party]
+    offers_choice = any(_is_choice(claim.expression) and not claim.scoped for claim in own) or any(
+        offer.section == 0 and (offer.points_at_files or not own) for offer in points_away
+    )
+    return claims, offers_choice
+
+
+def _is_choice(expression: Expression) -> bool:
+    return isinstance(expression, Group) and expression.operator == "OR"
+
+
+def _ids(claim: Claim) -> list[str]:
+    return [term.licence for term in terms(claim.expression)]
+
+
+def _without_parts(claims: list[Claim]) -> list[Claim]:
+    kept: list[Claim] = []
+    for claim in claims:
+        last = kept[-1] if kept else None
+        if (
+            last
+            and last.kind == "text" == claim.kind
+            and str(claim.expression) in PARTS.get(str(last.expression), ())
+            and claim.start - last.end < 2 * _NEAR
+        ):
+            last.end = claim.end
+        else:
+            kept.append(claim)
+    return kept
+
+
+def _settle_names(claims: list[Claim], mentioned: list[Claim], budget: Budget) -> None:
+    """Gives each name without a version the one that the file gives elsewhere."""
+    sources = [
+        claim for claim in (*claims, *mentioned) if UNSETTLED not in str(claim.expression) or len(_ids(claim)) > 1
+    ]
+    for claim in [claim for claim in claims if UNSETTLED in str(claim.expression)]:
+        budget.spend(3 * len(sources))
+        ranked = sorted(
+            sources, key=lambda other: (other.kind == "url", other.start < claim.start, abs(other.start - claim.start))
+        )
+        nearby = [licence for other in ranked for licence in _ids(other)]
+        claim.expression = substitute(
+            claim.expression,
+            lambda term: Term(settle(term.licence, nearby)) if term.licence.endswith(UNSETTLED) else term,
+        )
+        claim.exact = all(licence in nearby for licence in _ids(claim))
+
+
+def _are_twins(first: str, second: str) -> bool:
+    return any(first.startswith(twins) and second.startswith(twins) for twins in TWINS)
+
+
+def _without_titles(claims: list[Claim]) -> list[Claim]:
+    """A name just above a text is that text's title, and an address of a licence already found adds nothing."""
+    stems = {stem_of(licence) for claim in claims if claim.kind != "url" for licence in _ids(claim)}
+    kept: list[Claim] = []
+    for claim in reversed(claims):
+        below = kept[-1] if kept else None
+        name = str(claim.expression)
+        if claim.kind == "url" and stem_of(name) in stems:
+            continue
+        if (
+            below
+            and below.kind == "text"
+            and claim.kind == "notice"
+            and isinstance(claim.expression, Term)
+            and below.start - claim.end < _NEAR
+        ):
+            text = str(below.expression)
+            if (name == text and claim.heading) or (
+                name != text
+                and _are_twins(name, text)
+                and (claim.heading or claim.section == below.section and stem_of(name) != "MIT")
+            ):
+                below.alternative |= claim.alternative
+                below.scoped |= claim.scoped
+                continue
+        kept.append(claim)
+    return kept[::-1]
+
+
+def _add_exceptions(claims: list[Claim], exceptions: list[tuple[int, str, str]], budget: Budget) -> None:
+    """Each goes with the last licence before it that it fits."""
+    starts = [claim.start for claim in claims]
+    for at, base, exception in exceptions:
+        budget.spend(10)
+        before = bisect_right(starts, at)
+        for claim in reversed(claims[max(0, before - 3) : before]):
+            if any(licence.startswith(base) for licence in _ids(claim)):
+                claim.expression = _with_exception(claim.expression, base, exception)
+                break
+
+
+def _with_exception(expression: Expression, base: str, exception: str) -> Expression:
+    return substitute(
+        expression,
+        lambda term: Term(term.licence, term.exception or exception) if term.licence.startswith(base) else term,
+    )
+
+
+def _join_alternatives(claims: list[Claim]) -> list[Claim]:
+    kept: list[Claim] = []
+    for claim in claims:
+        last = kept[-1] if kept else None
+        if (
+            last
+            and claim.alternative
+            and not claim.scoped
+            and last.kind != "restriction"
+            and last.section == claim.section
+        ):
+            either = any_of([last.expression, claim.expression])
+            kept[-1] = replace(last, expression=either, kind="notice", end=max(last.end, claim.end), heading=False)
+        else:
+            kept.append(claim)
+    return kept
+
+
+def _take_up(offer: Offer, claims: list[Claim], budget: Budget) -> bool:
+    """Finds the branches of an offer among the claims, and adds the choice to them."""
+    budget.spend(len(claims))
+    open_to_it = [c for c in claims if c.section == offer.section and c.kind != "restriction" and not c.scoped]
+    if any(_is_choice(claim.expression) for claim in open_to_it):
+        return True
+    before = [claim for claim in open_to_it if claim.end <= offer.start]
+    if before and isinstance(listed := before[-1].expression, Group) and offer.start - before[-1].end < 2 * _NEAR:
+        before[-1].expression, before[-1].end = any_of(listed.parts), offer.end
+        return True
+    for side in ([claim for claim in open_to_it if claim.end > offer.start], open_to_it):
+        branches: dict[str, Expression] = {}
+        for claim in side:
+            if isinstance(claim.expression, Term):
+                branches.setdefault(spdx.only(claim.expression.licence), claim.expression)
+        if len(branches) >= 2 and (side is not open_to_it or len(branches) == offer.branches):
+            either = any_of(list(branches.values())[: offer.branches])
+            claims.append(
+                replace(
+                    side[0],
+                    expression=either,
+                    kind="notice",
+                    start=offer.start,
+                    end=offer.end,
+                    exact=True,
+                    heading=False,
+                )
+            )
+            claims.sort(key=lambda claim: claim.start)
+            return True
+    return False
+
+
+def _covers(grant: Claim, claim: Claim) -> bool:
+    """Whether `claim` only repeats or spells out `grant`, or one of its branches."""
+    if isinstance(claim.expression, Group) and not _is_choice(claim.expression):
+        return False
+    offered = {spdx.only(licence) for licence in _ids(grant)}
+    if not offered.issuperset(map(spdx.only, _ids(claim))):
+        return False
+    if _is_choice(grant.expression):
+        return not claim.scoped and (not grant.scoped or grant.third_party) and len(offered) > len(_ids(claim))
+    has_exception = any(term.exception for term in terms(grant.expression))
+    says_less = claim.kind == "text" or claim.heading or not claim.exact or (has_exception and not claim.scoped)
+    return says_less and isinstance(grant.expression, Term) and not any(t.exception for t in terms(claim.expression))
+
+
+def _spell_out(claims: list[Claim], sections: dict[int, list[Claim]], budget: Budget) -> None:
+    """A text means what the grant that it spells out says: a choice, later versions, an exception."""
+    grants = [
+        replace(claim)
+        for claim in claims
+        if any(sign in str(claim.expression) for sign in (" OR ", " WITH ", "-or-later"))
+    ]
+    grants.sort(key=lambda grant: (-len(_ids(grant)), " WITH " not in str(grant.expression)))
+    for claim in claims if grants else ():
+        budget.spend(4 * len(grants))
+        # Bundles often gather their full texts at the end, under no component's name.
+        is_loose = claim.kind == "text" and claim.third_party and claim.component is None
+        for grant in grants:
+            if (grant.section == claim.section or (is_loose and grant.third_party)) and _covers(grant, claim):
+                claim.expression = grant.expression
+                break
+
+
+def _is_base_of_lgpl(claim: Claim, sections: dict[int, list[Claim]], budget: Budget) -> bool:
+    if claim.kind != "text" or claim.scoped or str(claim.expression) != "GPL-3.0-only":
+        return False
+    budget.spend(len(sections[claim.section]))
+    return any(licence.startswith("LGPL-3") for other in sections[claim.section] for licence in _ids(other))
+
+
+def _with_last_resorts(claims: list[Claim], evidence: Evidence) -> list[Claim]:
+    if any(claim.kind != "restriction" for claim in claims):
+        return [
+            replace(c, expression=Term(RESTRICTION))
+            if c.kind == "restriction" and c.expression == Term(spdx.PROPRIETARY)
+            else c
+            for c in claims
+        ]
+    resorts = evidence.last_resorts
+    dedication = [claim for claim in resorts if claim.expression == Term(spdx.PUBLIC_DOMAIN)]
+    if not claims or dedication:
+        return sorted([*(dedication or resorts)[:1], *claims], key=lambda claim: claim.start)
+    if all(claim.expression != Term(RESTRICTION) for claim in claims):
+        return claims
+    is_proprietary = any(claim.expression == Term(spdx.PROPRIETARY) for claim in claims)
+    terms_found = sorted([*claims, *resorts], key=lambda claim: claim.start)
+    name = spdx.PROPRIETARY if is_proprietary else UNKNOWN_TERMS
+    return [Claim(Term(name), "text", terms_found[0].start, terms_found[-1].end, exact=False)]

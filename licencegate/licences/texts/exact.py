@@ -1,0 +1,81 @@
+"""Finds the texts that follow a licence's pattern word for word."""
+
+from licencegate.licences.texts.index import Entry, index
+from licencegate.licences.texts.library import Pattern, Run, pattern
+from licencegate.licences.texts.matches import Budget, Edit, Match
+
+_Trail = tuple[int, int, int, int, "_Trail"] | None
+"""What wildcards have swallowed, latest first: words in all, start, end, room, and the trail before."""
+
+
+def exact_matches(words: list[str], budget: Budget) -> list[Match]:
+    """The leftmost, longest matches, with no overlap."""
+    by_opening = index().by_opening
+    vocabulary = set(words)
+    found: list[Match] = []
+    at, last = 0, len(words) - 1
+    while at < last:
+        seconds = by_opening.get(words[at])
+        if seconds and (entries := seconds.get(words[at + 1])):
+            budget.spend(1 + len(entries) // 4)
+            possible = [entry for entry in entries if vocabulary.issuperset(entry.rare_words)]
+            if possible and (match := _longest(possible, words, at, budget)):
+                found.append(match)
+                at = match.end
+                continue
+        at += 1
+    return found
+
+
+def _longest(entries: list[Entry], words: list[str], start: int, budget: Budget) -> Match | None:
+    best: tuple[int, str, _Trail] | None = None
+    for entry in entries:
+        if entry.size > len(words) - start:
+            continue
+        for end, trail in _follow(pattern(entry.name), words, {start: None}, budget).items():
+            ends_in_wildcard = trail is not None and trail[2] == end
+            if not ends_in_wildcard and (best is None or end > best[0]):
+                best = end, entry.licence, trail
+    if best is None:
+        return None
+    end, licence, trail = best
+    edits = []
+    while trail:
+        edits.append(Edit(*trail[1:4]))
+        trail = trail[4]
+    return Match(licence, start, end, tuple(reversed(edits)))
+
+
+def _follow(parts: Pattern, words: list[str], reached: dict[int, _Trail], budget: Budget) -> dict[int, _Trail]:
+    """Every place where `parts` can end, given the places where they can start."""
+    steps = 2
+    for part in parts:
+        after: dict[int, _Trail] = {}
+        steps += 1 + len(reached) // 4
+        if isinstance(part, Run):
+            run = part.words
+            first, length, limit = run[0], len(run), len(words)
+            for at, trail in reached.items():
+                if at < limit and words[at] == first and words[at : at + length] == run:
+                    after[at + length] = trail
+        elif isinstance(part, int):
+            for at in sorted(reached):
+                trail = after[at] = reached[at]
+                swallowed = trail[0] if trail else 0
+                for count in range(1, part + 1):
+                    after[at + count] = (swallowed + count, at, at + count, part, trail)
+            steps += len(reached) * part // 4
+        else:
+            for option in part.options:
+                for at, trail in (_follow(option, words, reached, budget) if option else reached).items():
+                    if at not in after or _swallowed(trail) < _swallowed(after[at]):
+                        after[at] = trail
+        reached = after
+        if not reached:
+            break
+    budget.spend(steps)
+    return reached
+
+
+def _swallowed(trail: _Trail) -> int:
+    return trail[0] if trail else 0

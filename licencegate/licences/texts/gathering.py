@@ -1,0 +1,160 @@
+"""Goes through a file once, and notes everything in it that grants or restricts."""
+
+from licencegate.licences import spdx
+from licencegate.licences.expression import Term
+from licencegate.licences.texts import grant_table, notices, riders
+from licencegate.licences.texts.claims import Claim, Offer, expression_of
+from licencegate.licences.texts.folding import Folded
+from licencegate.licences.texts.matches import Budget, Edit, Match
+from licencegate.licences.texts.name_table import EXCEPTIONS, UNKNOWN_TERMS
+from licencegate.licences.texts.names import addressed
+from licencegate.licences.texts.rider_table import COMMONS_CLAUSE, OBLIGES, RESTRICTION, RIDERS
+from licencegate.licences.texts.rules import compiled
+from licencegate.licences.texts.sections import Sections
+from licencegate.licences.texts.sentences import Sentence, sentences
+
+_NEAR = 300
+"""Characters within which an introduction still speaks of what follows."""
+
+_TELLING = RIDERS.triggers - {"no", "nor", "neither", "not", "other", "t", "free", "have"} | {"under", "must"}
+
+
+class Evidence:
+    """What was found, each list in file order."""
+
+    def __init__(self, folded: Folded, matches: list[Match], budget: Budget) -> None:
+        self.claims: list[Claim] = []
+        self.offers: list[Offer] = []
+        self.exceptions: list[tuple[int, str, str]] = []
+        """Where each is, how the ids start that it can go with, and its id."""
+        self.mentioned: list[Claim] = []
+        """Names that grant nothing, but may give another's version."""
+        self.last_resorts: list[Claim] = []
+        """Public domain and nameless terms, which count only where no licence is named."""
+        self._folded, self._budget = folded, budget
+        self._sections = Sections()
+        self._quiet_until = 0
+        self._quiet_ends = ""
+        self._scoped_until = self._alternative_until = -1
+        at = 0
+        for match in matches:
+            start, end = folded.start_of(match.start), folded.end_of(match.end - 1)
+            self._read_prose(at, start)
+            self._read_text(match, start, end)
+            at = end
+        self._read_prose(at, len(folded.text))
+
+    def _add(self, claim: Claim) -> None:
+        sections = self._sections
+        claim.section, claim.third_party, claim.component = sections.number, sections.third_party, sections.component
+        if claim.kind == "restriction":
+            # A rider under the package's own licence is never excused by a remark about other people's code.
+            claim.third_party &= bool(self.claims) and self.claims[-1].third_party
+        else:
+            claim.scoped |= claim.start <= self._scoped_until
+            if claim.kind != "url":
+                claim.alternative = claim.start <= self._alternative_until
+                self._alternative_until = -1
+            sections.saw_licence()
+        self.claims.append(claim)
+
+    def _read_text(self, match: Match, start: int, end: int) -> None:
+        self._quiet_until = 0
+        if match.licence:
+            kind = "restriction" if match.licence == COMMONS_CLAUSE else "text"
+            self._add(Claim(Term(match.licence), kind, start, end, match.exact))
+        self._scoped_until = -1
+        if match.licence != COMMONS_CLAUSE:
+            for edit in match.edits:
+                self._read_edit(edit, match)
+
+    def _read_edit(self, edit: Edit, match: Match) -> None:
+        folded = self._folded
+        words = folded.words[edit.start : edit.end]
+        is_clause = len(words) - edit.room >= 5 and not OBLIGES.isdisjoint(words)
+        reverses = riders.reverses(edit, folded.words)
+        if not (is_clause or reverses or not _TELLING.isdisjoint(words) or words.count("not") > (edit.room > 0)):
+            return
+        start, end = folded.start_of(edit.start), folded.end_of(edit.end - 1)
+        prose = list(sentences(folded.text, start, end, self._budget))
+        is_long = match.end - match.start > 600
+        for statement in notices.statements(prose):
+            said = statement.said
+            granted = not is_long and self._read_grants(statement)
+            found = riders.rider(said)
+            if found or reverses or (not granted and (is_clause or "must" in said.words) and riders.is_condition(said)):
+                self._add(
+                    Claim(
+                        Term(COMMONS_CLAUSE if found == COMMONS_CLAUSE else RESTRICTION),
+                        "restriction",
+                        said.start,
+                        said.end,
+                    )
+                )
+
+    def _read_prose(self, start: int, end: int) -> None:
+        if end - start < 3:
+            return
+        for statement in notices.statements(list(sentences(self._folded.text, start, end, self._budget))):
+            said = statement.said
+            self._budget.spend(60 * len(statement.named))
+            for _, (base, exception) in EXCEPTIONS.matches(said.plain, said.words):
+                self.exceptions.append((said.end, base, exception))
+            if not self._is_quiet(said):
+                self._sections.read(said, bool(statement.named))
+                if not self._read_grants(statement):
+                    self._read_nameless(said)
+            if found := riders.rider(said):
+                self._add(Claim(Term(found), "restriction", said.start, said.end))
+
+    def _is_quiet(self, said: Sentence) -> bool:
+        """Whether it lies in a standard passage that grants nothing."""
+        if said.start < self._quiet_until:
+            if compiled(self._quiet_ends).search(said.plain):
+                self._quiet_until = 0
+            return True
+        for opening, ending, length in grant_table.PASSAGES:
+            if opening in said.plain[:80] and self._ends_within(said.start, ending, length):
+                self._quiet_until, self._quiet_ends = said.start + length, ending
+                return True
+        return False
+
+    def _ends_within(self, start: int, ending: str, length: int) -> bool:
+        self._budget.spend(length // 10)
+        return bool(compiled("(?i)" + ending.replace(" ", r"\W+")).search(self._folded.text, start, start + length))
+
+    def _read_grants(self, statement: notices.Statement) -> bool:
+        said = statement.said
+        text = said.plain
+        claim = notices.tag(said) or notices.notice(statement)
+        if grant_table.ALTERNATIVELY.match(text) and (claim or len(text) < 20 or "following license" in text):
+            self._alternative_until = said.end + _NEAR
+        if claim:
+            self._add(claim)
+        elif ("licens" in text or text.startswith("files:")) and grant_table.SCOPES.search(text):
+            self._scoped_until = (
+                said.end + _NEAR
+                if "following" in said.words or text.endswith(":") or text.startswith("files:")
+                else self._scoped_until
+            )
+        if (not claim or isinstance(claim.expression, Term)) and (offer := notices.offer(said)):
+            offer.section = self._sections.number
+            self.offers.append(offer)
+        for mention in statement.named:
+            self.mentioned.append(
+                Claim(expression_of(mention.licence), "notice", said.start, said.end, heading=mention.ambiguous)
+            )
+        for url in said.urls:
+            if licence := addressed(url):
+                link = Claim(expression_of(licence), "url", said.start, said.end)
+                if claim or statement.named or grant_table.NOT_A_GRANT.first(text, said.words):
+                    self.mentioned.append(link)
+                else:
+                    self._add(link)
+        return claim is not None
+
+    def _read_nameless(self, said: Sentence) -> None:
+        if grant_table.PUBLIC_DOMAIN.first(said.plain, said.words):
+            self.last_resorts.append(Claim(Term(spdx.PUBLIC_DOMAIN), "notice", said.start, said.end))
+        elif grant_table.LEGAL_TERMS.first(said.plain, said.words):
+            self.last_resorts.append(Claim(Term(UNKNOWN_TERMS), "text", said.start, said.end, exact=False))

@@ -1,0 +1,137 @@
+"""The wordings that tell a grant from a mention, and a choice from a list."""
+
+import re
+
+from licencegate.licences.texts.rules import wordings
+
+GRANTS = re.compile(
+    r"\b(?:under(?! (?:section|clause|one or more|the hood))|subject to|(?:governed|covered|protected|bound) by|"
+    r"(?:available|licensed|distributed|released) (?:via|as|with|using|on|per|according to)|pursuant to|in accordance with|"
+    r"terms (?:and conditions )?of|(?:re)?licensed|carr(?:y|ies)|uses? (?:an?|the)|license (?:is|for [^:]{1,40} is)|"
+    r"(?:has|have) the following license|(?:includes?|contains?) the following license)\b"
+    r"|\blicens(?:es?|ing)(?:[- ](?:type|name|id|expression|identifier))?\W{0,2}[:=]|@license\b|module-license ?\("
+)
+"""Comes before the name of a licence that applies."""
+
+GRANTS_AFTER = re.compile(
+    r"[\])]?(?:[- ](?:style|like))?(?:[- ](?:dual[- ])?licensed|'?e?d\b| (?:license )?(?:applies|governs)| code\b"
+    r"| (?:dual|tri)-?licens)"
+)
+IS = re.compile(r"\b(?:is|are) (?:also |now |all )?$")
+NOTHING_BETWEEN = re.compile(
+    r"(?:[\W\d]|_url_|\b(?:the|an?|terms|and|conditions|of|either|both|dual|permissive|standard|open|source|your|choice|"
+    r"following|under|licenses?|same|liberal|[a-d])\b)*+"
+)
+
+NOT_A_GRANT = wordings(
+    ("received", r"should have received"),
+    ("see", r"^\W*see the .{0,80} for (?:more details|the specific)"),
+    ("wish want", r"\bif you (?:wish|want) (?:to allow|your version)"),
+    ("if", r"\bif you (?:do not|don't|add) "),
+    ("recipient", r"a recipient (?:may use|has the option)"),
+    (
+        "contribution contributions",
+        r"^(?:unless you explicitly state|contributions to .{0,60} (?:is|are) made)|contribution intentionally",
+    ),
+    ("require", r"we require contributions"),
+    ("secondary", r"secondary license\W{0,3} means"),
+    ("believed", r"it is believed"),
+)
+"""A whole sentence that only speaks of licences."""
+
+DENIES = re.compile(
+    r"(?:\b(?:not|never|longer|n't)(?: (?:be|been|being|mean|that|we're|we|are|is|it|itself|\w+ing|\w+ed|python|fall|available))"
+    r"{0,6} (?:under|by|to)|n't (?:\w+ ){0,2}under|\bunlike|\bnot|\b(?:in)?compatib\w+ with|\bsimilar to|\bbased on the (?:text|wording)|"
+    r"\binstead of|\brather than|\bconflicts? with|\b(?:was|were) (?:previously|formerly|once) (?:\w+ ){0,2}under|"
+    r"\b(?:previously|formerly) (?:licensed|released|distributed) under|\bexception to|\bclause of|\bsections? \w+ of|"
+    r"\b(?:combin|link|mix)\w+ (?:[\w'-]+ ){0,8}with (?:other )?(?:software|code|works?|programs?) (?:that|which) (?:is|are) \w+ under|"
+    r"\b(?:provisions|obligations|requirements|text|copy|definition|purposes|meaning) of|\bas defined (?:by|in)|\bbetween|\bobey|\bsuch as|\be\.g\.,?)"
+    r"(?: (?:the|an?|terms|of|any|version|gnu|original|v?\d[\d.]*)\b)*+ ?$"
+)
+"""Comes just before the name of a licence that does not apply."""
+
+DENIES_AFTER = re.compile(r"\)?(?: license)?[- ](?:(?:in)?compatib|contaminat|friendly|free\b|exception\b|faq)")
+
+HEADING_FILLER = re.compile(
+    r"_url_|_file_|\b(?:the|an?|gnu|licenses?|licensed|licensing|version|only|software|open|source|public|international|"
+    r"unported|generic|universal|domain|dedication|agreement|text|full|of|and|or|with|style|like|dual|new|revised|"
+    r"january|february|june|november|see|check|file|for|details|copy|local|v|[a-c]|\w+-exception)\b|[\W\d]+"
+)
+"""What may stand beside a licence's name in a line that says nothing else."""
+
+BYLINE = re.compile(r"(?:©|\(c\)|&copy;|\bcopyright\b| - |, see |\. see ).*")
+
+CHOICE = re.compile(
+    r"\b(?:dual(?:ly)?|tri|triple|multi)[- ]?licens|\bdual [\w/.+ -]{3,30} license|\beither\b(?! (?:version|express|case))|"
+    r"\b(?:your|their|users?'?s?|licensee'?s?|recipient'?s?) (?:own )?(?:option|choice|choosing|election|discretion)|"
+    r"\b(?:choose|choice of|pick|select|elect)\b(?! (?:of )?law)|\b(?:any )?one of (?:the|these|two|three)\b|\bwhichever|"
+    r"\balternative (?:[\w/]+ ){0,3}licenses\b|\bany of (?:the following|these) licenses"
+)
+NO_CHOICE = re.compile(
+    r"\b(?:comply with|satisfy|obey|follow|abide by|bound by|subject to) (?:the terms of )?(?:both|all)\b|"
+    r"\bboth (?:[\w-]+ ){0,3}apply\b|\bsimultaneous|\brespectively\b|\bdepending on\b|\bas noted in\b|"
+    r"\b(?:not|no|n't) (?:be |a |longer )?(?:dual|choose|choice)"
+)
+
+OFFERS = re.compile(
+    r"\b(?:dual(?:ly)?|tri|triple)[- ]?licensed\b(?! (?:code|files|software))|\bunder (?:a )?dual[- ]licens|"
+    r"\b(?:either|(?:any )?one) (?:one )?of (?:the |these |those )?(?:following |above )?(?:two |three |[23] )?(?:[\w-]+ )?licenses|"
+    r"\bunder (?:the terms of )?either license|\b(?:choose|decide|pick|select) (?:which(?:ever)?|either|between)(?: \w+){0,3} licenses?|"
+    r"\blicenses\W{1,4}(?:you (?:may|can) )?(?:choose|pick) |\bchoice of (?:exactly )?(?:one of|two|the following licenses)|"
+    r"\bunder (?:the terms of )?either(?: of)? _file_|\bunder .{0,60}_file_.{0,30}\bor\b.{0,40}_file_.{0,30}at your (?:option|choice)"
+)
+"""A choice, though the sentence does not name two licences."""
+
+ALTERNATIVELY = re.compile(r"^\W*(?:alternatively\b|as an alternative\b|or\b(?:\W*$|,| under| at your))")
+OPENS_A_LIST = re.compile(r"(?::|\b(?:of|either|under|or|and))\W{0,2}$")
+ENDS_A_LIST = re.compile(r"\W*(?:or|and|at (?:your|the \w+'?s) (?:option|choice|discretion|election))\W*$")
+
+CONNECTIVE = re.compile(
+    r"as published by (?:the )?free software foundation|at (?:your|the \w+'?s) (?:own )?(?:option|choice|discretion|election)|"
+    r"_url_|_file_|\b(?:the|an?|licenses?|under|terms|conditions|of|only|version|v|open|source|gnu|and|or|style|like|see|"
+    r"either|alternatively|international|universal|[a-d]|i{1,3}|with|[\w.-]*exception[\w.-]*|classpath)\b|[\W\d]+"
+)
+"""What may stand between two licences in one list."""
+
+SCOPES = re.compile(
+    r"\b(?:portions?|parts? of (?:this|the)|some|certain|several|documentation|docs|examples?|samples?|tests?|images?|icons?|fonts?|"
+    r"director(?:y|ies)|folders?|subdirector\w+|(?:the|these|following|other|two|remaining) files|the file (?!_file_|license|copying)|"
+    r"modules?|scripts?|however|additionally|in addition|also|except for|exception of|while|whereas|but)\b|_path_"
+)
+"""The grant is about a part of the package."""
+
+PASSAGES = (
+    ("how to apply these terms to your new", r"instead of this license|all there is to it", 3600),
+    ("appendix: how to apply the apache license", r"limitations under the license", 1600),
+    ("history of the software", r"terms and conditions for accessing", 6000),
+    ("this gcc runtime library exception", r"copyleft requirements of the license of gcc", 3600),
+    ("llvm exceptions to the apache", r"respect to the combined software", 1400),
+    ("addendum: how to use this license for your", r"permit their use in free software", 1600),
+    ("exhibit a", r"for your modifications|notices of copyright ownership", 2400),
+)
+"""Standard passages that name licences and grant none: how each starts and ends, and its greatest length."""
+
+PUBLIC_DOMAIN = wordings(
+    (
+        "domain",
+        r"\b(?:is|are|placed?|put|released?|dedicated?|dedicates|given|donated)\b(?! not)(?: [\w,]+){0,14}? (?:in|into|to) the public[- ]domain"
+        r"|\b(?:is|are|as|license:) public[- ]domain|^\W*public[- ]domain\W*$",
+    ),
+    ("disclaims", r"author disclaims copyright"),
+)
+
+LEGAL_TERMS = wordings(
+    ("permission", r"\bpermission (?:is (?:hereby )?granted|to (?:use|copy|modify|distribute|reproduce))"),
+    (
+        "grants grant granted",
+        r"\b(?:hereby grants?|grants? (?:to )?(?:you|licensee|the user)|you are (?:hereby )?granted)\b(?!.{0,160}\bpatent)",
+    ),
+    ("redistribution", r"\bredistribution and use\b"),
+    (
+        "you anyone",
+        r"\b(?:you|anyone) (?:may|can|(?:is|are) (?:free|allowed|permitted) to) (?:freely )?(?:use|copy|redistribute|distribute|modify|do (?:what|any))",
+    ),
+    ("freely", r"\b(?:may|can) be freely (?:used|copied|distributed|redistributed)"),
+    ("agreement", r"\bend[- ]user license agreement|\bterms (?:and conditions )?of this (?:license )?agreement"),
+)
+"""The file is a licence, whether or not it is a known one."""

@@ -1,0 +1,41 @@
+"""What the two matchers of whole texts share."""
+
+from typing import NamedTuple
+
+from licencegate.errors import GateError
+
+
+class Edit(NamedTuple):
+    """Words inside a match that are not the licence's own."""
+
+    start: int
+    end: int
+    room: int = 0
+    """How many words the pattern leaves free here, for a name."""
+    dropped: tuple[str, ...] = ()
+    """The licence's own words that are missing here."""
+    in_disclaimer: bool = False
+
+
+class Match(NamedTuple):
+    """A licence's full text, from one word up to another."""
+
+    licence: str
+    start: int
+    end: int
+    edits: tuple[Edit, ...]
+    exact: bool = True
+
+
+class Budget:
+    """Bounds the work on one file. It counts steps and not seconds, so the outcome is the same on every machine."""
+
+    STEPS = 4_000_000
+
+    def __init__(self) -> None:
+        self._left = self.STEPS
+
+    def spend(self, steps: int) -> None:
+        self._left -= steps
+        if self._left < 0:
+            raise GateError("a licence file is too long and too irregular to read")

@@ -1,0 +1,227 @@
+"""Reads the grants in prose: tags, notices, headings and addresses."""
+
+import re
+from typing import NamedTuple
+
+from licencegate.licences import spdx
+from licencegate.licences.expression import Expression, Term, all_of, any_of, parse, substitute
+from licencegate.licences.texts import grant_table as table
+from licencegate.licences.texts.claims import Claim, Offer, expression_of
+from licencegate.licences.texts.name_table import UNKNOWN_TERMS
+from licencegate.licences.texts.names import OR_LATER, UNSETTLED, Mention, known_ids, mentions, stem_of
+from licencegate.licences.texts.sentences import LICENCE_FILE, Sentence
+
+_ITEM = " \u00a6 "
+_TAG = re.compile(
+    r"SPDX-Licen[cs]e-Identifier:\s*(\(*[\w.+-]+\)*(?: +(?:AND|OR|WITH|and|or|with) +\(*[\w.+-]+\)*){0,40})",
+    re.IGNORECASE,
+)
+_BRACKETS = re.compile(r"\([^()]{2,160}\)|<[^<>]{0,160}>")
+_OR = re.compile(r"(?<!and/)\bor\b|^\W*[/|]\W*$")
+_LOOK_BACK = 160
+_LONGEST_LIST = 12
+
+
+class Statement(NamedTuple):
+    """A sentence, joined with the items of any list that it opens."""
+
+    said: Sentence
+    named: list[Mention]
+
+
+def statements(prose: list[Sentence]) -> list[Statement]:
+    found: list[Statement] = []
+    items = 0
+    for said in prose:
+        statement = Statement(said, mentions(said))
+        if found and items < _LONGEST_LIST and _continues(found[-1], statement, items):
+            found[-1] = _joined(found[-1], statement)
+            items += 1
+        else:
+            found.append(statement)
+            items = 0
+    return found
+
+
+def _continues(opener: Statement, item: Statement, items: int) -> bool:
+    text, named = item.said.plain, item.named
+    if not named:
+        return bool(opener.named and table.ENDS_A_LIST.match(text))
+    if (
+        item.said.after_rule
+        or "spdx" in item.said.words
+        or named[0].start > 28
+        or table.GRANTS.search(text, 0, named[0].start)
+        and "terms of" not in text[:28]
+    ):
+        return False
+    before = opener.said.plain
+    if items and stem_of(named[0].licence) in {stem_of(mention.licence) for mention in opener.named}:
+        return False
+    if "files" in opener.said.words and opener.named:
+        return False
+    first = before.partition(_ITEM)[0]
+    wants_branches = len(opener.named) < 2 + items and table.CHOICE.search(OR_LATER.sub("", first))
+    return bool(
+        (wants_branches or table.OPENS_A_LIST.search(first[-12:]))
+        and (table.GRANTS.search(first) or "licenses" in first)
+    )
+
+
+def _joined(opener: Statement, item: Statement) -> Statement:
+    first, second = opener.said, item.said
+    shift = len(first.plain) + len(_ITEM)
+    said = first._replace(
+        end=second.end,
+        plain=first.plain + _ITEM + second.plain,
+        words=first.words | second.words,
+        urls=first.urls + second.urls,
+    )
+    return Statement(said, opener.named + [m._replace(start=m.start + shift, end=m.end + shift) for m in item.named])
+
+
+def tag(said: Sentence) -> Claim | None:
+    match = _TAG.search(said.written) if "spdx" in said.words else None
+    if not match:
+        return None
+    written = match[1].rstrip(".-")
+    try:
+        tree = parse(written.strip("()") if " " not in written else written)
+    except ValueError:
+        tree = Term(UNKNOWN_TERMS)
+    return Claim(substitute(tree, _current), "tag", said.start, said.end)
+
+
+def _current(term: Term) -> Expression:
+    if split := spdx.SPLIT.get(term.licence.lower()):
+        return Term(*split)
+    licence = known_ids().get(term.licence.lower()) or spdx.licence_id(term.licence)
+    if licence is None:
+        named = mentions(
+            Sentence(0, 0, "", term.licence.lower(), frozenset(re.findall("[a-z]+", term.licence.lower())))
+        )
+        whole = named and (named[0].start, named[0].end) == (0, len(term.licence))
+        return expression_of(named[0].licence) if whole else Term(UNKNOWN_TERMS)
+    if term.exception is None:
+        return Term(licence)
+    exception = spdx.exception_id(term.exception)
+    return Term(licence, exception) if exception else all_of([Term(licence), Term(UNKNOWN_TERMS)])
+
+
+def notice(statement: Statement) -> Claim | None:
+    """What a statement grants, if it does more than mention licences."""
+    said = statement.said
+    if not statement.named or table.NOT_A_GRANT.first(said.plain, said.words):
+        return None
+    text = said.plain
+    named = [mention for mention in statement.named if not _is_denied(text, mention)]
+    granted = _granted(text, named)
+    heading = not granted and bool(named) and _is_heading(text, named)
+    listed = _without_repeats(named if heading else granted)
+    groups = _grouped(text, listed)
+    # A commercial licence is usually an advertisement, and counts only as a branch or on its own line.
+    if not re.match(r"licens\w+:|.{0,60}\bunder (?:an? |the )?(?:commercial|proprietary)", text):
+        groups = [group for group in groups if group != [spdx.PROPRIETARY]]
+    if not groups:
+        return None
+    expression = all_of(any_of(map(expression_of, group)) for group in groups)
+    scoped = bool(table.SCOPES.search(text, max(0, listed[0].start - 2 * _LOOK_BACK), listed[0].start))
+    return Claim(expression, "notice", said.start, said.end, heading=heading, scoped=scoped)
+
+
+def _is_denied(text: str, mention: Mention) -> bool:
+    return bool(
+        table.DENIES.search(text, max(0, mention.start - _LOOK_BACK), mention.start)
+        or table.DENIES_AFTER.match(text, mention.end)
+    )
+
+
+def _between(text: str, first: Mention, second: Mention) -> str:
+    return _BRACKETS.sub(" ", text[first.end : second.start])
+
+
+def _is_list(between: str) -> bool:
+    return len(between) < 200 and not table.CONNECTIVE.sub("", between)
+
+
+def _granted(text: str, named: list[Mention]) -> list[Mention]:
+    granted = []
+    for mention in named:
+        cues = list(table.GRANTS.finditer(text, max(0, mention.start - 2 * _LOOK_BACK), mention.start))
+        is_item = _ITEM in text[max(0, mention.start - 32) : mention.start]
+        granted.append(
+            is_item
+            or bool(
+                cues and (not mention.ambiguous or table.NOTHING_BETWEEN.fullmatch(text, cues[-1].end(), mention.start))
+            )
+            or bool(table.GRANTS_AFTER.match(text, mention.end) and (not mention.ambiguous or mention.licence == "MIT"))
+            or bool(not mention.ambiguous and table.IS.search(text, max(0, mention.start - 12), mention.start))
+        )
+    linked = [_is_list(_between(text, first, second)) for first, second in zip(named, named[1:], strict=False)]
+    for at, link in enumerate(linked):
+        granted[at + 1] |= link and granted[at]
+    for at, link in reversed(list(enumerate(linked))):
+        granted[at] |= link and granted[at + 1]
+    return [mention for mention, is_granted in zip(named, granted, strict=True) if is_granted]
+
+
+def _is_heading(text: str, named: list[Mention]) -> bool:
+    if len(text) > 240:
+        return False
+    before = text[: named[0].start]
+    if before.endswith((": ", " (", " - ")) and len(before.split()) <= 4 and "copyright" not in before:
+        before = ""
+    between = " ".join(text[first.end : second.start] for first, second in zip(named, named[1:], strict=False))
+    rest = f"{before} {between} {table.BYLINE.sub('', _BRACKETS.sub('', text[named[-1].end :]))}"
+    is_project = all(m.ambiguous and m.licence not in ("MIT", "ISC", "BSD?") for m in named) and "license" not in text
+    return not table.HEADING_FILLER.sub("", rest) and not is_project
+
+
+def _without_repeats(named: list[Mention]) -> list[Mention]:
+    """Drops a second name for the same licence, as in `GNU General Public License version 2 ("GPL")`."""
+    kept: list[Mention] = []
+    for mention in named:
+        last = kept[-1] if kept else None
+        if last and stem_of(last.licence) == stem_of(mention.licence) and mention.start - last.end < 40:
+            if mention.licence.endswith(UNSETTLED) or spdx.only(mention.licence) == spdx.only(last.licence):
+                kept[-1] = last._replace(end=mention.end)
+                continue
+            if last.licence.endswith(UNSETTLED):
+                kept[-1] = mention._replace(start=last.start)
+                continue
+        kept.append(mention)
+    return kept
+
+
+def _grouped(text: str, named: list[Mention]) -> list[list[str]]:
+    """The licences in runs that are each a choice. In doubt, a licence stands alone."""
+    if len(named) < 2:
+        return [[mention.licence] for mention in named]
+    refused = bool(table.NO_CHOICE.search(text))
+    offered = bool(table.CHOICE.search(OR_LATER.sub("", text)))
+    groups = [[named[-1].licence]]
+    is_choice = False
+    for first, second in reversed(list(zip(named, named[1:], strict=False))):
+        between = OR_LATER.sub("", _between(text, first, second)).replace(" license", "")
+        says_or, is_list = bool(_OR.search(between)), _is_list(between)
+        if offered:
+            is_choice = is_list or _ITEM in between or (says_or and not table.SCOPES.search(between))
+        else:
+            is_choice = is_list and (says_or or (is_choice and between.strip(" the") in (",", _ITEM.strip())))
+        if is_choice and not refused:
+            groups[-1].append(first.licence)
+        else:
+            groups.append([first.licence])
+    return [group[::-1] for group in reversed(groups)]
+
+
+def offer(said: Sentence) -> Offer | None:
+    text = said.plain
+    if "licens" not in text and LICENCE_FILE not in text:
+        return None
+    match = table.OFFERS.search(text)
+    if not match or table.NO_CHOICE.search(text) or table.NOT_A_GRANT.first(text, said.words):
+        return None
+    if table.SCOPES.search(text, max(0, match.start() - _LOOK_BACK), match.start()) or "commercial" in said.words:
+        return None
+    return Offer(said.start, said.end, 3 if said.words & {"three", "tri", "triple"} else 2, LICENCE_FILE in text)

@@ -1,0 +1,42 @@
+"""Reads one text: known licences first, then the prose around them, then what it all comes to."""
+
+from licencegate.dossier import Finding, Reading
+from licencegate.licences.expression import all_of
+from licencegate.licences.texts.claims import Claim
+from licencegate.licences.texts.combining import combine
+from licencegate.licences.texts.exact import exact_matches
+from licencegate.licences.texts.folding import Folded
+from licencegate.licences.texts.gathering import Evidence
+from licencegate.licences.texts.matches import Budget
+from licencegate.licences.texts.reworded import with_reworded
+
+
+def read_text(text: str) -> Reading:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    budget = Budget()
+    folded = Folded(text)
+    matches = with_reworded(folded.words, exact_matches(folded.words, budget), budget)
+    claims, offers_choice = combine(Evidence(folded, matches, budget), budget)
+    licence = str(all_of(claim.expression for claim in claims)) if claims else None
+    return Reading(licence, _findings(text, claims), offers_choice)
+
+
+def _findings(text: str, claims: list[Claim]) -> tuple[Finding, ...]:
+    lines, previous, line = {}, 0, 1
+    for offset in sorted({offset for claim in claims for offset in (claim.start, claim.end)}):
+        line += text.count("\n", previous, offset)
+        lines[offset], previous = line, offset
+    findings = (
+        Finding(
+            str(claim.expression),
+            claim.kind,
+            lines[claim.start],
+            lines[claim.end],
+            claim.exact,
+            claim.third_party,
+            claim.component if claim.third_party else None,
+        )
+        for claim in claims
+    )
+    return tuple(dict.fromkeys(findings))

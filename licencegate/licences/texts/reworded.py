@@ -1,0 +1,117 @@
+"""Finds licences whose words have been changed, in what the exact matches leave over."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from licencegate.licences.texts.alignment import Alignment, align
+from licencegate.licences.texts.index import SHINGLE_WORDS, Entry, index, shingle
+from licencegate.licences.texts.matches import Budget, Match
+
+USUAL = frozenset(
+    "MIT ISC BSD-2-Clause BSD-3-Clause BSD-4-Clause Zlib HPND HPND-sell-variant Apache-2.0 PSF-2.0 Python-2.0 "
+    "MIT-CMU X11 Unlicense".split()
+)
+"""Licences with many rare twins. A twin has to fit clearly better to be chosen."""
+
+_USUAL_BONUS = 12
+_SHORTEST_GAP = 24
+_LEAST_COVERAGE = 0.7
+_LONG = 450
+_CANDIDATES = 8
+
+
+def with_reworded(words: list[str], exact: list[Match], budget: Budget) -> list[Match]:
+    """All the matches in order. A reworded licence replaces the exact matches that are only parts of it."""
+    found: list[Match] = []
+    ahead = exact[::-1]
+    at = 0
+    while at < len(words):
+        end = ahead[-1].start if ahead else len(words)
+        if end - at >= _SHORTEST_GAP:
+            for match in sorted(_in_gap(words, at, end, found[-3:], ahead[-3:], budget), key=lambda m: m.start):
+                while found and found[-1].end > match.start:
+                    found.pop()
+                while ahead and ahead[-1].start < match.end:
+                    ahead.pop()
+                found.append(match)
+            if found and found[-1].end > end:
+                at = found[-1].end
+                continue
+        if not ahead:
+            break
+        found.append(ahead.pop())
+        at = found[-1].end
+    return found
+
+
+def _in_gap(
+    words: list[str], start: int, end: int, before: list[Match], after: list[Match], budget: Budget
+) -> Iterator[Match]:
+    by_shingle = index().by_shingle
+    gap = words[start:end]
+    budget.spend(len(gap))
+    values = map(shingle, zip(*(gap[skip:] for skip in range(SHINGLE_WORDS)), strict=False))
+    hits = [(at, value) for at, value in enumerate(values, start) if value in by_shingle]
+    stretches = [(start, end)]
+    while stretches:
+        low, high = stretches.pop()
+        inside = hits[bisect_left(hits, (low,)) : bisect_left(hits, (high - SHINGLE_WORDS + 1,))]
+        neighbours = [*(before if low == start else ()), *(after if high == end else ())]
+        if high - low >= _SHORTEST_GAP and (match := _best(words, inside, low, high, neighbours, budget)):
+            yield match
+            stretches += [(low, match.start), (match.end, high)]
+
+
+def _candidates(hits: list[tuple[int, int]], budget: Budget) -> list[tuple[Entry, list[int]]]:
+    """The likeliest licences, each with the places where its sampled shingles first appear."""
+    table = index()
+    budget.spend(len(hits))
+    seeds: dict[int, list[int]] = {}
+    for value, at in {value: at for at, value in reversed(hits)}.items():
+        for number in table.by_shingle[value]:
+            seeds.setdefault(number, []).append(at)
+    ranked = []
+    for number, places in seeds.items():
+        entry = table.entries[number]
+        share = len(places) / len(entry.shingles)
+        if share >= (0.2 if entry.name in USUAL else 0.35):
+            ranked.append((-share - 0.3 * (entry.name in USUAL) - 0.2 * (entry.size > _LONG), number))
+    return [(table.entries[number], sorted(seeds[number])) for _, number in sorted(ranked)[:_CANDIDATES]]
+
+
+def _best(
+    words: list[str], hits: list[tuple[int, int]], low: int, high: int, neighbours: list[Match], budget: Budget
+) -> Match | None:
+    best: tuple[float, Entry, Alignment] | None = None
+    for entry, seeds in _candidates(hits, budget):
+        parts = [match for match in neighbours if entry.size > _LONG and match.end - match.start < entry.size * 0.6]
+        reach = min([low, *(m.start for m in parts)]), max([high, *(m.end for m in parts)])
+        tried = range(0)
+        for seed in (seeds[len(seeds) // 2], seeds[0], seeds[-1]):
+            found = None if seed in tried else align(entry.name, words, seed, *reach, budget)
+            if found and (found.start < low or found.end > high) and not _swallows_whole(found, neighbours, parts):
+                found = align(entry.name, words, seed, low, high, budget)
+            if not found:
+                continue
+            tried = range(found.start, found.end)
+            score = found.matched - found.missing - found.added / 2 + _USUAL_BONUS * (entry.name in USUAL)
+            if _is_enough(found) and (best is None or score > best[0]):
+                best = score, entry, found
+    if best is None:
+        return None
+    _, entry, found = best
+    return Match(entry.licence, found.start, found.end, found.edits, exact=found.missing + found.added < 0.1)
+
+
+def _is_enough(found: Alignment) -> bool:
+    return found.coverage >= (0.85 if found.matched < 45 else _LEAST_COVERAGE) and found.added < found.matched
+
+
+def _swallows_whole(found: Alignment, neighbours: list[Match], parts: list[Match]) -> bool:
+    """Whether each exact match that it overlaps is really a part of it, and not another licence in its way."""
+    for match in neighbours:
+        shared = min(match.end, found.end) - max(match.start, found.start)
+        foreign = sum(max(0, min(match.end, edit.end) - max(match.start, edit.start)) for edit in found.edits)
+        if shared > 0 and (match not in parts or shared - foreign < (match.end - match.start) * 0.8):
+            return False
+    return True

@@ -1,0 +1,39 @@
+"""Tables of wordings, of which only the rows that a sentence could match are ever compiled."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Generic, TypeVar
+
+Value = TypeVar("Value")
+
+compiled = cache(re.compile)
+
+
+class Rules(Generic[Value]):
+    """Each row is trigger words, of which every match holds one; a regular expression; and what a match means."""
+
+    def __init__(self, rows: Iterable[tuple[str, str, Value]]) -> None:
+        self._rows = list(rows)
+        self._by_trigger: dict[str, list[int]] = {}
+        for number, (triggers, _, _) in enumerate(self._rows):
+            for word in triggers.split():
+                self._by_trigger.setdefault(word, []).append(number)
+        self.triggers = frozenset(self._by_trigger)
+
+    def matches(self, text: str, words: frozenset[str]) -> Iterator[tuple[re.Match[str], Value]]:
+        """Every match, earlier rows first."""
+        for number in sorted({number for word in words & self.triggers for number in self._by_trigger[word]}):
+            _, wording, value = self._rows[number]
+            for match in compiled(wording).finditer(text):
+                yield match, value
+
+    def first(self, text: str, words: frozenset[str]) -> Value | None:
+        if self.triggers.isdisjoint(words):
+            return None
+        return next((value for _, value in self.matches(text, words)), None)
+
+
+def wordings(*rows: tuple[str, str]) -> Rules[bool]:
+    """A table whose rows all mean the same."""
+    return Rules((triggers, wording, True) for triggers, wording in rows)

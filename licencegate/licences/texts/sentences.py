@@ -1,0 +1,122 @@
+"""The prose around licence texts, cut into sentences and spelt one way."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from licencegate.licences.texts.folding import HTML
+from licencegate.licences.texts.matches import Budget
+
+URL, PATH, LICENCE_FILE = "_url_", "_path_", "_file_"
+"""What stands in `Sentence.plain` for things whose spelling must not be taken for a licence's name."""
+
+
+class Sentence(NamedTuple):
+    start: int
+    end: int
+    written: str
+    """On one line, without comment marks."""
+    plain: str
+    """In lower case, without quotes and emphasis, and with the American "license"."""
+    words: frozenset[str]
+    """The runs of letters in `plain`, to tell quickly which rules can't apply."""
+    urls: tuple[str, ...] = ()
+    after_rule: bool = False
+    """It follows a horizontal rule, or is a Markdown heading."""
+
+
+_MARGIN = " \t\r\f*#/;%!|>=~+_-.\\\ufeff\u2022\u2500\u2501\u2550"
+_RULE = re.compile(r"[-=*_~#\u2500\u2501\u2550]{3}|= = =|^#{1,4} [^#]{1,60}$")
+_OPENS_A_LINE = re.compile(r"Copyright (?:\([Cc]\)|©|\d)|© ?\d|\([Cc]\) \d|[A-Z][A-Za-z -]{1,24}: |SPDX-")
+_RUNS_ON = re.compile(r"(?i)(?:,|\b(?:the|an?|of|and|or|under|by|to|in|for|is|are|be|not|no|may|with|gnu|public))$")
+_CONTINUES = re.compile(r"(?i)v(?:ersion)?\W{0,2}\d|licen[cs]e(?!d|:)|(?:general )?public|\(")
+_FULL_STOP = re.compile(r"(?<!\b[vV])(?<!\b[Vv]er)(?<!\b[A-Z])(?<!\b[ei]\.[ge])(?<!\bInc)[.!?][\"')]? +(?=[^a-z (])")
+_BADGE = re.compile(r"\[?!\[[^\[\]]{0,100}+\][(\[][^\s()\[\]]{0,400}+[)\]](?:\]\([^()]{0,400}+\))?")
+_URL = re.compile(r"(?:https?://|ftp://|\bwww\.|\b(?:opensource|creativecommons|gnu|apache)\.org/)[^\s<>()\[\]\"'`]+")
+_LICENCE_FILE = re.compile(
+    r"\b(?:(?:LICEN[CS]E|COPYING)[-._](?!\d)[\w.+-]{0,40}\w|[Ll]icen[cs]e[-._][\w.-]{0,40}\.(?:txt|md)|"
+    r"[A-Z][\w.]{1,12}[-_.]LICEN[CS]E(?:\.\w+)?|[\w+-][\w.+-]{0,40}\.(?:txt|TXT|md|rst|html))\b"
+)
+_FILE_NAME = re.compile(r"[\w*-][\w.*-]{0,60}\.(?:[ch]|cc|cpp|hpp|py|go|js|ts|rs|java|css|sh|m4|pl|pm|el)\b\W*")
+_SLASHED_NAMES = re.compile(
+    r"\W*(?:(?:[al]?gpl|mit|bsd|mpl|apache|x11|isc|zlib|libpng|expat|cddl|epl|asl|artistic|unlicense|cc0|boost|and|or|"
+    r"illinois|ncsa|new|revised|modified|simplified|source|free|gnu|linux|license|v?\d)[^/]{0,16}(?:/|$)){2,}"
+)
+_MARKS = str.maketrans(
+    {**dict.fromkeys('"*`\\\u201c\u201d\u00a0', " "), "\u2019": "'", **dict.fromkeys("\u2010\u2011\u2013\u2014", "-")}
+)
+_LETTERS = re.compile(r"[a-z]+")
+_SHORT_LINE = 48
+
+
+def sentences(text: str, start: int, end: int, budget: Budget) -> Iterator[Sentence]:
+    for lines, after_rule in _paragraphs(text, start, end, budget):
+        joined = " ".join(line for _, line in lines)
+        stops = [stop.end() for stop in _FULL_STOP.finditer(joined)]
+        number = line_start = 0
+        for first, last in zip([0, *stops], [*stops, len(joined)], strict=True):
+            budget.spend(20 + (last - first) // 2)
+            places = []
+            for at in (first, first + len(joined[first:last].rstrip())):
+                while number + 1 < len(lines) and at > line_start + len(lines[number][1]):
+                    line_start += len(lines[number][1]) + 1
+                    number += 1
+                places.append(lines[number][0] + at - line_start)
+            yield sentence(joined[first:last], places[0], places[1], after_rule and not first)
+
+
+def _paragraphs(text: str, start: int, end: int, budget: Budget) -> Iterator[tuple[list[tuple[int, str]], bool]]:
+    """Lines that run on from one another, each with its offset."""
+    budget.spend(3 * text.count("\n", start, end))
+    lines: list[tuple[int, str]] = []
+    after_rule = False
+    for whole in text[start:end].split("\n"):
+        line = whole.lstrip(_MARGIN)
+        offset = start + len(whole) - len(line)
+        start += len(whole) + 1
+        line = line.rstrip(" \t\r*#|")
+        if lines and (not line or _breaks(lines[-1][1], line)):
+            yield lines, after_rule
+            lines, after_rule = [], False
+        if not lines and _RULE.search(whole):
+            after_rule = True
+        if line:
+            lines.append((offset, line))
+    if lines:
+        yield lines, after_rule
+
+
+def _breaks(previous: str, line: str) -> bool:
+    if _OPENS_A_LINE.match(line):
+        return True
+    stands_alone = len(previous) < _SHORT_LINE or _OPENS_A_LINE.match(previous)
+    return bool(
+        stands_alone and line[0].isupper() and not _RUNS_ON.search(previous[-9:]) and not _CONTINUES.match(line)
+    )
+
+
+def sentence(written: str, start: int, end: int, after_rule: bool = False) -> Sentence:
+    if "<" in written:
+        written = HTML.sub(" ", written)
+    if "![" in written:
+        written = _BADGE.sub(" ", written)
+    text, urls = written, []
+    if "/" in text or "www." in text:
+        urls = _URL.findall(text)
+        text = _URL.sub(" \0 ", text)
+    if "." in text[:-2] or "LICEN" in text or "COPYING" in text:
+        text = _LICENCE_FILE.sub("\x01", text)
+    tokens = text.translate(_MARKS).lower().replace("licenc", "licens").split()
+    plain = " ".join([PATH if ("/" in token or "." in token[:-1]) and _is_path(token) else token for token in tokens])
+    if "_" in plain:
+        plain = " ".join(token if token == PATH else token.strip("_").replace("_", "-") for token in plain.split())
+    plain = plain.replace("\0", URL).replace("\x01", LICENCE_FILE)
+    return Sentence(start, end, written.strip(), plain, frozenset(_LETTERS.findall(plain)), tuple(urls), after_rule)
+
+
+def _is_path(token: str) -> bool:
+    if "\x01" in token:
+        return False
+    if "/" in token:
+        return len(token) > 1 and not (len(token) < 60 and _SLASHED_NAMES.fullmatch(token))
+    return bool(_FILE_NAME.fullmatch(token.lstrip("([")))
