@@ -17,6 +17,9 @@ INPUTS = Path(__file__).with_name("inputs")
 MODULE_CACHE = ".gomodcache"
 GO_TOOL = "golang.org/x/tools/cmd/stringer"
 
+# The fewest packages that each part has; a tool that reports fewer has not done its job.
+SMALLEST = {"api": 200, "web": 1200, "server": 150}
+
 
 def pins(name: str) -> list[str]:
     return (INPUTS / f"{name}.txt").read_text().split()

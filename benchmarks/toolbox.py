@@ -17,6 +17,7 @@ class Tool(NamedTuple):
     package: str
     version: str
     program: str
+    constraints: tuple[str, ...] = ()
 
 
 TOOLS = {
@@ -35,18 +36,20 @@ TOOLS = {
     "bun": Tool("npm", "bun", "1.5.0", "bun"),
     "uv": Tool("pypi", "uv", "0.13.15", "uv"),
     "poetry-1.8": Tool("pypi", "poetry", "1.8.5", "poetry"),
-    "poetry": Tool("pypi", "poetry", "2.5.*", "poetry"),
-    "pdm": Tool("pypi", "pdm", "2.29.*", "pdm"),
-    "pipenv": Tool("pypi", "pipenv", "2026.14.*", "pipenv"),
+    "poetry": Tool("pypi", "poetry", "2.5.3", "poetry"),
+    # PDM admits hishel 2, and then crashes on it.
+    "pdm": Tool("pypi", "pdm", "2.29.4", "pdm", constraints=("hishel<2",)),
+    "pipenv": Tool("pypi", "pipenv", "2026.14.2", "pipenv"),
     "pylic": Tool("pypi", "pylic", "5.0.1", "pylic"),
-    "pip-licenses": Tool("pypi", "pip-licenses", "6.0.2", "pip-licenses"),
+    # Version 6 refuses to install on older patch releases of Python 3.11.
+    "pip-licenses": Tool("pypi", "pip-licenses", "5.5.5", "pip-licenses"),
 }
 
 
 def tool(name: str) -> Path:
     """Returns the path of the tool's program. Raises CommandFailed if it can't be had."""
     wanted = TOOLS[name]
-    folder = FOLDER / f"{name}@{wanted.version.removesuffix('.*')}"
+    folder = FOLDER / f"{name}@{wanted.version}"
     complete = folder / ".complete"
     if not complete.exists():
         print(f"installing {wanted.package} {wanted.version} in {folder}", file=sys.stderr)
@@ -69,4 +72,5 @@ def _install(wanted: Tool, folder: Path) -> None:
         run("npm", "install", "--global", "--prefix", folder, f"{wanted.package}@{wanted.version}")
     else:
         run(sys.executable, "-m", "venv", folder)
-        run(folder / "bin" / "python", "-m", "pip", "install", f"{wanted.package}=={wanted.version}")
+        requirements = (f"{wanted.package}=={wanted.version}", *wanted.constraints)
+        run(folder / "bin" / "python", "-m", "pip", "install", *requirements)

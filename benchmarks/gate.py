@@ -1,0 +1,24 @@
+"""Runs the real `licencegate` command for the benchmarks."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from benchmarks.measure import Command, Contender, Run
+from benchmarks.shell import LICENCEGATE
+
+COLD = "licencegate --no-cache"
+WARM = "licencegate, warm"
+
+
+def packages_in(run: Run) -> int:
+    return sum(len(component["packages"]) for component in json.loads(run.stdout)["components"])
+
+
+def cold_and_warm(folder: Path, at_least: int, variables: Mapping[str, str]) -> dict[str, Contender]:
+    """`variables` must hold a throwaway XDG_CACHE_HOME. The report is JSON, so that its packages can be counted."""
+    check: Command = [LICENCEGATE, "check", folder, "--format", "json"]
+    return {
+        COLD: Contender([*check, "--no-cache"], packages_in, at_least, variables=variables),
+        WARM: Contender(check, packages_in, at_least, variables=variables),
+    }

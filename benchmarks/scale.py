@@ -1,0 +1,57 @@
+"""Shows how time and memory grow with the input, on synthetic repositories of one and of ten times the size.
+
+Usage: python -m benchmarks.scale [--rounds N]
+"""
+
+import argparse
+import json
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks.gate import cold_and_warm
+from benchmarks.measure import JobNotDone, Result, Run, in_turns
+from benchmarks.synthetic import MODULE_CACHE, generate
+
+# Packages, components.
+SMALL = (2_000, 5)
+LARGE = (20_000, 50)
+
+
+def allowed_in(run: Run) -> int:
+    return int(json.loads(run.stdout)["summary"]["allowed"])
+
+
+def measure(packages: int, components: int, rounds: int) -> dict[str, Result]:
+    with tempfile.TemporaryDirectory() as scratch:
+        repository = Path(scratch, "repository")
+        generate(repository, packages, components)
+        variables = {"GOMODCACHE": str(repository / MODULE_CACHE), "XDG_CACHE_HOME": f"{scratch}/cache"}
+        # Every invented package is MIT, so anything less than all of them allowed is work left undone.
+        contenders = {
+            name: replace(contender, count=allowed_in, statuses=(0,))
+            for name, contender in cold_and_warm(repository, packages, variables).items()
+        }
+        outcomes = in_turns(contenders, rounds)
+    results = {}
+    for name, outcome in outcomes.items():
+        if isinstance(outcome, JobNotDone):
+            raise SystemExit(f"{name} did not do its job on {packages:,} packages: {outcome}")
+        results[name] = outcome
+        size = f"{packages:>7,} packages, {components:>2} components"
+        print(f"{name:<24}{size}{outcome.seconds:>9.2f} s{outcome.megabytes:>7.0f} MB", flush=True)
+    return results
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--rounds", type=int, default=3)
+    rounds = parser.parse_args().rounds
+    small, large = measure(*SMALL, rounds), measure(*LARGE, rounds)
+    for name in small:
+        time, memory = large[name].seconds / small[name].seconds, large[name].megabytes / small[name].megabytes
+        print(f"{name:<24}{LARGE[0] / SMALL[0]:.0f}x the input takes {time:.1f}x the time and {memory:.1f}x the memory")
+
+
+if __name__ == "__main__":
+    main()
