@@ -1,8 +1,9 @@
 """A word-by-word comparison of a text with one licence, in linear time."""
 
 from bisect import bisect_left
+from collections import Counter
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from licencegate.licences.texts.library import Pattern, Run, pattern, size
@@ -25,6 +26,7 @@ class Template:
         """How much each word counts when it is missing; nothing for an optional one."""
         self.rooms = rooms
         """For a wildcard, whose word is empty, how many words it stands for."""
+        self.counts = Counter(words)
         self.weight_before = [0.0, *accumulate(weights)]
         self.places: dict[tuple[str, str, str], list[int]] = {}
         for at, triple in enumerate(zip(words, words[1:], words[2:], strict=False)):
@@ -75,16 +77,19 @@ def templates(name: str) -> tuple[Template, Template]:
     return Template(words, weights, rooms), Template(words[::-1], weights[::-1], rooms[::-1])
 
 
-def align(name: str, words: list[str], seed: int, low: int, high: int, budget: Budget) -> Alignment | None:
-    """How `words[low:high]` follows a licence, outwards from three of the licence's words at `seed`."""
+def align(name: str, words: list[str], near: int, low: int, high: int, budget: Budget) -> Alignment | None:
+    """How `words[low:high]` follows a licence, outwards from some of the licence's words at `near`."""
     forwards, backwards = templates(name)
-    places = forwards.places.get((words[seed], words[seed + 1], words[seed + 2]))
-    if not places:
-        return None
     count = len(forwards.words)
     reach = count * 2 + _LONGEST_INSERTION
     budget.spend(count // 2)
-    place = max(places[:8], key=lambda at: sum(map(str.__eq__, words[seed : seed + 12], forwards.words[at : at + 12])))
+    # Wording that the licence has twice could be paired with the wrong place, so a word that it has once is preferred.
+    triples = [(at, (words[at], words[at + 1], words[at + 2])) for at in range(near, min(near + 40, high - 2))]
+    unique = [(at, triple) for at, triple in triples if len(forwards.places.get(triple, ())) == 1]
+    if not unique:
+        return None
+    seed, triple = min(unique, key=lambda found: min(map(forwards.counts.__getitem__, found[1])))
+    place = forwards.places[triple][0]
     before = _extend(words[max(low, seed - reach) : seed][::-1], backwards, count - place, budget)
     after = _extend(words[seed : min(high, seed + reach)], forwards, place, budget)
     blocks = [_Block(seed - b.text - b.length, count - b.template - b.length, b.length) for b in reversed(before)]
@@ -119,12 +124,18 @@ def _extend(words: list[str], template: Template, place: int, budget: Budget) ->
 def _resume(words: list[str], at: int, template: Template, place: int, budget: Budget) -> tuple[int, int] | None:
     """The cheapest place where text and template agree again."""
     own, weight_before = template.words, template.weight_before
-    for ahead in range(place + 1, min(place + 12, len(own))):
+    agreed, past_options = 0, None
+    for ahead in range(place + 1, len(own)):
         if template.weights[ahead - 1]:
             break
-        if own[ahead] == words[at] and (not template.weights[ahead] or words[at + 1 : at + 2] == own[ahead + 1 :][:1]):
-            budget.spend(4)
-            return at, ahead
+        if own[ahead] == words[at]:
+            run = sum(takewhile(bool, map(str.__eq__, words[at : at + 4], own[ahead : ahead + 4])))
+            merit = 2 * run + bool(template.weights[ahead]) - (ahead - place > 8 and not template.weights[ahead]) * 3
+            if merit > agreed:
+                agreed, past_options = merit, ahead
+    if past_options is not None:
+        budget.spend(8)
+        return at, past_options
     best: tuple[int, int] | None = None
     least = float(_LONGEST_INSERTION * 3)
     added = 0

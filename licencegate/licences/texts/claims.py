@@ -19,6 +19,8 @@ class Claim:
     """It is about certain files, so a choice offered elsewhere does not cover it."""
     alternative: bool = False
     """It is offered in place of the claim before it."""
+    conditional: bool = False
+    """It is a grant with conditions, in words that match no licence."""
     section: int = 0
     third_party: bool = False
     component: str | None = None

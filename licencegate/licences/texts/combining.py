@@ -8,9 +8,8 @@ from licencegate.licences.expression import Expression, Group, Term, any_of, sub
 from licencegate.licences.texts.claims import Claim, Offer
 from licencegate.licences.texts.gathering import Evidence
 from licencegate.licences.texts.matches import Budget
-from licencegate.licences.texts.name_table import UNKNOWN_TERMS
+from licencegate.licences.texts.nameless import with_nameless
 from licencegate.licences.texts.names import UNSETTLED, settle, stem_of
-from licencegate.licences.texts.rider_table import RESTRICTION
 
 TWINS = (
     ("BSD", "0BSD"),
@@ -28,6 +27,9 @@ PARTS = {
 }
 """Texts that belong to another when they come right after it."""
 
+SPELT_OUT_BY = {"PSF-2.0": "Python-2.0", "Artistic-1.0-Perl": "Artistic-1.0"}
+"""A name, and the text that it means if the file holds that one."""
+
 _NEAR = 400
 
 
@@ -35,6 +37,7 @@ def combine(evidence: Evidence, budget: Budget) -> tuple[list[Claim], bool]:
     """The final claims, and whether the file offers a choice among the package's own licences."""
     claims = _without_parts(evidence.claims)
     _settle_names(claims, evidence.mentioned, budget)
+    _name_as_texts_do(claims)
     claims = _without_titles(claims)
     _add_exceptions(claims, evidence.exceptions, budget)
     claims = _join_alternatives(claims)
@@ -43,7 +46,9 @@ def combine(evidence: Evidence, budget: Budget) -> tuple[list[Claim], bool]:
     for claim in claims:
         sections.setdefault(claim.section, []).append(claim)
     _spell_out(claims, sections, budget)
-    claims = _with_last_resorts([claim for claim in claims if not _is_base_of_lgpl(claim, sections, budget)], evidence)
+    claims = with_nameless(
+        [claim for claim in claims if not _is_base_of_lgpl(claim, sections, budget)], evidence.nameless
+    )
     own = [claim for claim in claims if not claim.third_party]
     offers_choice = any(_is_choice(claim.expression) and not claim.scoped for claim in own) or any(
         offer.section == 0 and (offer.points_at_files or not own) for offer in points_away
@@ -82,19 +87,45 @@ def _settle_names(claims: list[Claim], mentioned: list[Claim], budget: Budget) -
     ]
     for claim in [claim for claim in claims if UNSETTLED in str(claim.expression)]:
         budget.spend(3 * len(sources))
-        ranked = sorted(
-            sources, key=lambda other: (other.kind == "url", other.start < claim.start, abs(other.start - claim.start))
-        )
-        nearby = [licence for other in ranked for licence in _ids(other)]
-        claim.expression = substitute(
-            claim.expression,
-            lambda term: Term(settle(term.licence, nearby)) if term.licence.endswith(UNSETTLED) else term,
-        )
-        claim.exact = all(licence in nearby for licence in _ids(claim))
+        if len(claims) == 1 and not sources and claim.heading and claim.expression == Term("BSD" + UNSETTLED):
+            claim.expression = Term("LicenseRef-BSD")
+        else:
+            _settle(claim, sources)
+
+
+def _settle(claim: Claim, sources: list[Claim]) -> None:
+    def remoteness(other: Claim) -> tuple[bool, bool, int]:
+        return other.kind == "url", other.start < claim.start, abs(other.start - claim.start)
+
+    def settled(term: Term) -> Term:
+        return Term(settle(term.licence, nearby)) if term.licence.endswith(UNSETTLED) else term
+
+    nearby = [licence for other in sorted(sources, key=remoteness) for licence in _ids(other)]
+    claim.expression = substitute(claim.expression, settled)
+    claim.exact = all(licence in nearby for licence in _ids(claim))
+
+
+def _name_as_texts_do(claims: list[Claim]) -> None:
+    texts = {str(claim.expression) for claim in claims if claim.kind == "text"}
+    renamed = {name: Term(text) for name, text in SPELT_OUT_BY.items() if text in texts and name not in texts}
+    for claim in claims if renamed else ():
+        claim.expression = substitute(claim.expression, lambda term: renamed.get(term.licence, term))
 
 
 def _are_twins(first: str, second: str) -> bool:
     return any(first.startswith(twins) and second.startswith(twins) for twins in TWINS)
+
+
+def _is_title(claim: Claim, below: Claim) -> bool:
+    if (claim.kind, below.kind) != ("notice", "text") or below.start - claim.end > _NEAR:
+        return False
+    name, text = str(claim.expression), str(below.expression)
+    if name == text or " " in name:
+        return name == text and claim.heading
+    is_loose = name.startswith("BSD") and not claim.exact and "GPL" not in text
+    return is_loose or (
+        _are_twins(name, text) and (claim.heading or (claim.section == below.section and name != "MIT"))
+    )
 
 
 def _without_titles(claims: list[Claim]) -> list[Claim]:
@@ -102,27 +133,11 @@ def _without_titles(claims: list[Claim]) -> list[Claim]:
     stems = {stem_of(licence) for claim in claims if claim.kind != "url" for licence in _ids(claim)}
     kept: list[Claim] = []
     for claim in reversed(claims):
-        below = kept[-1] if kept else None
-        name = str(claim.expression)
-        if claim.kind == "url" and stem_of(name) in stems:
-            continue
-        if (
-            below
-            and below.kind == "text"
-            and claim.kind == "notice"
-            and isinstance(claim.expression, Term)
-            and below.start - claim.end < _NEAR
-        ):
-            text = str(below.expression)
-            if (name == text and claim.heading) or (
-                name != text
-                and _are_twins(name, text)
-                and (claim.heading or claim.section == below.section and stem_of(name) != "MIT")
-            ):
-                below.alternative |= claim.alternative
-                below.scoped |= claim.scoped
-                continue
-        kept.append(claim)
+        if kept and _is_title(claim, kept[-1]):
+            kept[-1].alternative |= claim.alternative
+            kept[-1].scoped |= claim.scoped
+        elif claim.kind != "url" or stem_of(str(claim.expression)) not in stems:
+            kept.append(claim)
     return kept[::-1]
 
 
@@ -156,7 +171,8 @@ def _join_alternatives(claims: list[Claim]) -> list[Claim]:
             and last.kind != "restriction"
             and last.section == claim.section
         ):
-            either = any_of([last.expression, claim.expression])
+            is_new = not set(_ids(last)).issuperset(_ids(claim))
+            either = any_of([last.expression, claim.expression]) if is_new else last.expression
             kept[-1] = replace(last, expression=either, kind="notice", end=max(last.end, claim.end), heading=False)
         else:
             kept.append(claim)
@@ -204,7 +220,7 @@ def _covers(grant: Claim, claim: Claim) -> bool:
     if not offered.issuperset(map(spdx.only, _ids(claim))):
         return False
     if _is_choice(grant.expression):
-        return not claim.scoped and (not grant.scoped or grant.third_party) and len(offered) > len(_ids(claim))
+        return not claim.scoped and not grant.scoped
     has_exception = any(term.exception for term in terms(grant.expression))
     says_less = claim.kind == "text" or claim.heading or not claim.exact or (has_exception and not claim.scoped)
     return says_less and isinstance(grant.expression, Term) and not any(t.exception for t in terms(claim.expression))
@@ -213,11 +229,17 @@ def _covers(grant: Claim, claim: Claim) -> bool:
 def _spell_out(claims: list[Claim], sections: dict[int, list[Claim]], budget: Budget) -> None:
     """A text means what the grant that it spells out says: a choice, later versions, an exception."""
     grants = [
-        replace(claim)
+        replace(claim, scoped=claim.scoped and not (claim.third_party and sections[claim.section][0] is claim))
         for claim in claims
         if any(sign in str(claim.expression) for sign in (" OR ", " WITH ", "-or-later"))
     ]
-    grants.sort(key=lambda grant: (-len(_ids(grant)), " WITH " not in str(grant.expression)))
+    grants.sort(
+        key=lambda grant: (
+            -len(_ids(grant)),
+            " WITH " not in str(grant.expression),
+            "later" not in str(grant.expression),
+        )
+    )
     for claim in claims if grants else ():
         budget.spend(4 * len(grants))
         # Bundles often gather their full texts at the end, under no component's name.
@@ -233,23 +255,3 @@ def _is_base_of_lgpl(claim: Claim, sections: dict[int, list[Claim]], budget: Bud
         return False
     budget.spend(len(sections[claim.section]))
     return any(licence.startswith("LGPL-3") for other in sections[claim.section] for licence in _ids(other))
-
-
-def _with_last_resorts(claims: list[Claim], evidence: Evidence) -> list[Claim]:
-    if any(claim.kind != "restriction" for claim in claims):
-        return [
-            replace(c, expression=Term(RESTRICTION))
-            if c.kind == "restriction" and c.expression == Term(spdx.PROPRIETARY)
-            else c
-            for c in claims
-        ]
-    resorts = evidence.last_resorts
-    dedication = [claim for claim in resorts if claim.expression == Term(spdx.PUBLIC_DOMAIN)]
-    if not claims or dedication:
-        return sorted([*(dedication or resorts)[:1], *claims], key=lambda claim: claim.start)
-    if all(claim.expression != Term(RESTRICTION) for claim in claims):
-        return claims
-    is_proprietary = any(claim.expression == Term(spdx.PROPRIETARY) for claim in claims)
-    terms_found = sorted([*claims, *resorts], key=lambda claim: claim.start)
-    name = spdx.PROPRIETARY if is_proprietary else UNKNOWN_TERMS
-    return [Claim(Term(name), "text", terms_found[0].start, terms_found[-1].end, exact=False)]

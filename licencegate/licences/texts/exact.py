@@ -1,8 +1,12 @@
 """Finds the texts that follow a licence's pattern word for word."""
 
+from functools import lru_cache
+
 from licencegate.licences.texts.index import Entry, index
 from licencegate.licences.texts.library import Pattern, Run, pattern
 from licencegate.licences.texts.matches import Budget, Edit, Match
+
+_REMEMBERED_WORDS = 1800
 
 _Trail = tuple[int, int, int, int, "_Trail"] | None
 """What wildcards have swallowed, latest first: words in all, start, end, room, and the trail before."""
@@ -19,12 +23,33 @@ def exact_matches(words: list[str], budget: Budget) -> list[Match]:
         if seconds and (entries := seconds.get(words[at + 1])):
             budget.spend(1 + len(entries) // 4)
             possible = [entry for entry in entries if vocabulary.issuperset(entry.rare_words)]
-            if possible and (match := _longest(possible, words, at, budget)):
+            if possible and (match := _match_at(possible, words, at, budget)):
                 found.append(match)
                 at = match.end
                 continue
         at += 1
     return found
+
+
+def _match_at(entries: list[Entry], words: list[str], start: int, budget: Budget) -> Match | None:
+    if len(words) - start > _REMEMBERED_WORDS:
+        return _longest(entries, words, start, budget)
+    match, steps = _match_ending(" ".join(words[start:]))
+    budget.spend(steps)
+    if match is None:
+        return None
+    edits = tuple(Edit(edit.start + start, edit.end + start, edit.room) for edit in match.edits)
+    return Match(match.licence, start, match.end + start, edits)
+
+
+@lru_cache(maxsize=512)
+def _match_ending(ending: str) -> tuple[Match | None, int]:
+    """Most files differ only above the licence, so the work on their endings is remembered, with what it cost."""
+    words = ending.split()
+    vocabulary = set(words)
+    entries = [entry for entry in index().by_opening[words[0]][words[1]] if vocabulary.issuperset(entry.rare_words)]
+    budget = Budget()
+    return _longest(entries, words, 0, budget), budget.spent + len(words) // 8
 
 
 def _longest(entries: list[Entry], words: list[str], start: int, budget: Budget) -> Match | None:
@@ -48,13 +73,13 @@ def _longest(entries: list[Entry], words: list[str], start: int, budget: Budget)
 
 def _follow(parts: Pattern, words: list[str], reached: dict[int, _Trail], budget: Budget) -> dict[int, _Trail]:
     """Every place where `parts` can end, given the places where they can start."""
-    steps = 2
+    steps, limit = 2, len(words)
     for part in parts:
         after: dict[int, _Trail] = {}
         steps += 1 + len(reached) // 4
         if isinstance(part, Run):
             run = part.words
-            first, length, limit = run[0], len(run), len(words)
+            first, length = run[0], len(run)
             for at, trail in reached.items():
                 if at < limit and words[at] == first and words[at : at + length] == run:
                     after[at + length] = trail
@@ -66,7 +91,11 @@ def _follow(parts: Pattern, words: list[str], reached: dict[int, _Trail], budget
                     after[at + count] = (swallowed + count, at, at + count, part, trail)
             steps += len(reached) * part // 4
         else:
+            steps += len(part.options) // 2
+            upcoming = [words[at] for at in reached if at < limit]
             for option in part.options:
+                if option and isinstance(head := option[0], Run) and head.words[0] not in upcoming:
+                    continue
                 for at, trail in (_follow(option, words, reached, budget) if option else reached).items():
                     if at not in after or _swallowed(trail) < _swallowed(after[at]):
                         after[at] = trail

@@ -1,5 +1,7 @@
 """Goes through a file once, and notes everything in it that grants or restricts."""
 
+import re
+
 from licencegate.licences import spdx
 from licencegate.licences.expression import Term
 from licencegate.licences.texts import grant_table, notices, riders
@@ -8,7 +10,7 @@ from licencegate.licences.texts.folding import Folded
 from licencegate.licences.texts.matches import Budget, Edit, Match
 from licencegate.licences.texts.name_table import EXCEPTIONS, UNKNOWN_TERMS
 from licencegate.licences.texts.names import addressed
-from licencegate.licences.texts.rider_table import COMMONS_CLAUSE, OBLIGES, RESTRICTION, RIDERS
+from licencegate.licences.texts.rider_table import COMMONS_CLAUSE, OBLIGES, RESTRICTION, RIDERS, SENSITIVE
 from licencegate.licences.texts.rules import compiled
 from licencegate.licences.texts.sections import Sections
 from licencegate.licences.texts.sentences import Sentence, sentences
@@ -16,7 +18,13 @@ from licencegate.licences.texts.sentences import Sentence, sentences
 _NEAR = 300
 """Characters within which an introduction still speaks of what follows."""
 
-_TELLING = RIDERS.triggers - {"no", "nor", "neither", "not", "other", "t", "free", "have"} | {"under", "must"}
+_LAST_STOP = re.compile(r"[.:;][^.:;]*$")
+_BUNDLE_TEXTS = 5
+
+_TELLING = (RIDERS.triggers | SENSITIVE) - {"no", "nor", "neither", "not", "other", "t", "free", "have"} | {
+    "under",
+    "must",
+}
 
 
 class Evidence:
@@ -29,10 +37,10 @@ class Evidence:
         """Where each is, how the ids start that it can go with, and its id."""
         self.mentioned: list[Claim] = []
         """Names that grant nothing, but may give another's version."""
-        self.last_resorts: list[Claim] = []
-        """Public domain and nameless terms, which count only where no licence is named."""
+        self.nameless: list[Claim] = []
+        """Dedications to the public domain, and sentences that sound like a licence."""
         self._folded, self._budget = folded, budget
-        self._sections = Sections()
+        self._sections = Sections(is_bundle=len(matches) >= _BUNDLE_TEXTS)
         self._quiet_until = 0
         self._quiet_ends = ""
         self._scoped_until = self._alternative_until = -1
@@ -62,7 +70,10 @@ class Evidence:
         self._quiet_until = 0
         if match.licence:
             kind = "restriction" if match.licence == COMMONS_CLAUSE else "text"
-            self._add(Claim(Term(match.licence), kind, start, end, match.exact))
+            licence = match.licence
+            if licence == "HPND" and "cmu" in self._folded.words[match.start : match.end]:
+                licence = "MIT-CMU"  # the same terms, which SPDX names after this holder
+            self._add(Claim(Term(licence), kind, start, end, match.exact))
         self._scoped_until = -1
         if match.licence != COMMONS_CLAUSE:
             for edit in match.edits:
@@ -71,18 +82,29 @@ class Evidence:
     def _read_edit(self, edit: Edit, match: Match) -> None:
         folded = self._folded
         words = folded.words[edit.start : edit.end]
-        is_clause = len(words) - edit.room >= 5 and not OBLIGES.isdisjoint(words)
+        is_clause = len(words) - edit.room - len(edit.dropped) >= 5 and not OBLIGES.isdisjoint(words)
         reverses = riders.reverses(edit, folded.words)
         if not (is_clause or reverses or not _TELLING.isdisjoint(words) or words.count("not") > (edit.room > 0)):
             return
         start, end = folded.start_of(edit.start), folded.end_of(edit.end - 1)
+        # The first words of an added sentence can pass for the licence's own.
+        if is_clause and (stop := _LAST_STOP.search(folded.text, max(0, start - 24), start)):
+            start = stop.start() + 1
         prose = list(sentences(folded.text, start, end, self._budget))
         is_long = match.end - match.start > 600
         for statement in notices.statements(prose):
             said = statement.said
             granted = not is_long and self._read_grants(statement)
             found = riders.rider(said)
-            if found or reverses or (not granted and (is_clause or "must" in said.words) and riders.is_condition(said)):
+            if (
+                found
+                or reverses
+                or (
+                    not granted
+                    and (is_clause or (edit.room and "must" in said.words))
+                    and riders.is_condition(said, is_long)
+                )
+            ):
                 self._add(
                     Claim(
                         Term(COMMONS_CLAUSE if found == COMMONS_CLAUSE else RESTRICTION),
@@ -126,8 +148,9 @@ class Evidence:
     def _read_grants(self, statement: notices.Statement) -> bool:
         said = statement.said
         text = said.plain
-        claim = notices.tag(said) or notices.notice(statement)
-        if grant_table.ALTERNATIVELY.match(text) and (claim or len(text) < 20 or "following license" in text):
+        is_whole_file = len(self._folded.words) <= len(said.words) + 2
+        claim = notices.tag(said) or notices.notice(statement, is_whole_file)
+        if grant_table.ALTERNATIVELY.match(text) and (claim or len(text) < 20 or "following" in said.words):
             self._alternative_until = said.end + _NEAR
         if claim:
             self._add(claim)
@@ -144,6 +167,8 @@ class Evidence:
             self.mentioned.append(
                 Claim(expression_of(mention.licence), "notice", said.start, said.end, heading=mention.ambiguous)
             )
+        if grant_table.RECEIVED in text and statement.named and not (self.claims or statement.named[0].ambiguous):
+            self._add(Claim(expression_of(statement.named[0].licence), "notice", said.start, said.end))
         for url in said.urls:
             if licence := addressed(url):
                 link = Claim(expression_of(licence), "url", said.start, said.end)
@@ -155,6 +180,14 @@ class Evidence:
 
     def _read_nameless(self, said: Sentence) -> None:
         if grant_table.PUBLIC_DOMAIN.first(said.plain, said.words):
-            self.last_resorts.append(Claim(Term(spdx.PUBLIC_DOMAIN), "notice", said.start, said.end))
-        elif grant_table.LEGAL_TERMS.first(said.plain, said.words):
-            self.last_resorts.append(Claim(Term(UNKNOWN_TERMS), "text", said.start, said.end, exact=False))
+            self.nameless.append(Claim(Term(spdx.PUBLIC_DOMAIN), "notice", said.start, said.end))
+        elif (named := _names_unknown_licence(said)) or grant_table.LEGAL_TERMS.first(said.plain, said.words):
+            claim = Claim(Term(UNKNOWN_TERMS), "text", said.start, said.end, exact=False)
+            wording = grant_table.CLOSED_LICENCE if named else grant_table.CONDITIONAL_GRANT
+            claim.conditional = bool(compiled(wording).search(said.plain))
+            claim.third_party, claim.component = self._sections.third_party, self._sections.component
+            self.nameless.append(claim)
+
+
+def _names_unknown_licence(said: Sentence) -> bool:
+    return "licens" in said.plain and bool(compiled(grant_table.NAMED_LICENCE).search(said.written))

@@ -5,7 +5,7 @@ import re
 from licencegate.licences.texts.rules import wordings
 
 GRANTS = re.compile(
-    r"\b(?:under(?! (?:section|clause|one or more|the hood))|subject to|(?:governed|covered|protected|bound) by|"
+    r"\b(?:(?<!runs )(?<!run )under(?! (?:section|clause|one or more|the hood))|subject to|(?:governed|covered|protected|bound) by|"
     r"(?:available|licensed|distributed|released) (?:via|as|with|using|on|per|according to)|pursuant to|in accordance with|"
     r"terms (?:and conditions )?of|(?:re)?licensed|carr(?:y|ies)|uses? (?:an?|the)|license (?:is|for [^:]{1,40} is)|"
     r"(?:has|have) the following license|(?:includes?|contains?) the following license)\b"
@@ -18,16 +18,26 @@ GRANTS_AFTER = re.compile(
     r"| (?:dual|tri)-?licens)"
 )
 IS = re.compile(r"\b(?:is|are) (?:also |now |all )?$")
+DISCUSSES = re.compile(
+    r"compatib|\b(?:issues?|conflicts?|successor|deleted|removed|replaced|switched|changed|means|if)\b"
+)
+"""A numbered GNU licence is taken to apply wherever it is named, unless one of these is near."""
+
+CHOOSES = re.compile(r"\b(?:choose|choice) (?:between|of|from|either) (?:the )?$")
 NOTHING_BETWEEN = re.compile(
     r"(?:[\W\d]|_url_|\b(?:the|an?|terms|and|conditions|of|either|both|dual|permissive|standard|open|source|your|choice|"
     r"following|under|licenses?|same|liberal|[a-d])\b)*+"
 )
 
+RECEIVED = "should have received"
+"""Repeats a grant made elsewhere, and stands for it if none is found."""
+
 NOT_A_GRANT = wordings(
-    ("received", r"should have received"),
+    ("received", RECEIVED),
     ("see", r"^\W*see the .{0,80} for (?:more details|the specific)"),
     ("wish want", r"\bif you (?:wish|want) (?:to allow|your version)"),
-    ("if", r"\bif you (?:do not|don't|add) "),
+    ("if", r"\bif you (?:do not|don't|add|copy code|combine|link) "),
+    ("mpl", r"under the terms of (?:either|any one of) the mpl(?:,| or)|indicate your decision"),
     ("recipient", r"a recipient (?:may use|has the option)"),
     (
         "contribution contributions",
@@ -36,16 +46,17 @@ NOT_A_GRANT = wordings(
     ("require", r"we require contributions"),
     ("secondary", r"secondary license\W{0,3} means"),
     ("believed", r"it is believed"),
+    ("differences", r"differences between"),
 )
 """A whole sentence that only speaks of licences."""
 
 DENIES = re.compile(
     r"(?:\b(?:not|never|longer|n't)(?: (?:be|been|being|mean|that|we're|we|are|is|it|itself|\w+ing|\w+ed|python|fall|available))"
-    r"{0,6} (?:under|by|to)|n't (?:\w+ ){0,2}under|\bunlike|\bnot|\b(?:in)?compatib\w+ with|\bsimilar to|\bbased on the (?:text|wording)|"
+    r"{0,6} (?:under|by|to)|n't (?:\w+ ){0,2}under|\bunlike|\bnot|\bno|(?:\bnot|n't) (?:contain|include)|\bfree (?:of|from)|\bavoid|(?:\bnot|n't) use|\bnot mean .{0,80}under|\b(?:in)?compatib\w+ (?:with|to)|\bsimilar (?:in \w+ )?to|\bbased on the (?:text|wording)|"
     r"\binstead of|\brather than|\bconflicts? with|\b(?:was|were) (?:previously|formerly|once) (?:\w+ ){0,2}under|"
     r"\b(?:previously|formerly) (?:licensed|released|distributed) under|\bexception to|\bclause of|\bsections? \w+ of|"
     r"\b(?:combin|link|mix)\w+ (?:[\w'-]+ ){0,8}with (?:other )?(?:software|code|works?|programs?) (?:that|which) (?:is|are) \w+ under|"
-    r"\b(?:provisions|obligations|requirements|text|copy|definition|purposes|meaning) of|\bas defined (?:by|in)|\bbetween|\bobey|\bsuch as|\be\.g\.,?)"
+    r"\b(?:provisions|obligations|requirements|text|copy|definition|purposes|meaning) of|\bas defined (?:by|in)|(?<!choose )(?<!choice )\bbetween|\bobey|\bsuch as|\be\.g\.,?)"
     r"(?: (?:the|an?|terms|of|any|version|gnu|original|v?\d[\d.]*)\b)*+ ?$"
 )
 """Comes just before the name of a licence that does not apply."""
@@ -135,3 +146,16 @@ LEGAL_TERMS = wordings(
     ("agreement", r"\bend[- ]user license agreement|\bterms (?:and conditions )?of this (?:license )?agreement"),
 )
 """The file is a licence, whether or not it is a known one."""
+
+CONDITIONAL_GRANT = (
+    r"\b(?:permission (?:is|to)|hereby grants?|redistribution and use)\b(?!.{0,80}\blicense document).{0,400}?"
+    r"\b(?:provided(?:,? however,)? that|subject to|on condition|(?:as|so) long as)"
+)
+"""Terms of their own, which count even beside a known licence."""
+
+NAMED_LICENCE = (
+    r"(?i:licen[cs]ed|released|distributed|governed|available|provided|subject|used|covered)(?: only)? (?:under|by|to) "
+    r"(?:the terms of )?(?:the|an?) \[?(?:[A-Z][\w.-]{0,30} ){1,5}Licen[cs]e"
+)
+CLOSED_LICENCE = r"\b(?:enterprise|commercial|proprietary|business|community|evaluation|user|sdk)(?: \w+)? license"
+"""A licence by a name that is not known, and the names that count even beside a known licence."""

@@ -43,7 +43,7 @@ def sources() -> dict[str, str]:
     """Each pattern's source by the library's name for it. A second pattern of one name has `#` appended."""
     spec = find_spec("licenseclassifier")
     try:
-        packed = (Path(spec and spec.origin or "").parent / "_engine" / "licenses.json.gz").read_bytes()
+        packed = (Path((spec and spec.origin) or "").parent / "_engine" / "licenses.json.gz").read_bytes()
     except OSError as error:
         raise GateError("the licence patterns of licenseclassifier are missing; reinstall licencegate") from error
     found: dict[str, str] = {}
@@ -105,7 +105,9 @@ def _run(text: str) -> Run | None:
     words = fold(text)
     if not words:
         return None
-    if len(words) > 400:
+    if text.isupper():
+        return Run(words, [True] * len(words))
+    if len(words) > 400 or not any(map(str.isupper, text.splitlines())):
         return Run(words, [False] * len(words))
     shouted = [line.isupper() for line in text.splitlines() for _ in fold(line)]
     return Run(words, shouted if len(shouted) == len(words) else [False] * len(words))

@@ -33,9 +33,9 @@ class Budget:
     STEPS = 4_000_000
 
     def __init__(self) -> None:
-        self._left = self.STEPS
+        self.spent = 0
 
     def spend(self, steps: int) -> None:
-        self._left -= steps
-        if self._left < 0:
+        self.spent += steps
+        if self.spent > self.STEPS:
             raise GateError("a licence file is too long and too irregular to read")

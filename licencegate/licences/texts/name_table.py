@@ -146,7 +146,7 @@ UNVERSIONED = {
 }
 """What a name means when the file gives no version. The GNU licences say so themselves; BSD is its strictest member."""
 
-KIN = {"PSF": ("Python-2", "PSF-"), "BSD": ("BSD-", "0BSD")}
+KIN = {"PSF": ("Python-2", "PSF-"), "BSD": ("BSD-1", "BSD-2", "BSD-3", "BSD-4", "0BSD")}
 """How the ids start that can settle a name without a version, where that is not the name itself."""
 
 ADDRESSES = (

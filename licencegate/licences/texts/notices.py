@@ -18,6 +18,7 @@ _TAG = re.compile(
 )
 _BRACKETS = re.compile(r"\([^()]{2,160}\)|<[^<>]{0,160}>")
 _OR = re.compile(r"(?<!and/)\bor\b|^\W*[/|]\W*$")
+_COPYLEFT = ("GPL", "LGPL", "AGPL")
 _LOOK_BACK = 160
 _LONGEST_LIST = 12
 
@@ -50,9 +51,8 @@ def _continues(opener: Statement, item: Statement, items: int) -> bool:
     if (
         item.said.after_rule
         or "spdx" in item.said.words
-        or named[0].start > 28
-        or table.GRANTS.search(text, 0, named[0].start)
-        and "terms of" not in text[:28]
+        or (named[0].start > 28 and not text.startswith(("or ", "or,")))
+        or (table.GRANTS.search(text, 0, named[0].start) and "terms of" not in text[:28])
     ):
         return False
     before = opener.said.plain
@@ -108,7 +108,7 @@ def _current(term: Term) -> Expression:
     return Term(licence, exception) if exception else all_of([Term(licence), Term(UNKNOWN_TERMS)])
 
 
-def notice(statement: Statement) -> Claim | None:
+def notice(statement: Statement, is_whole_file: bool) -> Claim | None:
     """What a statement grants, if it does more than mention licences."""
     said = statement.said
     if not statement.named or table.NOT_A_GRANT.first(said.plain, said.words):
@@ -116,7 +116,9 @@ def notice(statement: Statement) -> Claim | None:
     text = said.plain
     named = [mention for mention in statement.named if not _is_denied(text, mention)]
     granted = _granted(text, named)
-    heading = not granted and bool(named) and _is_heading(text, named)
+    heading = (
+        not granted and bool(named) and _is_heading(text, named) and (is_whole_file or not _is_project(text, named))
+    )
     listed = _without_repeats(named if heading else granted)
     groups = _grouped(text, listed)
     # A commercial licence is usually an advertisement, and counts only as a branch or on its own line.
@@ -151,6 +153,13 @@ def _granted(text: str, named: list[Mention]) -> list[Mention]:
         is_item = _ITEM in text[max(0, mention.start - 32) : mention.start]
         granted.append(
             is_item
+            or bool(not mention.ambiguous and table.CHOOSES.search(text, max(0, mention.start - 40), mention.start))
+            or (
+                mention.licence.startswith(_COPYLEFT)
+                and not mention.licence.endswith(UNSETTLED)
+                and not table.DISCUSSES.search(text, max(0, mention.start - _LOOK_BACK), mention.end + _LOOK_BACK)
+                and not _is_heading(text, named)
+            )
             or bool(
                 cues and (not mention.ambiguous or table.NOTHING_BETWEEN.fullmatch(text, cues[-1].end(), mention.start))
             )
@@ -173,8 +182,12 @@ def _is_heading(text: str, named: list[Mention]) -> bool:
         before = ""
     between = " ".join(text[first.end : second.start] for first, second in zip(named, named[1:], strict=False))
     rest = f"{before} {between} {table.BYLINE.sub('', _BRACKETS.sub('', text[named[-1].end :]))}"
-    is_project = all(m.ambiguous and m.licence not in ("MIT", "ISC", "BSD?") for m in named) and "license" not in text
-    return not table.HEADING_FILLER.sub("", rest) and not is_project
+    return not table.HEADING_FILLER.sub("", rest)
+
+
+def _is_project(text: str, named: list[Mention]) -> bool:
+    """A bare "zlib" or "Apache" in a longer file heads the part about that project."""
+    return all(m.ambiguous and m.licence not in ("MIT", "ISC", "BSD?") for m in named) and "license" not in text
 
 
 def _without_repeats(named: list[Mention]) -> list[Mention]:

@@ -18,7 +18,8 @@ def read_text(text: str) -> Reading:
     folded = Folded(text)
     matches = with_reworded(folded.words, exact_matches(folded.words, budget), budget)
     claims, offers_choice = combine(Evidence(folded, matches, budget), budget)
-    licence = str(all_of(claim.expression for claim in claims)) if claims else None
+    riders_last = sorted(claims, key=lambda claim: claim.kind == "restriction")
+    licence = str(all_of(claim.expression for claim in riders_last)) if claims else None
     return Reading(licence, _findings(text, claims), offers_choice)
 
 

@@ -8,14 +8,30 @@ from licencegate.licences.texts.index import SHINGLE_WORDS, Entry, index, shingl
 from licencegate.licences.texts.matches import Budget, Match
 
 USUAL = frozenset(
-    "MIT ISC BSD-2-Clause BSD-3-Clause BSD-4-Clause Zlib HPND HPND-sell-variant Apache-2.0 PSF-2.0 Python-2.0 "
-    "MIT-CMU X11 Unlicense".split()
+    [
+        "MIT",
+        "ISC",
+        "BSD-2-Clause",
+        "BSD-3-Clause",
+        "BSD-4-Clause",
+        "Zlib",
+        "HPND",
+        "HPND-sell-variant",
+        "Apache-2.0",
+        "PSF-2.0",
+        "Python-2.0",
+        "MIT-CMU",
+        "X11",
+        "Unlicense",
+    ]
 )
 """Licences with many rare twins. A twin has to fit clearly better to be chosen."""
 
+_ABRIDGES = {"IJG-short": "IJG"}
+"""A reworded text is given the well-known id, not that of an abridgement."""
+
 _USUAL_BONUS = 12
 _SHORTEST_GAP = 24
-_LEAST_COVERAGE = 0.7
 _LONG = 450
 _CANDIDATES = 8
 
@@ -94,17 +110,33 @@ def _best(
             if not found:
                 continue
             tried = range(found.start, found.end)
-            score = found.matched - found.missing - found.added / 2 + _USUAL_BONUS * (entry.name in USUAL)
-            if _is_enough(found) and (best is None or score > best[0]):
+            score = _merit(entry, found)
+            if _is_enough(entry, found) and (best is None or score > best[0]):
                 best = score, entry, found
     if best is None:
         return None
     _, entry, found = best
-    return Match(entry.licence, found.start, found.end, found.edits, exact=found.missing + found.added < 0.1)
+    return Match(
+        _ABRIDGES.get(entry.licence, entry.licence),
+        found.start,
+        found.end,
+        found.edits,
+        exact=found.missing + found.added < 0.1,
+    )
 
 
-def _is_enough(found: Alignment) -> bool:
-    return found.coverage >= (0.85 if found.matched < 45 else _LEAST_COVERAGE) and found.added < found.matched
+def _merit(entry: Entry, found: Alignment) -> float:
+    in_wildcards = found.end - found.start - found.matched - found.added
+    return (
+        found.matched + 0.7 * in_wildcards - 2 * found.missing - found.added / 2 + _USUAL_BONUS * (entry.name in USUAL)
+    )
+
+
+def _is_enough(entry: Entry, found: Alignment) -> bool:
+    """A rare licence must fit closely, since most short texts are a little like one of them."""
+    if entry.name in USUAL or entry.size > _LONG:
+        return found.coverage >= 0.7 and found.added < found.matched
+    return found.coverage >= (0.9 if found.matched < 45 else 0.78) and found.added < found.matched / 4
 
 
 def _swallows_whole(found: Alignment, neighbours: list[Match], parts: list[Match]) -> bool:

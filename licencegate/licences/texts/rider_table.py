@@ -22,13 +22,28 @@ HARMLESS = wordings(
     ),
     (
         "name names trademark trademarks marks logo logos",
-        rf"\b(?:not|no \w+ (?:is granted )?to|not grant \w+ to) use (?:(?!software|code)[^;]){{0,40}}?\b{_NAME}",
+        rf"\b(?:(?:can)?not|no \w+ (?:is granted )?to|(?:right|permission|license) to) use (?:(?!software|code)[^;]){{0,40}}?\b{_NAME}",
     ),
     (
         "removed altered changed modified deleted",
         rf"{_NOTICE}[^;]{{0,50}}?(?:{_NOT}|not to) be (?:removed|altered|changed|modified|deleted)",
     ),
     ("alter remove modify change delete", rf"not (?:alter|remove|modify|change|delete)\b[^;]{{0,40}}?{_NOTICE}"),
+    ("except", r"may not be copied, modified,? or distributed except according to (?:those|these|the) terms"),
+    (
+        "have need required obliged obligated",
+        r"(?:not|n't|no|never) (?:have|need|required|obliged|obligated)(?: to)? \w+",
+    ),
+    ("trademark trademarks", r"no commercial use of (?:the|these|this) trademarks?"),
+    (
+        "only",
+        r"\bonly (?:be used,? (?:\w+,? ){0,3})?(?:under|as authorized by) (?:the|this) (?:same )?(?:[\w-]+ ){0,3}(?:license|terms)",
+    ),
+    (
+        "no without",
+        r"\b(?:no|without(?: any)?) (?:restrictions?|limits?|limitations?|fees?|royalt\w+|payment)(?: (?:on|for) \w+)?",
+    ),
+    ("limited only", r"\bnot (?:limited|only|just)\b"),
     ("changing", r"changing it is not allowed"),
     ("legally", r"cannot be used legally without a (?:software )?license"),
     ("simply", r"cannot simply be copied and put under another"),
@@ -55,7 +70,7 @@ _USE = (
 )
 _USES = (
     r"(?:uses?|usage|using|(?:re-?)?distributions?|(?:re)?distributing|(?:re)?sale|(?:re)?selling|copying|modifications?|"
-    r"reproduction|hosting|training|sublicensing|deployment|derivative works|forks?|forking|exploitation)"
+    r"reproduction|hosting|offering|providing|training|sublicensing|deployment|derivative works|forks?|forking|exploitation)"
 )
 _FILLER = r"(?:(?!liable|responsible|held|construed|interpreted|guarantee|warrant|claim|have|need)[\w'-]+,? ){0,5}?"
 _BANNED = r"(?:prohibited|forbidden|disallowed|banned|barred|not (?:permitted|allowed|authori[sz]ed|granted))"
@@ -78,10 +93,14 @@ RIDERS = Rules(
         ),
         (
             "proprietary closed",
-            rf"\b{_THING} (?:is|are) (?:the )?(?:proprietary|closed[- ]source)|^\W*proprietary(?: software| license)?\W*$",
+            rf"(?<!if )\b{_THING} (?:is|are) (?:the )?(?:proprietary|closed[- ]source)|^\W*proprietary(?: software| license)?\W*$",
             PROPRIETARY,
         ),
-        ("unauthorized unauthorised", rf"\bunauthori[sz]ed {_USES}", PROPRIETARY),
+        (
+            "unauthorized unauthorised",
+            rf"\bunauthori[sz]ed {_USES}[^;]{{0,160}}(?:{_BANNED}|illegal|violat)",
+            PROPRIETARY,
+        ),
         ("sold", r"\blicensed,? (?:and )?not sold", PROPRIETARY),
         ("not cannot never t", rf"\b(?:may|must|shall|mustn|shan)(?: ?not| never|'t),? {_FILLER}{_USE}\b", RESTRICTION),
         (
@@ -91,7 +110,7 @@ RIDERS = Rules(
         ),
         (
             "not never t",
-            rf"(?:^\W*|[,;:] |please |(?:that|if|as|provided) (?:you|they) )(?:do not|don't|never) (?:use|sell|resell|(?:re)?distribute|copy|share)\b",
+            r"(?:^\W*|[,;:] |please |(?:that|if|as|provided) (?:you|they) )(?:do not|don't|never) (?:use(?! (?:this|the|that|my|our) (?:address|e-?mail|list|form))|sell|resell|(?:re)?distribute|copy|share)\b",
             RESTRICTION,
         ),
         (
@@ -104,7 +123,7 @@ RIDERS = Rules(
             rf"\b{_USES}\b[^;]{{0,200}}?\b{_BANNED}|\b{_BANNED}(?: (?:to|from|for|in|by)\b|:)|\b(?:strictly|expressly) {_BANNED}",
             RESTRICTION,
         ),
-        ("permitted allowed t", rf"n't (?:permitted|allowed)\b", RESTRICTION),
+        ("permitted allowed t", r"n't (?:permitted|allowed)\b", RESTRICTION),
         (
             "prohibits forbids prohibit forbid",
             rf"\b(?:prohibit|forbid)s? (?:[\w-]+ ){{0,4}}(?:{_USES}|from)\b",
@@ -181,6 +200,23 @@ RIDERS = Rules(
             r"\b(?:license|permissions?|grant|rights?)\b(?: \w+){0,3} (?:does|do|shall|will) not (?:apply|extend) to (?:any )?(?:compan|organi|corporat|entit|person|individual|employee|government|commercial|military|use|anyone|those)|\bnot be granted to\b|\b(?:does|do) not (?:permit|allow|cover) (?:\w+ ){0,2}(?:commercial|use|resale|redistribution)",
             RESTRICTION,
         ),
+        ("acknowledges acknowledge", r"\b(?:user|licensee|you|customer) acknowledges? and agrees?\b", RESTRICTION),
+        (
+            "must shall",
+            r"\b(?:modifications|derivative works|derivatives|changes|improvements|forks)\b[^;]{0,30}\b(?:must|shall) (?:also )?(?:be|remain) (?:published|released|open[- ]source|made (?:public|available)|shared|contributed|sent|submitted|licensed)",
+            RESTRICTION,
+        ),
+        (
+            "must shall",
+            r"\b(?:must|shall) (?:\w+ly )?(?:display|show|add|place|keep) [^;]{0,40}\b(?:link|logo|badge|banner|watermark|powered by)",
+            RESTRICTION,
+        ),
+        ("except", r"\b(?:everyone|anyone|any ?body|everybody|any person|all persons),? except\b(?! as)", RESTRICTION),
+        (
+            "only",
+            rf"^\W*only (?:[\w-]+,? ){{1,8}}(?:may|can|(?:is|are) (?:allowed|permitted) to) {_USE}\b",
+            RESTRICTION,
+        ),
         ("evil", r"\bgood,? (?:and )?not (?:for )?evil", RESTRICTION),
         (
             "expires expire terminates revoked revocable revoke",
@@ -189,13 +225,77 @@ RIDERS = Rules(
         ),
         (
             "additional extra further added",
-            r"^\W*(?:additional|extra|further|added) (?:license )?(?:conditions?|restrictions?|clauses?)\W*(?::|$)|\b(?:with|to|plus) (?:the following|an?|one|these|this) (?:additional|extra|further|added) (?:conditions?|restrictions?|clauses?)",
+            r"^\W*(?:additional|extra|further|added) (?:license )?(?:conditions?|restrictions?|clauses?)\W*:|\b(?:with|to|plus) (?:the following|an?|one|these|this) (?:additional|extra|further|added) (?:conditions?|restrictions?|clauses?)",
             RESTRICTION,
         ),
     ]
 )
 
-OBLIGES = frozenset("must shall only not cannot never no unless except prohibited forbidden required requires".split())
+SENSITIVE = frozenset(
+    [
+        "commercial",
+        "commercially",
+        "sell",
+        "selling",
+        "sold",
+        "resell",
+        "resale",
+        "revenue",
+        "money",
+        "monetary",
+        "military",
+        "weapon",
+        "weapons",
+        "warfare",
+        "surveillance",
+        "enforcement",
+        "police",
+        "competitor",
+        "competitors",
+        "compete",
+        "competes",
+        "competing",
+        "gambling",
+        "saas",
+        "ai",
+        "llm",
+        "llms",
+        "employees",
+        "subscription",
+        "enterprise",
+        "production",
+        "pornography",
+        "nuclear",
+        "fossil",
+    ]
+)
+"""What riders are about. With one of `LIMITS`, a short sentence is a rider however it is put."""
+
+LIMITS = (
+    r"\b(?:not|no|never|cannot|only|except|unless|void|must|requires?|required|exclud\w+|violat\w+|breach|illegal|"
+    r"ha(?:ve|s) to|needs? to|restricted|off[- ]limits)\b|n't\b"
+)
+ABOUT_USE = (
+    r"\b(?:us(?:e|ed|es|age|ing)|licens\w+|permission|software|sell\w*|sold|resale|resell|rights?|code|copies)\b"
+)
+
+OBLIGES = frozenset(
+    [
+        "must",
+        "shall",
+        "only",
+        "not",
+        "cannot",
+        "never",
+        "no",
+        "unless",
+        "except",
+        "prohibited",
+        "forbidden",
+        "required",
+        "requires",
+    ]
+)
 """In a clause that is put inside a licence, any of these words makes it a condition."""
 
 USUAL_CLAUSES = wordings(
@@ -209,12 +309,37 @@ USUAL_CLAUSES = wordings(
         r"\b(?:retain|reproduce|include|preserve|keep)\b.{0,60}\b(?:notices?|disclaimer)|\bnotices?\b.{0,80}\b(?:included|retained|preserved|appears?|intact|removed|reproduced)",
     ),
     ("misrepresented marked", r"\b(?:misrepresented|plainly marked)"),
+    ("not", r"\bnot (?:just|advised|limited)\b"),
     ("views", r"views and (?:conclusions|opinions)"),
 )
 """Conditions that permissive licences already have, in any wording."""
 
 REVERSES = frozenset(
-    "not no non never only solely except excluding restricted prohibited forbidden denied noncommercial nonprofit "
-    "personal educational academic evaluation internal revocable temporary".split()
+    [
+        "not",
+        "no",
+        "non",
+        "never",
+        "only",
+        "solely",
+        "except",
+        "excluding",
+        "restricted",
+        "prohibited",
+        "forbidden",
+        "denied",
+        "noncommercial",
+        "nonprofit",
+        "personal",
+        "educational",
+        "academic",
+        "evaluation",
+        "internal",
+        "revocable",
+        "temporary",
+    ]
 )
 """One of these put into a licence's own sentence changes what it allows."""
+
+SELF_RESTRICTING = ("CC-BY-NC", "CC-BY-ND", "BUSL", "Elastic", "SSPL", "PolyForm", "FSL", "Hippocratic", "SUL")
+"""How the ids start of licences that restrict use themselves, so that a summary of them is no rider."""

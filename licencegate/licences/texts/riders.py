@@ -2,37 +2,53 @@
 
 from licencegate.licences.texts import rider_table as table
 from licencegate.licences.texts.matches import Edit
+from licencegate.licences.texts.rules import compiled
 from licencegate.licences.texts.sentences import Sentence
 
 _CLAUSE_WORDS = 7
+_SHORT_SENTENCE = 240
 
 
 def rider(said: Sentence) -> str | None:
     """The `LicenseRef-` for what a sentence forbids."""
-    if not table.RIDERS.first(said.plain, said.words):
+    if table.SENSITIVE.isdisjoint(said.words) and not table.RIDERS.first(said.plain, said.words):
         return None
     text = said.plain
     for match, _ in table.HARMLESS.matches(text, said.words):
         text = text[: match.start()] + "~" * len(match[0]) + text[match.end() :]
-    return table.RIDERS.first(text, said.words)
+    return table.RIDERS.first(text, said.words) or (table.RESTRICTION if _limits_a_sensitive_use(text, said) else None)
 
 
-def is_condition(said: Sentence) -> bool:
+def _limits_a_sensitive_use(text: str, said: Sentence) -> bool:
+    return bool(
+        len(text) < _SHORT_SENTENCE
+        and not table.SENSITIVE.isdisjoint(compiled("[a-z]+").findall(text))
+        and compiled(table.LIMITS).search(text)
+        and compiled(table.ABOUT_USE).search(text)
+        and not table.USUAL_CLAUSES.first(text, said.words)
+    )
+
+
+def is_condition(said: Sentence, in_long_text: bool) -> bool:
     """Whether a sentence put inside a licence asks something new, in words that no rule knows."""
     return (
         said.plain.count(" ") >= _CLAUSE_WORDS - 2
         and not table.OBLIGES.isdisjoint(said.words)
-        and not table.USUAL_CLAUSES.first(said.plain, said.words)
+        and ((in_long_text and "you must" in said.plain) or not table.USUAL_CLAUSES.first(said.plain, said.words))
     )
 
 
 def reverses(edit: Edit, words: list[str]) -> bool:
     """Whether a change of a few words turns a permission into a limit."""
-    if edit.in_disclaimer or edit.room or edit.end - edit.start >= _CLAUSE_WORDS:
-        return False
     added = set(words[edit.start : edit.end])
-    if words[edit.end : edit.end + 2] == ["limited", "to"] or "limited" in added:
+    if edit.in_disclaimer or edit.room > 1 or len(added) >= _CLAUSE_WORDS:
         return False
-    if "without" in edit.dropped and "with" in added:
+    if (
+        words[edit.end] == "infringement"
+        or words[edit.end : edit.end + 2] == ["limited", "to"]
+        or added & {"limited", "infringement"}
+    ):
+        return False
+    if "with" in added and ("without" in edit.dropped or "restriction" in words[edit.start : edit.end + 1]):
         return True
     return bool((added - set(edit.dropped)) & table.REVERSES)

@@ -60,16 +60,48 @@ _NAMES = Rules(
 )
 _HEADING = re.compile(r"[`*]*([\w@][\w@/.+-]{1,60}(?: [\w.+-]{1,20}){0,2})[`*]*:?")
 _NOT_A_COMPONENT = frozenset(
-    "license licenses licensing copyright notice notices terms preamble appendix contributors authors author credits "
-    "disclaimer end version exception introduction definitions conditions contributing the or and code dependencies "
-    "acknowledgements patents summary note contribution exceptions".split()
+    [
+        "license",
+        "licenses",
+        "licensing",
+        "copyright",
+        "notice",
+        "notices",
+        "terms",
+        "preamble",
+        "appendix",
+        "contributors",
+        "authors",
+        "author",
+        "credits",
+        "disclaimer",
+        "end",
+        "version",
+        "exception",
+        "introduction",
+        "definitions",
+        "conditions",
+        "contributing",
+        "the",
+        "or",
+        "and",
+        "code",
+        "dependencies",
+        "acknowledgements",
+        "patents",
+        "summary",
+        "note",
+        "contribution",
+        "exceptions",
+    ]
 )
 
 
 class Sections:
     """Is told each sentence in turn."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_bundle: bool) -> None:
+        self._is_bundle = is_bundle
         self.number = 0
         self.third_party = False
         self.component: str | None = None
@@ -83,7 +115,7 @@ class Sections:
             self.third_party = "party" in said.words and said.start < 200 and bool(_TITLE.fullmatch(said.plain))
             return
         component = next((match[1] for match, _ in _NAMES.matches(said.written, said.words)), None)
-        if component is None and self.third_party and said.after_rule and not names_a_licence:
+        if component is None and (self.third_party or self._is_bundle) and said.after_rule and not names_a_licence:
             heading = _HEADING.fullmatch(said.written)
             component = heading[1] if heading and said.words and _NOT_A_COMPONENT.isdisjoint(said.words) else None
         if component or _ANNOUNCES.first(said.plain, said.words):

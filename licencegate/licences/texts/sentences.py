@@ -27,7 +27,9 @@ class Sentence(NamedTuple):
 
 _MARGIN = " \t\r\f*#/;%!|>=~+_-.\\\ufeff\u2022\u2500\u2501\u2550"
 _RULE = re.compile(r"[-=*_~#\u2500\u2501\u2550]{3}|= = =|^#{1,4} [^#]{1,60}$")
-_OPENS_A_LINE = re.compile(r"Copyright (?:\([Cc]\)|©|\d)|© ?\d|\([Cc]\) \d|[A-Z][A-Za-z -]{1,24}: |SPDX-")
+_OPENS_A_LINE = re.compile(
+    r"Copyright (?:\([Cc]\)|©|\d)|© ?\d|\([Cc]\) \d|[A-Z][A-Za-z -]{1,24}: |SPDX-|Or\b|Alternatively"
+)
 _RUNS_ON = re.compile(r"(?i)(?:,|\b(?:the|an?|of|and|or|under|by|to|in|for|is|are|be|not|no|may|with|gnu|public))$")
 _CONTINUES = re.compile(r"(?i)v(?:ersion)?\W{0,2}\d|licen[cs]e(?!d|:)|(?:general )?public|\(")
 _FULL_STOP = re.compile(r"(?<!\b[vV])(?<!\b[Vv]er)(?<!\b[A-Z])(?<!\b[ei]\.[ge])(?<!\bInc)[.!?][\"')]? +(?=[^a-z (])")
