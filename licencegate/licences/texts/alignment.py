@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from functools import lru_cache
-from itertools import accumulate, takewhile
+from itertools import accumulate, pairwise, takewhile
 from typing import NamedTuple
 
 from licencegate.licences.texts.library import Pattern, Run, pattern, size
@@ -156,14 +156,15 @@ def _summarise(blocks: list[_Block], template: Template) -> Alignment:
     weight_before = template.weight_before
     present = sum(weight_before[b.template + b.length] - weight_before[b.template] for b in blocks)
     edits = []
-    for before, after in zip(blocks, blocks[1:], strict=False):
+    for before, after in pairwise(blocks):
         skipped = range(before.template + before.length, after.template)
         dropped = tuple(template.words[at] for at in skipped if template.weights[at])
         start = before.text + before.length
         if dropped or start < after.text:
             around = [w for w in template.weights[max(0, skipped.start - 4) : skipped.stop + 4] if w]
             in_disclaimer = bool(around) and max(around) < 1
-            edits.append(Edit(start, after.text, sum(template.rooms[at] for at in skipped), dropped, in_disclaimer))
+            room, passed_over = sum(template.rooms[at] for at in skipped), tuple(template.words[at] for at in skipped)
+            edits.append(Edit(start, after.text, room, dropped, passed_over, in_disclaimer))
     return Alignment(
         start=blocks[0].text,
         end=blocks[-1].text + blocks[-1].length,

@@ -8,9 +8,9 @@ from licencegate.licences.texts import grant_table, notices, riders
 from licencegate.licences.texts.claims import Claim, Offer, expression_of
 from licencegate.licences.texts.folding import Folded
 from licencegate.licences.texts.matches import Budget, Edit, Match
-from licencegate.licences.texts.name_table import EXCEPTIONS, UNKNOWN_TERMS
+from licencegate.licences.texts.name_table import COPYLEFT, EXCEPTIONS, UNKNOWN_TERMS
 from licencegate.licences.texts.names import addressed
-from licencegate.licences.texts.rider_table import COMMONS_CLAUSE, OBLIGES, RESTRICTION, RIDERS, SENSITIVE
+from licencegate.licences.texts.rider_table import COMMONS_CLAUSE, OBLIGES, RESTRICTION
 from licencegate.licences.texts.rules import compiled
 from licencegate.licences.texts.sections import Sections
 from licencegate.licences.texts.sentences import Sentence, sentences
@@ -18,13 +18,9 @@ from licencegate.licences.texts.sentences import Sentence, sentences
 _NEAR = 300
 """Characters within which an introduction still speaks of what follows."""
 
-_LAST_STOP = re.compile(r"[.:;][^.:;]*$")
+_STOP = re.compile(r"[.:]\s|\n[^\w\n]{0,8}\n")
+_LONG_TEXT = 600
 _BUNDLE_TEXTS = 5
-
-_TELLING = (RIDERS.triggers | SENSITIVE) - {"no", "nor", "neither", "not", "other", "t", "free", "have"} | {
-    "under",
-    "must",
-}
 
 
 class Evidence:
@@ -39,6 +35,8 @@ class Evidence:
         """Names that grant nothing, but may give another's version."""
         self.nameless: list[Claim] = []
         """Dedications to the public domain, and sentences that sound like a licence."""
+        self._hints: list[Claim] = []
+        """Remarks such as "see the GNU GPL for details", which stand for a grant in a file that has nothing else."""
         self._folded, self._budget = folded, budget
         self._sections = Sections(is_bundle=len(matches) >= _BUNDLE_TEXTS)
         self._quiet_until = 0
@@ -51,6 +49,7 @@ class Evidence:
             self._read_text(match, start, end)
             at = end
         self._read_prose(at, len(folded.text))
+        self.claims = self.claims or self._hints
 
     def _add(self, claim: Claim) -> None:
         sections = self._sections
@@ -81,45 +80,28 @@ class Evidence:
 
     def _read_edit(self, edit: Edit, match: Match) -> None:
         folded = self._folded
-        words = folded.words[edit.start : edit.end]
-        is_clause = len(words) - edit.room - len(edit.dropped) >= 5 and not OBLIGES.isdisjoint(words)
         reverses = riders.reverses(edit, folded.words)
-        if not (is_clause or reverses or not _TELLING.isdisjoint(words) or words.count("not") > (edit.room > 0)):
+        if not (reverses or riders.is_telling(edit, folded.words)):
             return
         start, end = folded.start_of(edit.start), folded.end_of(edit.end - 1)
-        # The first words of an added sentence can pass for the licence's own.
-        if is_clause and (stop := _LAST_STOP.search(folded.text, max(0, start - 24), start)):
-            start = stop.start() + 1
-        prose = list(sentences(folded.text, start, end, self._budget))
-        is_long = match.end - match.start > 600
-        for statement in notices.statements(prose):
+        obliges = not OBLIGES.isdisjoint(folded.words[edit.start : edit.end])
+        is_long = match.end - match.start > _LONG_TEXT
+        # Some words of an added sentence can pass for the licence's own. A long text has prohibitions of its own.
+        around = (start, end) if is_long else _whole_sentences(folded.text, start, end)
+        for statement in notices.statements(sentences(folded.text, *around, self._budget), self._budget):
             said = statement.said
-            granted = not is_long and self._read_grants(statement)
+            is_added = min(end, said.end) - max(start, said.start) > (said.end - said.start) * 0.6
+            granted = is_added and not is_long and self._read_grants(statement)
             found = riders.rider(said)
-            if (
-                found
-                or reverses
-                or (
-                    not granted
-                    and (is_clause or (edit.room and "must" in said.words))
-                    and riders.is_condition(said, is_long)
-                )
-            ):
-                self._add(
-                    Claim(
-                        Term(COMMONS_CLAUSE if found == COMMONS_CLAUSE else RESTRICTION),
-                        "restriction",
-                        said.start,
-                        said.end,
-                    )
-                )
+            if found or reverses or (is_added and obliges and not granted and riders.is_condition(said, is_long)):
+                name = COMMONS_CLAUSE if found == COMMONS_CLAUSE else RESTRICTION
+                self._add(Claim(Term(name), "restriction", said.start, said.end))
 
     def _read_prose(self, start: int, end: int) -> None:
         if end - start < 3:
             return
-        for statement in notices.statements(list(sentences(self._folded.text, start, end, self._budget))):
+        for statement in notices.statements(sentences(self._folded.text, start, end, self._budget), self._budget):
             said = statement.said
-            self._budget.spend(60 * len(statement.named))
             for _, (base, exception) in EXCEPTIONS.matches(said.plain, said.words):
                 self.exceptions.append((said.end, base, exception))
             if not self._is_quiet(said):
@@ -163,20 +145,25 @@ class Evidence:
         if (not claim or isinstance(claim.expression, Term)) and (offer := notices.offer(said)):
             offer.section = self._sections.number
             self.offers.append(offer)
+        self._read_mentions(statement, is_grant=claim is not None)
+        return claim is not None
+
+    def _read_mentions(self, statement: notices.Statement, is_grant: bool) -> None:
+        said = statement.said
+        if not (statement.named or said.urls):
+            return
+        is_neutral = not is_grant and not compiled(grant_table.DISOWNS).search(said.plain)
         for mention in statement.named:
-            self.mentioned.append(
-                Claim(expression_of(mention.licence), "notice", said.start, said.end, heading=mention.ambiguous)
-            )
-        if grant_table.RECEIVED in text and statement.named and not (self.claims or statement.named[0].ambiguous):
-            self._add(Claim(expression_of(statement.named[0].licence), "notice", said.start, said.end))
+            name = Claim(expression_of(mention.licence), "notice", said.start, said.end, exact=False)
+            self.mentioned.append(name)
+            if is_neutral and mention.licence.startswith(COPYLEFT) and "licens" in said.plain:
+                self._hints.append(name)
         for url in said.urls:
             if licence := addressed(url):
                 link = Claim(expression_of(licence), "url", said.start, said.end)
-                if claim or statement.named or grant_table.NOT_A_GRANT.first(text, said.words):
-                    self.mentioned.append(link)
-                else:
+                self.mentioned.append(link)
+                if is_neutral and not grant_table.NOT_A_GRANT.first(said.plain, said.words):
                     self._add(link)
-        return claim is not None
 
     def _read_nameless(self, said: Sentence) -> None:
         if grant_table.PUBLIC_DOMAIN.first(said.plain, said.words):
@@ -187,6 +174,12 @@ class Evidence:
             claim.conditional = bool(compiled(wording).search(said.plain))
             claim.third_party, claim.component = self._sections.third_party, self._sections.component
             self.nameless.append(claim)
+
+
+def _whole_sentences(text: str, start: int, end: int) -> tuple[int, int]:
+    before = [stop.end() for stop in _STOP.finditer(text, max(0, start - 80), start)]
+    after = _STOP.search(text, end, end + 160)
+    return before[-1] if before else start, after.start() if after else min(len(text), end + 160)
 
 
 def _names_unknown_licence(said: Sentence) -> bool:

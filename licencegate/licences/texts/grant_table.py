@@ -6,7 +6,7 @@ from licencegate.licences.texts.rules import wordings
 
 GRANTS = re.compile(
     r"\b(?:(?<!runs )(?<!run )under(?! (?:section|clause|one or more|the hood))|subject to|(?:governed|covered|protected|bound) by|"
-    r"(?:available|licensed|distributed|released) (?:via|as|with|using|on|per|according to)|pursuant to|in accordance with|"
+    r"(?:available|licensed|distributed|released|waived) (?:via|as|with|using|on|per|according to)|pursuant to|public domain|in accordance with|"
     r"terms (?:and conditions )?of|(?:re)?licensed|carr(?:y|ies)|uses? (?:an?|the)|license (?:is|for [^:]{1,40} is)|"
     r"(?:has|have) the following license|(?:includes?|contains?) the following license)\b"
     r"|\blicens(?:es?|ing)(?:[- ](?:type|name|id|expression|identifier))?\W{0,2}[:=]|@license\b|module-license ?\("
@@ -29,11 +29,11 @@ NOTHING_BETWEEN = re.compile(
     r"following|under|licenses?|same|liberal|[a-d])\b)*+"
 )
 
-RECEIVED = "should have received"
-"""Repeats a grant made elsewhere, and stands for it if none is found."""
+DISOWNS = r"(?<!if )\b(?:not|no|never|unlike|similar|avoid|formerly|previously|instead|removed|deleted|differences)\b|n't\b|compatib"
+"""Keeps an address or a passing remark from counting."""
 
 NOT_A_GRANT = wordings(
-    ("received", RECEIVED),
+    ("received", r"should have received"),
     ("see", r"^\W*see the .{0,80} for (?:more details|the specific)"),
     ("wish want", r"\bif you (?:wish|want) (?:to allow|your version)"),
     ("if", r"\bif you (?:do not|don't|add|copy code|combine|link) "),
@@ -45,6 +45,7 @@ NOT_A_GRANT = wordings(
     ),
     ("require", r"we require contributions"),
     ("secondary", r"secondary license\W{0,3} means"),
+    ("change future", r"\b(?:change|future) license\b"),
     ("believed", r"it is believed"),
     ("differences", r"differences between"),
 )
@@ -52,10 +53,10 @@ NOT_A_GRANT = wordings(
 
 DENIES = re.compile(
     r"(?:\b(?:not|never|longer|n't)(?: (?:be|been|being|mean|that|we're|we|are|is|it|itself|\w+ing|\w+ed|python|fall|available))"
-    r"{0,6} (?:under|by|to)|n't (?:\w+ ){0,2}under|\bunlike|\bnot|\bno|(?:\bnot|n't) (?:contain|include)|\bfree (?:of|from)|\bavoid|(?:\bnot|n't) use|\bnot mean .{0,80}under|\b(?:in)?compatib\w+ (?:with|to)|\bsimilar (?:in \w+ )?to|\bbased on the (?:text|wording)|"
+    r"{0,6} (?:under|by|to)|n't (?:\w+ ){0,2}under|\bunlike|\bnot|\bno|(?:\bnot|n't) (?:contain|include)|\bfree (?:of|from)|\bavoid|(?:\bnot|n't) use|\bnot mean .{0,80}under|\b(?:in)?compatib\w+ (?:with|to)|\bequivalent to|\bsimilar (?:in \w+ )?to|\bbased on the (?:text|wording)|"
     r"\binstead of|\brather than|\bconflicts? with|\b(?:was|were) (?:previously|formerly|once) (?:\w+ ){0,2}under|"
     r"\b(?:previously|formerly) (?:licensed|released|distributed) under|\bexception to|\bclause of|\bsections? \w+ of|"
-    r"\b(?:combin|link|mix)\w+ (?:[\w'-]+ ){0,8}with (?:other )?(?:software|code|works?|programs?) (?:that|which) (?:is|are) \w+ under|"
+    r"\b(?:combin|link|mix)\w+ (?:[\w'-]+ ){0,8}with (?:\w+ ){1,4}(?:that|which) (?:is|are) \w+ under|"
     r"\b(?:provisions|obligations|requirements|text|copy|definition|purposes|meaning) of|\bas defined (?:by|in)|(?<!choose )(?<!choice )\bbetween|\bobey|\bsuch as|\be\.g\.,?)"
     r"(?: (?:the|an?|terms|of|any|version|gnu|original|v?\d[\d.]*)\b)*+ ?$"
 )
@@ -73,7 +74,7 @@ HEADING_FILLER = re.compile(
 BYLINE = re.compile(r"(?:©|\(c\)|&copy;|\bcopyright\b| - |, see |\. see ).*")
 
 CHOICE = re.compile(
-    r"\b(?:dual(?:ly)?|tri|triple|multi)[- ]?licens|\bdual [\w/.+ -]{3,30} license|\beither\b(?! (?:version|express|case))|"
+    r"\b(?:dual(?:ly)?|tri|triple|multi)[- ]?licens|\bdual \S.{2,50} licens|\bone or the other\b|\beither\b(?! (?:version|express|case))|"
     r"\b(?:your|their|users?'?s?|licensee'?s?|recipient'?s?) (?:own )?(?:option|choice|choosing|election|discretion)|"
     r"\b(?:choose|choice of|pick|select|elect)\b(?! (?:of )?law)|\b(?:any )?one of (?:the|these|two|three)\b|\bwhichever|"
     r"\balternative (?:[\w/]+ ){0,3}licenses\b|\bany of (?:the following|these) licenses"
@@ -88,21 +89,28 @@ OFFERS = re.compile(
     r"\b(?:dual(?:ly)?|tri|triple)[- ]?licensed\b(?! (?:code|files|software))|\bunder (?:a )?dual[- ]licens|"
     r"\b(?:either|(?:any )?one) (?:one )?of (?:the |these |those )?(?:following |above )?(?:two |three |[23] )?(?:[\w-]+ )?licenses|"
     r"\bunder (?:the terms of )?either license|\b(?:choose|decide|pick|select) (?:which(?:ever)?|either|between)(?: \w+){0,3} licenses?|"
-    r"\blicenses\W{1,4}(?:you (?:may|can) )?(?:choose|pick) |\bchoice of (?:exactly )?(?:one of|two|the following licenses)|"
+    r"\blicenses\W{1,4}(?:you (?:may|can) )?(?:choose|pick) |\bchoice of (?:exactly )?(?:one of|two|the following (?:two )?licenses)|"
     r"\bunder (?:the terms of )?either(?: of)? _file_|\bunder .{0,60}_file_.{0,30}\bor\b.{0,40}_file_.{0,30}at your (?:option|choice)"
 )
 """A choice, though the sentence does not name two licences."""
 
-ALTERNATIVELY = re.compile(r"^\W*(?:alternatively\b|as an alternative\b|or\b(?:\W*$|,| under| at your))")
+ALTERNATIVELY = re.compile(
+    r"^\W*(?:alternatively\b|as an alternative\b|(?:you|this \w+|it) (?:may|can) (?:also|alternatively|instead|be optionally|optionally)\b|or\b(?:\W*$|,| under| at your))"
+)
 OPENS_A_LIST = re.compile(r"(?::|\b(?:of|either|under|or|and))\W{0,2}$")
 ENDS_A_LIST = re.compile(r"\W*(?:or|and|at (?:your|the \w+'?s) (?:option|choice|discretion|election))\W*$")
 
 CONNECTIVE = re.compile(
     r"as published by (?:the )?free software foundation|at (?:your|the \w+'?s) (?:own )?(?:option|choice|discretion|election)|"
     r"_url_|_file_|\b(?:the|an?|licenses?|under|terms|conditions|of|only|version|v|open|source|gnu|and|or|style|like|see|"
-    r"either|alternatively|international|universal|[a-d]|i{1,3}|with|[\w.-]*exception[\w.-]*|classpath)\b|[\W\d]+"
+    r"either|alternatively|which|is|available|at|found|international|universal|[a-d]|i{1,3}|with|[\w.-]*exception[\w.-]*|classpath)\b|[\W\d]+"
 )
 """What may stand between two licences in one list."""
+
+SEPARATES = re.compile(
+    r"\b(?:except|exception|but|while|whereas|however|and the|portions?|parts?|some|files|docs|documentation)\b"
+)
+"""Between two licences, it shows that they are for different things."""
 
 SCOPES = re.compile(
     r"\b(?:portions?|parts? of (?:this|the)|some|certain|several|documentation|docs|examples?|samples?|tests?|images?|icons?|fonts?|"
@@ -136,6 +144,12 @@ LEGAL_TERMS = wordings(
     (
         "grants grant granted",
         r"\b(?:hereby grants?|grants? (?:to )?(?:you|licensee|the user)|you are (?:hereby )?granted)\b(?!.{0,160}\bpatent)",
+    ),
+    ("hereby", r"\blicense to .{0,80} is hereby granted"),
+    ("licenses", r"\blicenses to you\b"),
+    (
+        "agreement",
+        r"^\W*(?:[\w-]+ ){0,4}license agreement\W*$|\b(?:under|with) (?:the )?(?:terms of )?(?:an?|the) (?:\w+ )?license agreement",
     ),
     ("redistribution", r"\bredistribution and use\b"),
     (

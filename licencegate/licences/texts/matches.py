@@ -14,6 +14,8 @@ class Edit(NamedTuple):
     """How many words the pattern leaves free here, for a name."""
     dropped: tuple[str, ...] = ()
     """The licence's own words that are missing here."""
+    passed_over: tuple[str, ...] = ()
+    """Those words and the optional ones."""
     in_disclaimer: bool = False
 
 
@@ -30,7 +32,7 @@ class Match(NamedTuple):
 class Budget:
     """Bounds the work on one file. It counts steps and not seconds, so the outcome is the same on every machine."""
 
-    STEPS = 4_000_000
+    STEPS = 5_000_000
 
     def __init__(self) -> None:
         self.spent = 0

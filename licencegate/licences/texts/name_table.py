@@ -6,6 +6,7 @@ from licencegate.licences.spdx import PROPRIETARY
 from licencegate.licences.texts.rules import Rules
 
 UNKNOWN_TERMS = "LicenseRef-Unknown-Terms"
+COPYLEFT = ("GPL", "LGPL", "AGPL")
 PERL = "Artistic-1.0-Perl OR GPL-1.0-or-later"
 
 
@@ -28,7 +29,7 @@ _CC = r"(?:cc|creative commons?(?: license)?,?(?: \(cc\))?)[- ](?:by|attribution
 _NC, _ND, _SA = (
     r"[- ,]+(?:nc|non-? ?commercial)",
     r"[- ,]+(?:nd|no-? ?deriv\w*(?: works)?)",
-    r"[- ,]+(?:sa|share-? ?alike)",
+    r"[- ,/]+(?:sa|share-? ?alike)",
 )
 _GENERAL = r"(?:general )?public license"
 
@@ -121,7 +122,7 @@ NAMES = Rules(
             r"prosperity public|hippocratic|sustainable use) license",
             UNKNOWN_TERMS,
         ),
-        _row("commercial proprietary", r"(?<!non-)(?<!non )(?:commercial|proprietary)(?= license| terms)", PROPRIETARY),
+        _row("commercial proprietary", r"(?<!non-)(?<!non )(?:commercial|proprietary)(?= licens| terms)", PROPRIETARY),
     ]
 )
 """Where two rows match the same words, the earlier wins."""
@@ -159,6 +160,7 @@ ADDRESSES = (
     (r"eclipse\.org/legal/epl-v?(\d)", r"epl-\1.0"),
     (r"eclipse\.org/org/documents/edl", "bsd-3-clause"),
     (r"boost\.org/license_1_0", "bsl-1.0"),
+    (r"^common-licenses/([\w.-]*\w)", r"\1"),
     (r"cddl\+gpl_1_1", "cddl-1.1"),
     (r"\bmit-license\.org", "mit"),
     (r"\bunlicense\.org", "unlicense"),

@@ -29,6 +29,9 @@ _VERSION_AFTER = re.compile(
     rf"(?:[-\s,;:.(\]]{{0,4}}(?:either |only |in |under |using )?(?:versions?|ver\.?|v\.?|revision|>=) ?|[-\s,(]{{0,2}}){_NUMBER}"
 )
 _VERSION_BEFORE = re.compile(rf"(?:version |\bv\.? ?){_NUMBER}(.{{0,56}}?) of (?:the )?$")
+_FAR_VERSION = re.compile(
+    rf"(?:(?!licens|gpl).){{0,140}}?\bversion {_NUMBER}(?= of (?:the )?license|,? or \(?(?:at|any))"
+)
 _SHARED_VERSION = re.compile(rf" (?:or|and) (?:the )?(?:gnu )?[al]?gpl,? version {_NUMBER}")
 _OR_LATER = (
     r"(?:or|and)[-\s,(]{1,3}(?:at (?:your|the \w+'?s) (?:option|choice|discretion)[\s,)]{1,3})?(?:\(?any\)? |a |all )?"
@@ -40,7 +43,7 @@ _LATER_AFTER = re.compile(
 )
 OR_LATER = re.compile(_OR_LATER)
 _SECOND_VERSION = re.compile(rf"(?: of the license)?,? or,? (?:\(?at your option\)?,? )?(?:version |v)?{_NUMBER}")
-_CALLED_A_LICENCE = re.compile(r"[\])]?(?:[- ](?:style|like|type|open[- ]source|software|based))?[- ]licens")
+_CALLED_A_LICENCE = re.compile(r"[\])]?(?:[- ](?:style|like|type|open[- ]source|software|based)\)?)?[- ]licens")
 _ID = re.compile(r"(?<![\w.-])[a-z][a-z0-9]*(?:-[a-z0-9]+(?:\.\d+[a-z]?)*)+\+?")
 _SPELT = {"two": "2", "three": "3"}
 _MISNUMBERED = {"GPL-2.1": "LGPL-2.1", "LGPL-1.0": "LGPL-2.0", "AGPL-2.0": "AGPL-3.0"}
@@ -98,8 +101,12 @@ def _with_version(text: str, match: re.Match[str], name: Name) -> Mention:
         ambiguous = ambiguous and bool(_CALLED_A_LICENCE.match(text, end)) is False and name.stem != "Apache"
     elif before := _VERSION_BEFORE.search(text, max(0, start - 80), start):
         licence, later = _numbered(name.stem, before[1]), bool(OR_LATER.search(before[2]))
+        if licence and (second := _SECOND_VERSION.match(before[2])) and (other := _numbered(name.stem, second[1])):
+            return Mention(f"{licence} OR {other}", start, end)
     elif name.stem.endswith("GPL") and (shared := _SHARED_VERSION.match(text, end)):
         licence = _numbered(name.stem, shared[1])
+    elif name.stem.endswith("GPL") and (far := _FAR_VERSION.match(text, end)):
+        licence, end = _numbered(name.stem, far[1]), far.end()
     if licence is None:
         return Mention(name.stem + UNSETTLED, start, end, ambiguous)
     if more := _LATER_AFTER.match(text, end):

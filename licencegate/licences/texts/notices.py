@@ -1,13 +1,16 @@
 """Reads the grants in prose: tags, notices, headings and addresses."""
 
 import re
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from licencegate.licences import spdx
 from licencegate.licences.expression import Expression, Term, all_of, any_of, parse, substitute
 from licencegate.licences.texts import grant_table as table
 from licencegate.licences.texts.claims import Claim, Offer, expression_of
-from licencegate.licences.texts.name_table import UNKNOWN_TERMS
+from licencegate.licences.texts.matches import Budget
+from licencegate.licences.texts.name_table import COPYLEFT, UNKNOWN_TERMS
 from licencegate.licences.texts.names import OR_LATER, UNSETTLED, Mention, known_ids, mentions, stem_of
 from licencegate.licences.texts.sentences import LICENCE_FILE, Sentence
 
@@ -18,7 +21,6 @@ _TAG = re.compile(
 )
 _BRACKETS = re.compile(r"\([^()]{2,160}\)|<[^<>]{0,160}>")
 _OR = re.compile(r"(?<!and/)\bor\b|^\W*[/|]\W*$")
-_COPYLEFT = ("GPL", "LGPL", "AGPL")
 _LOOK_BACK = 160
 _LONGEST_LIST = 12
 
@@ -30,11 +32,12 @@ class Statement(NamedTuple):
     named: list[Mention]
 
 
-def statements(prose: list[Sentence]) -> list[Statement]:
+def statements(prose: Iterable[Sentence], budget: Budget) -> list[Statement]:
     found: list[Statement] = []
     items = 0
     for said in prose:
         statement = Statement(said, mentions(said))
+        budget.spend(150 * len(statement.named))
         if found and items < _LONGEST_LIST and _continues(found[-1], statement, items):
             found[-1] = _joined(found[-1], statement)
             items += 1
@@ -122,7 +125,7 @@ def notice(statement: Statement, is_whole_file: bool) -> Claim | None:
     listed = _without_repeats(named if heading else granted)
     groups = _grouped(text, listed)
     # A commercial licence is usually an advertisement, and counts only as a branch or on its own line.
-    if not re.match(r"licens\w+:|.{0,60}\bunder (?:an? |the )?(?:commercial|proprietary)", text):
+    if not re.match(r"licens\w+:|.{0,60}\b(?:under|subject to) (?:an? |the )?(?:commercial|proprietary)", text):
         groups = [group for group in groups if group != [spdx.PROPRIETARY]]
     if not groups:
         return None
@@ -155,7 +158,7 @@ def _granted(text: str, named: list[Mention]) -> list[Mention]:
             is_item
             or bool(not mention.ambiguous and table.CHOOSES.search(text, max(0, mention.start - 40), mention.start))
             or (
-                mention.licence.startswith(_COPYLEFT)
+                mention.licence.startswith(COPYLEFT)
                 and not mention.licence.endswith(UNSETTLED)
                 and not table.DISCUSSES.search(text, max(0, mention.start - _LOOK_BACK), mention.end + _LOOK_BACK)
                 and not _is_heading(text, named)
@@ -166,7 +169,7 @@ def _granted(text: str, named: list[Mention]) -> list[Mention]:
             or bool(table.GRANTS_AFTER.match(text, mention.end) and (not mention.ambiguous or mention.licence == "MIT"))
             or bool(not mention.ambiguous and table.IS.search(text, max(0, mention.start - 12), mention.start))
         )
-    linked = [_is_list(_between(text, first, second)) for first, second in zip(named, named[1:], strict=False)]
+    linked = [_is_list(_between(text, first, second)) for first, second in pairwise(named)]
     for at, link in enumerate(linked):
         granted[at + 1] |= link and granted[at]
     for at, link in reversed(list(enumerate(linked))):
@@ -180,7 +183,7 @@ def _is_heading(text: str, named: list[Mention]) -> bool:
     before = text[: named[0].start]
     if before.endswith((": ", " (", " - ")) and len(before.split()) <= 4 and "copyright" not in before:
         before = ""
-    between = " ".join(text[first.end : second.start] for first, second in zip(named, named[1:], strict=False))
+    between = " ".join(text[first.end : second.start] for first, second in pairwise(named))
     rest = f"{before} {between} {table.BYLINE.sub('', _BRACKETS.sub('', text[named[-1].end :]))}"
     return not table.HEADING_FILLER.sub("", rest)
 
@@ -214,11 +217,11 @@ def _grouped(text: str, named: list[Mention]) -> list[list[str]]:
     offered = bool(table.CHOICE.search(OR_LATER.sub("", text)))
     groups = [[named[-1].licence]]
     is_choice = False
-    for first, second in reversed(list(zip(named, named[1:], strict=False))):
+    for first, second in reversed(list(pairwise(named))):
         between = OR_LATER.sub("", _between(text, first, second)).replace(" license", "")
         says_or, is_list = bool(_OR.search(between)), _is_list(between)
         if offered:
-            is_choice = is_list or _ITEM in between or (says_or and not table.SCOPES.search(between))
+            is_choice = is_list or _ITEM in between or (says_or and not table.SEPARATES.search(between))
         else:
             is_choice = is_list and (says_or or (is_choice and between.strip(" the") in (",", _ITEM.strip())))
         if is_choice and not refused:

@@ -65,7 +65,7 @@ def _in_gap(
 ) -> Iterator[Match]:
     by_shingle = index().by_shingle
     gap = words[start:end]
-    budget.spend(len(gap))
+    budget.spend(4 * len(gap))
     values = map(shingle, zip(*(gap[skip:] for skip in range(SHINGLE_WORDS)), strict=False))
     hits = [(at, value) for at, value in enumerate(values, start) if value in by_shingle]
     stretches = [(start, end)]

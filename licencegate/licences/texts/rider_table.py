@@ -11,7 +11,7 @@ _NOTICE = r"(?:notices?|headers?|copyrights?|attributions?|credits?|legends?|sta
 _NAME = r"(?:names?|trade ?marks?|service marks?|marks|logos?|branding)"
 
 HARMLESS = wordings(
-    ("compliance", r"may not use .{0,80}? except in compliance"),
+    ("compliance", r"(?:may|must|shall) not use .{0,80}? except in compliance"),
     (
         "endorse promote advertising publicity endorsement promotional",
         rf"(?:{_NOT}|not|may|shall|can) be used (?:to (?:endorse|promote)|(?:in|for) (?:any )?(?:advertis|publicity|endorse|promot))",
@@ -29,7 +29,10 @@ HARMLESS = wordings(
         rf"{_NOTICE}[^;]{{0,50}}?(?:{_NOT}|not to) be (?:removed|altered|changed|modified|deleted)",
     ),
     ("alter remove modify change delete", rf"not (?:alter|remove|modify|change|delete)\b[^;]{{0,40}}?{_NOTICE}"),
-    ("except", r"may not be copied, modified,? or distributed except according to (?:those|these|the) terms"),
+    (
+        "except",
+        r"may not be copied, modified,? or distributed except (?:according to|in accordance with) (?:those|these|the) terms",
+    ),
     (
         "have need required obliged obligated",
         r"(?:not|n't|no|never) (?:have|need|required|obliged|obligated)(?: to)? \w+",
@@ -37,7 +40,7 @@ HARMLESS = wordings(
     ("trademark trademarks", r"no commercial use of (?:the|these|this) trademarks?"),
     (
         "only",
-        r"\bonly (?:be used,? (?:\w+,? ){0,3})?(?:under|as authorized by) (?:the|this) (?:same )?(?:[\w-]+ ){0,3}(?:license|terms)",
+        r"\bonly (?:be (?:used|copied|distributed),? (?:\w+,? ){0,4})?(?:under|as authorized by) (?:the|this) (?:same )?(?:[\w-]+ ){0,3}(?:license|terms)",
     ),
     (
         "no without",
@@ -70,7 +73,7 @@ _USE = (
 )
 _USES = (
     r"(?:uses?|usage|using|(?:re-?)?distributions?|(?:re)?distributing|(?:re)?sale|(?:re)?selling|copying|modifications?|"
-    r"reproduction|hosting|offering|providing|training|sublicensing|deployment|derivative works|forks?|forking|exploitation)"
+    r"reproduction|reverse[- ]engineering|hosting|offering|providing|training|sublicensing|deployment|derivative works|forks?|forking|exploitation)"
 )
 _FILLER = r"(?:(?!liable|responsible|held|construed|interpreted|guarantee|warrant|claim|have|need)[\w'-]+,? ){0,5}?"
 _BANNED = r"(?:prohibited|forbidden|disallowed|banned|barred|not (?:permitted|allowed|authori[sz]ed|granted))"
@@ -88,7 +91,7 @@ RIDERS = Rules(
         ("commons", r"\bcommons[- ]cl?ause\b", COMMONS_CLAUSE),
         (
             "confidential",
-            r"\b(?:proprietary (?:and|&) confidential|confidential (?:and|&) proprietary|strictly confidential|(?:is|are|contains?) confidential)",
+            r"\b(?:proprietary (?:and|&) confidential|proprietary ?/ ?confidential|confidential (?:and|&) proprietary|strictly confidential|(?:is|are|contains?) confidential)",
             PROPRIETARY,
         ),
         (
@@ -172,7 +175,7 @@ RIDERS = Rules(
         ),
         (
             "limited restricted",
-            rf"\b(?:{_USES}|license|rights?|grant|permission)\b[^;]{{0,50}}?\b(?:is|are) (?:strictly |hereby )?(?:limited to|restricted)\b",
+            rf"\b(?:{_USES}|license|rights?|grant|permission)\b[^;]{{0,50}}?\b(?:is|are) (?:strictly |hereby )?(?:limited (?:solely |strictly |only )?to|restricted)\b",
             RESTRICTION,
         ),
         (
@@ -197,7 +200,7 @@ RIDERS = Rules(
         ),
         (
             "not",
-            r"\b(?:license|permissions?|grant|rights?)\b(?: \w+){0,3} (?:does|do|shall|will) not (?:apply|extend) to (?:any )?(?:compan|organi|corporat|entit|person|individual|employee|government|commercial|military|use|anyone|those)|\bnot be granted to\b|\b(?:does|do) not (?:permit|allow|cover) (?:\w+ ){0,2}(?:commercial|use|resale|redistribution)",
+            r"\b(?:license|permissions?|grant|rights?)\b(?: \w+){0,3} (?:does|do|shall|will) not (?:apply|extend) to (?:any )?(?:compan|organi|corporat|entit|person|individual|employee|government|commercial|military|use|anyone|those)|\bnot be granted to\b|\b(?:does|do) not (?:permit|allow|cover) (?:\w+ ){0,2}(?:commercial|use|resale|redistribution)\b",
             RESTRICTION,
         ),
         ("acknowledges acknowledge", r"\b(?:user|licensee|you|customer) acknowledges? and agrees?\b", RESTRICTION),
@@ -217,6 +220,9 @@ RIDERS = Rules(
             rf"^\W*only (?:[\w-]+,? ){{1,8}}(?:may|can|(?:is|are) (?:allowed|permitted) to) {_USE}\b",
             RESTRICTION,
         ),
+        ("only", r"\bagrees? to (?:\w+ ){0,3}(?:use|utili[sz]e) (?:\w+ ){0,3}only\b", RESTRICTION),
+        ("must", r"\bmust be (?:run|used|executed) (?:on|with|in conjunction)\b", RESTRICTION),
+        ("not", r"^\W*you (?:may|must) not\W*$|\byou (?:may|must) not:? \(?\w\)", RESTRICTION),
         ("evil", r"\bgood,? (?:and )?not (?:for )?evil", RESTRICTION),
         (
             "expires expire terminates revoked revocable revoke",
@@ -310,6 +316,7 @@ USUAL_CLAUSES = wordings(
     ),
     ("misrepresented marked", r"\b(?:misrepresented|plainly marked)"),
     ("not", r"\bnot (?:just|advised|limited)\b"),
+    ("called", r"may not be called"),
     ("views", r"views and (?:conclusions|opinions)"),
 )
 """Conditions that permissive licences already have, in any wording."""

@@ -5,8 +5,27 @@ from licencegate.licences.texts.matches import Edit
 from licencegate.licences.texts.rules import compiled
 from licencegate.licences.texts.sentences import Sentence
 
+_TELLING = (table.RIDERS.triggers | table.SENSITIVE | {"under"}) - {
+    "no",
+    "nor",
+    "neither",
+    "none",
+    "not",
+    "other",
+    "t",
+    "free",
+    "have",
+}
 _CLAUSE_WORDS = 7
 _SHORT_SENTENCE = 240
+
+
+def is_telling(edit: Edit, words: list[str]) -> bool:
+    """Whether an edit could hold a rider or a grant, and is not just a name or a typing error."""
+    added = set(words[edit.start : edit.end]).difference(edit.passed_over)
+    if "not" in added and (not edit.room or len(added) > 10):
+        return True
+    return not _TELLING.isdisjoint(added) or (len(added) - edit.room >= 4 and not table.OBLIGES.isdisjoint(added))
 
 
 def rider(said: Sentence) -> str | None:
@@ -41,14 +60,16 @@ def is_condition(said: Sentence, in_long_text: bool) -> bool:
 def reverses(edit: Edit, words: list[str]) -> bool:
     """Whether a change of a few words turns a permission into a limit."""
     added = set(words[edit.start : edit.end])
-    if edit.in_disclaimer or edit.room > 1 or len(added) >= _CLAUSE_WORDS:
+    if edit.in_disclaimer or edit.room > 1 or len(added) >= 2 * _CLAUSE_WORDS:
         return False
+    if len(added) >= _CLAUSE_WORDS:
+        added -= table.OBLIGES
     if (
-        words[edit.end] == "infringement"
+        words[edit.end] in ("infringement", "advised")
         or words[edit.end : edit.end + 2] == ["limited", "to"]
         or added & {"limited", "infringement"}
     ):
         return False
     if "with" in added and ("without" in edit.dropped or "restriction" in words[edit.start : edit.end + 1]):
         return True
-    return bool((added - set(edit.dropped)) & table.REVERSES)
+    return bool((added - set(edit.passed_over)) & table.REVERSES)

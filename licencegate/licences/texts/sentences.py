@@ -25,16 +25,20 @@ class Sentence(NamedTuple):
     """It follows a horizontal rule, or is a Markdown heading."""
 
 
-_MARGIN = " \t\r\f*#/;%!|>=~+_-.\\\ufeff\u2022\u2500\u2501\u2550"
+_MARGIN = " '\"\t\r\f*#/;%!|>=~+_-.\\\ufeff\u2022\u2500\u2501\u2550"
 _RULE = re.compile(r"[-=*_~#\u2500\u2501\u2550]{3}|= = =|^#{1,4} [^#]{1,60}$")
 _OPENS_A_LINE = re.compile(
     r"Copyright (?:\([Cc]\)|©|\d)|© ?\d|\([Cc]\) \d|[A-Z][A-Za-z -]{1,24}: |SPDX-|Or\b|Alternatively"
 )
 _RUNS_ON = re.compile(r"(?i)(?:,|\b(?:the|an?|of|and|or|under|by|to|in|for|is|are|be|not|no|may|with|gnu|public))$")
 _CONTINUES = re.compile(r"(?i)v(?:ersion)?\W{0,2}\d|licen[cs]e(?!d|:)|(?:general )?public|\(")
-_FULL_STOP = re.compile(r"(?<!\b[vV])(?<!\b[Vv]er)(?<!\b[A-Z])(?<!\b[ei]\.[ge])(?<!\bInc)[.!?][\"')]? +(?=[^a-z (])")
+_FULL_STOP = re.compile(
+    r"(?<!\b[vV])(?<!\b[Vv]er)(?<!\b[A-Z])(?<!\b[ei]\.[ge])(?<!\bInc)[.!?][\"')]? +(?=[^a-z (])(?!Version \d)"
+)
 _BADGE = re.compile(r"\[?!\[[^\[\]]{0,100}+\][(\[][^\s()\[\]]{0,400}+[)\]](?:\]\([^()]{0,400}+\))?")
-_URL = re.compile(r"(?:https?://|ftp://|\bwww\.|\b(?:opensource|creativecommons|gnu|apache)\.org/)[^\s<>()\[\]\"'`]+")
+_URL = re.compile(
+    r"(?:https?://|ftp://|\bwww\.|\bcommon-licenses/|\b(?:opensource|creativecommons|gnu|apache)\.org/)[^\s<>()\[\]\"'`]+"
+)
 _LICENCE_FILE = re.compile(
     r"\b(?:(?:LICEN[CS]E|COPYING)[-._](?!\d)[\w.+-]{0,40}\w|[Ll]icen[cs]e[-._][\w.-]{0,40}\.(?:txt|md)|"
     r"[A-Z][\w.]{1,12}[-_.]LICEN[CS]E(?:\.\w+)?|[\w+-][\w.+-]{0,40}\.(?:txt|TXT|md|rst|html))\b"
@@ -42,22 +46,24 @@ _LICENCE_FILE = re.compile(
 _FILE_NAME = re.compile(r"[\w*-][\w.*-]{0,60}\.(?:[ch]|cc|cpp|hpp|py|go|js|ts|rs|java|css|sh|m4|pl|pm|el)\b\W*")
 _SLASHED_NAMES = re.compile(
     r"\W*(?:(?:[al]?gpl|mit|bsd|mpl|apache|x11|isc|zlib|libpng|expat|cddl|epl|asl|artistic|unlicense|cc0|boost|and|or|"
-    r"illinois|ncsa|new|revised|modified|simplified|source|free|gnu|linux|license|v?\d)[^/]{0,16}(?:/|$)){2,}"
+    r"illinois|ncsa|attribution|share|proprietary|confidential|new|revised|modified|simplified|source|free|gnu|linux|license|v?\d)[^/]{0,16}(?:/|$)){2,}"
 )
 _MARKS = str.maketrans(
     {**dict.fromkeys('"*`\\\u201c\u201d\u00a0', " "), "\u2019": "'", **dict.fromkeys("\u2010\u2011\u2013\u2014", "-")}
 )
 _LETTERS = re.compile(r"[a-z]+")
 _SHORT_LINE = 48
+_LONGEST_SENTENCE = 3000
 
 
 def sentences(text: str, start: int, end: int, budget: Budget) -> Iterator[Sentence]:
     for lines, after_rule in _paragraphs(text, start, end, budget):
         joined = " ".join(line for _, line in lines)
-        stops = [stop.end() for stop in _FULL_STOP.finditer(joined)]
+        budget.spend(len(joined))
+        stops = _stops(joined)
         number = line_start = 0
         for first, last in zip([0, *stops], [*stops, len(joined)], strict=True):
-            budget.spend(20 + (last - first) // 2)
+            budget.spend(40)
             places = []
             for at in (first, first + len(joined[first:last].rstrip())):
                 while number + 1 < len(lines) and at > line_start + len(lines[number][1]):
@@ -67,16 +73,25 @@ def sentences(text: str, start: int, end: int, budget: Budget) -> Iterator[Sente
             yield sentence(joined[first:last], places[0], places[1], after_rule and not first)
 
 
+def _stops(paragraph: str) -> list[int]:
+    """Where sentences end. One that never does is cut, which bounds the work of every rule."""
+    ends = [stop.end() for stop in _FULL_STOP.finditer(paragraph)]
+    if len(paragraph) <= _LONGEST_SENTENCE:
+        return ends
+    spans = zip([0, *ends], [*ends, len(paragraph)], strict=True)
+    return [at for first, last in spans for at in range(first, last, _LONGEST_SENTENCE)][1:]
+
+
 def _paragraphs(text: str, start: int, end: int, budget: Budget) -> Iterator[tuple[list[tuple[int, str]], bool]]:
     """Lines that run on from one another, each with its offset."""
-    budget.spend(3 * text.count("\n", start, end))
+    budget.spend(5 * text.count("\n", start, end))
     lines: list[tuple[int, str]] = []
     after_rule = False
     for whole in text[start:end].split("\n"):
         line = whole.lstrip(_MARGIN)
         offset = start + len(whole) - len(line)
         start += len(whole) + 1
-        line = line.rstrip(" \t\r*#|")
+        line = line.rstrip().removesuffix("*/").removesuffix('\\n"').rstrip(" \t*#|")
         if lines and (not line or _breaks(lines[-1][1], line)):
             yield lines, after_rule
             lines, after_rule = [], False

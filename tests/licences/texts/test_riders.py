@@ -51,7 +51,9 @@ NOT FOR RESALE OR REDISTRIBUTION.
 The software shall not be utilised in the development of weapons.
 Use of the software for gambling is a violation of this licence.
 Provided that it is not used for commercial gain.
-Derivative works must be open source.""".splitlines()
+Derivative works must be open source.
+Use of the Software is limited solely to applications running on Example devices.
+Reverse engineering of this firmware is not permitted.""".splitlines()
 
 REMARKS = """\
 All rights reserved.
@@ -111,6 +113,12 @@ def test_an_ordinary_remark_is_no_rider(remark):
 def test_a_rider_in_a_wildcard_or_a_changed_word_is_found(text, old, new):
     assert old in text
     assert read(text.replace(old, new)).licence.endswith(" AND LicenseRef-Restriction")
+
+
+@pytest.mark.parametrize("holder", ["Example Limited", "Example Commercial Bank", "No Example AI, Inc."])
+def test_a_holders_name_is_no_rider(holder):
+    text = BSD_3.replace("THE COPYRIGHT HOLDER ", f"{holder} ").replace("the copyright holder", holder)
+    assert read(text.replace("The Example Authors", holder)).licence == "BSD-3-Clause"
 
 
 def test_a_rider_inside_a_long_text_is_found():
