@@ -18,7 +18,7 @@ LEFT_OUT = re.compile(
     r"(?:[AL]?GPL|GFDL)-\d\.\d-.*|MPL-2\.0-no-copyleft-exception"  # notices, which are read as prose
     r"|Net-SNMP|SSH-OpenSSH"  # one project's bundle of licences that have ids of their own
     r"|any-OSI.*|BSD-Source-alt-GPL"  # choices, which are read as prose
-    r"|X11-no-permit-persons|BSD-2-Clause-pos-unchanged|BSD-3-Clause-Tso|MIT-STK"  # rewordings too new to have an id here
+    r"|X11-no-permit-persons|BSD-2-Clause-pos-unchanged|BSD-3-Clause-Tso|MIT-STK"  # rewordings with no id here yet
 )
 RENAMED = {
     "Anti996": UNKNOWN_TERMS,

@@ -1,11 +1,15 @@
 """What a licence file says."""
 
+import gc
 import os
 import signal
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from licencegate.dossier import Reading
+from licencegate.licences.texts.holders import without_holder
 from licencegate.licences.texts.index import index
 from licencegate.licences.texts.library import sources
 from licencegate.licences.texts.reader import read_text
@@ -18,22 +22,38 @@ _BATCH = 60_000
 
 def read_texts(texts: Sequence[str], workers: int = 1, tick: Callable[[], None] | None = None) -> list[Reading]:
     """One reading a text, in order. `tick` is called once for each text that is done."""
+    plain = [without_holder(text) for text in texts]
+    copies = Counter(plain)
+    readings: dict[str, Reading] = {}
+    with _collector_paused():
+        for text, reading in _read_all(list(copies), workers):
+            readings[text] = reading
+            if tick:
+                for _ in range(copies[text]):
+                    tick()
+    return [readings[text] for text in plain]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes many small objects and no cycles, and collecting them costs a fifth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _read_all(texts: list[str], workers: int) -> Iterator[tuple[str, Reading]]:
     workers = min(workers, len(texts), sum(map(len, texts)) // _WORTH_A_WORKER)
-    can_fork = hasattr(os, "fork") and threading.active_count() == 1
-    readings: dict[int, Reading] = {}
-
-    def note(number: int, reading: Reading) -> None:
-        readings[number] = reading
-        if tick:
-            tick()
-
-    if workers > 1 and can_fork:
+    left = dict(enumerate(texts))
+    if workers > 1 and hasattr(os, "fork") and threading.active_count() == 1:
         for number, reading in _read_on_workers(texts, workers):
-            note(number, reading)
-    for number, text in enumerate(texts):
-        if number not in readings:
-            note(number, read_text(text))
-    return [readings[number] for number in range(len(texts))]
+            yield left.pop(number), reading
+    for text in left.values():
+        yield text, read_text(text)
 
 
 def _read_on_workers(texts: Sequence[str], workers: int) -> Iterator[tuple[int, Reading]]:

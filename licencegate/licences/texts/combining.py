@@ -27,7 +27,7 @@ PARTS = {
 }
 """Texts that belong to another when they come right after it."""
 
-SPELT_OUT_BY = {"PSF-2.0": "Python-2.0", "Artistic-1.0-Perl": "Artistic-1.0"}
+SPELT_OUT_BY = {"PSF-2.0": "Python-2.0", "Python-2.0": "PSF-2.0", "Artistic-1.0-Perl": "Artistic-1.0"}
 """A name, and the text that it means if the file holds that one."""
 
 _NEAR = 400

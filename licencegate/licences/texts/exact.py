@@ -7,6 +7,7 @@ from licencegate.licences.texts.library import Pattern, Run, pattern
 from licencegate.licences.texts.matches import Budget, Edit, Match
 
 _REMEMBERED_WORDS = 1800
+_SHORT_REACH = 640
 
 _Trail = tuple[int, int, int, int, "_Trail"] | None
 """What wildcards have swallowed, latest first: words in all, start, end, room, and the trail before."""
@@ -33,7 +34,10 @@ def exact_matches(words: list[str], budget: Budget) -> list[Match]:
 
 def _match_at(entries: list[Entry], words: list[str], start: int, budget: Budget) -> Match | None:
     if len(words) - start > _REMEMBERED_WORDS:
-        return _longest(entries, words, start, budget)
+        nearby = set(words[start : start + _SHORT_REACH])
+        budget.spend(_SHORT_REACH // 32)
+        near = [entry for entry in entries if entry.size > _SHORT_REACH // 3 or nearby.issuperset(entry.rare_words)]
+        return _longest(near, words, start, budget)
     match, steps = _match_ending(" ".join(words[start:]))
     budget.spend(steps)
     if match is None:
@@ -74,7 +78,7 @@ def _longest(entries: list[Entry], words: list[str], start: int, budget: Budget)
 def _follow(parts: Pattern, words: list[str], reached: dict[int, _Trail], budget: Budget) -> dict[int, _Trail]:
     """Every place where `parts` can end, given the places where they can start."""
     steps, limit = 2, len(words)
-    for part in parts:
+    for number, part in enumerate(parts, 1):
         after: dict[int, _Trail] = {}
         steps += 1 + len(reached) // 4
         if isinstance(part, Run):
@@ -84,11 +88,14 @@ def _follow(parts: Pattern, words: list[str], reached: dict[int, _Trail], budget
                 if at < limit and words[at] == first and words[at : at + length] == run:
                     after[at + length] = trail
         elif isinstance(part, int):
+            following = parts[number] if number < len(parts) else None
+            wanted = following.words[0] if isinstance(following, Run) else None
             for at in sorted(reached):
                 trail = after[at] = reached[at]
                 swallowed = trail[0] if trail else 0
-                for count in range(1, part + 1):
-                    after[at + count] = (swallowed + count, at, at + count, part, trail)
+                for end, word in enumerate(words[at + 1 : at + part + 1], at + 1):
+                    if wanted is None or word == wanted:
+                        after[end] = (swallowed + end - at, at, end, part, trail)
             steps += len(reached) * part // 4
         else:
             steps += len(part.options) // 2

@@ -2,6 +2,7 @@
 
 import re
 
+from licencegate.dossier import FindingKind
 from licencegate.licences import spdx
 from licencegate.licences.expression import Term
 from licencegate.licences.texts import grant_table, notices, riders
@@ -68,7 +69,7 @@ class Evidence:
     def _read_text(self, match: Match, start: int, end: int) -> None:
         self._quiet_until = 0
         if match.licence:
-            kind = "restriction" if match.licence == COMMONS_CLAUSE else "text"
+            kind: FindingKind = "restriction" if match.licence == COMMONS_CLAUSE else "text"
             licence = match.licence
             if licence == "HPND" and "cmu" in self._folded.words[match.start : match.end]:
                 licence = "MIT-CMU"  # the same terms, which SPDX names after this holder
@@ -156,7 +157,7 @@ class Evidence:
         for mention in statement.named:
             name = Claim(expression_of(mention.licence), "notice", said.start, said.end, exact=False)
             self.mentioned.append(name)
-            if is_neutral and mention.licence.startswith(COPYLEFT) and "licens" in said.plain:
+            if is_neutral and mention.licence.startswith(COPYLEFT) and said.words & {"license", "licenses", "gnu"}:
                 self._hints.append(name)
         for url in said.urls:
             if licence := addressed(url):

@@ -5,8 +5,10 @@ import re
 from licencegate.licences.texts.rules import wordings
 
 GRANTS = re.compile(
-    r"\b(?:(?<!runs )(?<!run )under(?! (?:section|clause|one or more|the hood))|subject to|(?:governed|covered|protected|bound) by|"
-    r"(?:available|licensed|distributed|released|waived) (?:via|as|with|using|on|per|according to)|pursuant to|public domain|in accordance with|"
+    r"\b(?:(?<!runs )(?<!run )under(?! (?:section|clause|one or more|the hood))|subject to|"
+    r"(?:governed|covered|protected|bound) by|"
+    r"(?:available|licensed|distributed|released|waived) (?:via|as|with|using|on|per|according to)|pursuant to|"
+    r"public domain|in accordance with|"
     r"terms (?:and conditions )?of|(?:re)?licensed|carr(?:y|ies)|uses? (?:an?|the)|license (?:is|for [^:]{1,40} is)|"
     r"(?:has|have) the following license|(?:includes?|contains?) the following license)\b"
     r"|\blicens(?:es?|ing)(?:[- ](?:type|name|id|expression|identifier))?\W{0,2}[:=]|@license\b|module-license ?\("
@@ -25,7 +27,8 @@ DISCUSSES = re.compile(
 
 CHOOSES = re.compile(r"\b(?:choose|choice) (?:between|of|from|either) (?:the )?$")
 NOTHING_BETWEEN = re.compile(
-    r"(?:[\W\d]|_url_|\b(?:the|an?|terms|and|conditions|of|either|both|dual|permissive|standard|open|source|your|choice|"
+    r"(?:[\W\d]|_url_|\b(?:the|an?|terms|and|conditions|of|either|both|dual|permissive|standard|open|source|your|"
+    r"choice|"
     r"following|under|licenses?|same|liberal|[a-d])\b)*+"
 )
 
@@ -52,12 +55,16 @@ NOT_A_GRANT = wordings(
 """A whole sentence that only speaks of licences."""
 
 DENIES = re.compile(
-    r"(?:\b(?:not|never|longer|n't)(?: (?:be|been|being|mean|that|we're|we|are|is|it|itself|\w+ing|\w+ed|python|fall|available))"
-    r"{0,6} (?:under|by|to)|n't (?:\w+ ){0,2}under|\bunlike|\bnot|\bno|(?:\bnot|n't) (?:contain|include)|\bfree (?:of|from)|\bavoid|(?:\bnot|n't) use|\bnot mean .{0,80}under|\b(?:in)?compatib\w+ (?:with|to)|\bequivalent to|\bsimilar (?:in \w+ )?to|\bbased on the (?:text|wording)|"
+    r"(?:\b(?:not|never|longer|n't)(?: (?:be|been|being|mean|that|we're|we|are|is|it|itself|\w+ing|\w+ed|python|fall|"
+    r"available))"
+    r"{0,6} (?:under|by|to)|n't (?:\w+ ){0,2}under|\bunlike|\bnot|\bno|(?:\bnot|n't) (?:contain|include)|"
+    r"\bfree (?:of|from)|\bavoid|(?:\bnot|n't) use|\bnot mean .{0,80}under|\b(?:in)?compatib\w+ (?:with|to)|"
+    r"\bequivalent to|\bavailability set forth in|\bsimilar (?:in \w+ )?to|\bbased on the (?:text|wording)|"
     r"\binstead of|\brather than|\bconflicts? with|\b(?:was|were) (?:previously|formerly|once) (?:\w+ ){0,2}under|"
     r"\b(?:previously|formerly) (?:licensed|released|distributed) under|\bexception to|\bclause of|\bsections? \w+ of|"
     r"\b(?:combin|link|mix)\w+ (?:[\w'-]+ ){0,8}with (?:\w+ ){1,4}(?:that|which) (?:is|are) \w+ under|"
-    r"\b(?:provisions|obligations|requirements|text|copy|definition|purposes|meaning) of|\bas defined (?:by|in)|(?<!choose )(?<!choice )\bbetween|\bobey|\bsuch as|\be\.g\.,?)"
+    r"\b(?:provisions|obligations|requirements|text|copy|definition|purposes|meaning) of|\bas defined (?:by|in)|"
+    r"(?<!choose )(?<!choice )\bbetween|\bobey|\bsuch as|\be\.g\.,?)"
     r"(?: (?:the|an?|terms|of|any|version|gnu|original|v?\d[\d.]*)\b)*+ ?$"
 )
 """Comes just before the name of a licence that does not apply."""
@@ -65,7 +72,8 @@ DENIES = re.compile(
 DENIES_AFTER = re.compile(r"\)?(?: license)?[- ](?:(?:in)?compatib|contaminat|friendly|free\b|exception\b|faq)")
 
 HEADING_FILLER = re.compile(
-    r"_url_|_file_|\b(?:the|an?|gnu|licenses?|licensed|licensing|version|only|software|open|source|public|international|"
+    r"_url_|_file_|\b(?:the|an?|gnu|licenses?|licensed|licensing|version|only|software|open|source|public|"
+    r"international|"
     r"unported|generic|universal|domain|dedication|agreement|text|full|of|and|or|with|style|like|dual|new|revised|"
     r"january|february|june|november|see|check|file|for|details|copy|local|v|[a-c]|\w+-exception)\b|[\W\d]+"
 )
@@ -74,9 +82,11 @@ HEADING_FILLER = re.compile(
 BYLINE = re.compile(r"(?:©|\(c\)|&copy;|\bcopyright\b| - |, see |\. see ).*")
 
 CHOICE = re.compile(
-    r"\b(?:dual(?:ly)?|tri|triple|multi)[- ]?licens|\bdual \S.{2,50} licens|\bone or the other\b|\beither\b(?! (?:version|express|case))|"
+    r"\b(?:dual(?:ly)?|bi|tri|triple|multi)[- ]?licens|\bdual \S.{2,50} licens|\bone or the other\b|"
+    r"\beither\b(?! (?:version|express|case))|"
     r"\b(?:your|their|users?'?s?|licensee'?s?|recipient'?s?) (?:own )?(?:option|choice|choosing|election|discretion)|"
-    r"\b(?:choose|choice of|pick|select|elect)\b(?! (?:of )?law)|\b(?:any )?one of (?:the|these|two|three)\b|\bwhichever|"
+    r"\b(?:choose|choice of|pick|select|elect)\b(?! (?:of )?law)|\b(?:any )?one of (?:the|these|two|three)\b|"
+    r"\bwhichever|"
     r"\balternative (?:[\w/]+ ){0,3}licenses\b|\bany of (?:the following|these) licenses"
 )
 NO_CHOICE = re.compile(
@@ -87,23 +97,32 @@ NO_CHOICE = re.compile(
 
 OFFERS = re.compile(
     r"\b(?:dual(?:ly)?|tri|triple)[- ]?licensed\b(?! (?:code|files|software))|\bunder (?:a )?dual[- ]licens|"
-    r"\b(?:either|(?:any )?one) (?:one )?of (?:the |these |those )?(?:following |above )?(?:two |three |[23] )?(?:[\w-]+ )?licenses|"
-    r"\bunder (?:the terms of )?either license|\b(?:choose|decide|pick|select) (?:which(?:ever)?|either|between)(?: \w+){0,3} licenses?|"
-    r"\blicenses\W{1,4}(?:you (?:may|can) )?(?:choose|pick) |\bchoice of (?:exactly )?(?:one of|two|the following (?:two )?licenses)|"
-    r"\bunder (?:the terms of )?either(?: of)? _file_|\bunder .{0,60}_file_.{0,30}\bor\b.{0,40}_file_.{0,30}at your (?:option|choice)"
+    r"\b(?:either|(?:any )?one) (?:one )?of (?:the |these |those )?(?:following |above )?(?:two |three |[23] )?"
+    r"(?:[\w-]+ )?licenses|"
+    r"\bunder (?:the terms of )?either license|\beither license may be|"
+    r"\b(?:choose|decide|pick|select) (?:which(?:ever)?|either|between)(?: \w+){0,3} licenses?|"
+    r"\blicenses\W{1,4}(?:you (?:may|can) )?(?:choose|pick) |"
+    r"\bchoice of (?:exactly )?(?:one of|two|the following (?:two )?licenses)|"
+    r"\bunder (?:the terms of )?either(?: of)? _file_|"
+    r"\bunder .{0,60}_file_.{0,30}\bor\b.{0,40}_file_.{0,30}at your (?:option|choice)"
 )
 """A choice, though the sentence does not name two licences."""
 
 ALTERNATIVELY = re.compile(
-    r"^\W*(?:alternatively\b|as an alternative\b|(?:you|this \w+|it) (?:may|can) (?:also|alternatively|instead|be optionally|optionally)\b|or\b(?:\W*$|,| under| at your))"
+    r"^\W*(?:alternatively\b|as an alternative\b|(?:you|this(?: \w+){1,2}|it) (?:may|can) (?:be )?"
+    r"(?:also|alternatively|instead|optionally) (?:be )?(?:used?|(?:re)?distributed?|licensed|made available)\b|"
+    r"or\b(?:\W*$|,| under| at your))"
 )
 OPENS_A_LIST = re.compile(r"(?::|\b(?:of|either|under|or|and))\W{0,2}$")
 ENDS_A_LIST = re.compile(r"\W*(?:or|and|at (?:your|the \w+'?s) (?:option|choice|discretion|election))\W*$")
 
 CONNECTIVE = re.compile(
-    r"as published by (?:the )?free software foundation|at (?:your|the \w+'?s) (?:own )?(?:option|choice|discretion|election)|"
-    r"_url_|_file_|\b(?:the|an?|licenses?|under|terms|conditions|of|only|version|v|open|source|gnu|and|or|style|like|see|"
-    r"either|alternatively|which|is|available|at|found|international|universal|[a-d]|i{1,3}|with|[\w.-]*exception[\w.-]*|classpath)\b|[\W\d]+"
+    r"as published by (?:the )?free software foundation|"
+    r"at (?:your|the \w+'?s) (?:own )?(?:option|choice|discretion|election)|"
+    r"_url_|_file_|\b(?:the|an?|licenses?|under|terms|conditions|of|only|version|v|open|source|gnu|and|or|style|like|"
+    r"see|"
+    r"either|alternatively|which|is|available|at|found|international|universal|[a-d]|i{1,3}|with|"
+    r"[\w.-]*exception[\w.-]*|classpath)\b|[\W\d]+"
 )
 """What may stand between two licences in one list."""
 
@@ -113,8 +132,10 @@ SEPARATES = re.compile(
 """Between two licences, it shows that they are for different things."""
 
 SCOPES = re.compile(
-    r"\b(?:portions?|parts? of (?:this|the)|some|certain|several|documentation|docs|examples?|samples?|tests?|images?|icons?|fonts?|"
-    r"director(?:y|ies)|folders?|subdirector\w+|(?:the|these|following|other|two|remaining) files|the file (?!_file_|license|copying)|"
+    r"\b(?:portions?|parts? of (?:this|the)|some|certain|several|documentation|docs|examples?|samples?|tests?|images?|"
+    r"icons?|fonts?|"
+    r"director(?:y|ies)|folders?|subdirector\w+|(?:the|these|following|other|two|remaining) files|"
+    r"the file (?!_file_|license|copying)|"
     r"modules?|scripts?|however|additionally|in addition|also|except for|exception of|while|whereas|but)\b|_path_"
 )
 """The grant is about a part of the package."""
@@ -133,7 +154,8 @@ PASSAGES = (
 PUBLIC_DOMAIN = wordings(
     (
         "domain",
-        r"\b(?:is|are|placed?|put|released?|dedicated?|dedicates|given|donated)\b(?! not)(?: [\w,]+){0,14}? (?:in|into|to) the public[- ]domain"
+        r"\b(?:is|are|placed?|put|released?|dedicated?|dedicates|given|donated)\b(?! not)(?: [\w,]+){0,14}? "
+        r"(?:in|into|to) the public[- ]domain"
         r"|\b(?:is|are|as|license:) public[- ]domain|^\W*public[- ]domain\W*$",
     ),
     ("disclaims", r"author disclaims copyright"),
@@ -143,18 +165,21 @@ LEGAL_TERMS = wordings(
     ("permission", r"\bpermission (?:is (?:hereby )?granted|to (?:use|copy|modify|distribute|reproduce))"),
     (
         "grants grant granted",
-        r"\b(?:hereby grants?|grants? (?:to )?(?:you|licensee|the user)|you are (?:hereby )?granted)\b(?!.{0,160}\bpatent)",
+        r"\b(?:hereby grants?|grants? (?:to )?(?:you|licensee|the user)|you are (?:hereby )?granted)\b"
+        r"(?!.{0,160}\bpatent)",
     ),
     ("hereby", r"\blicense to .{0,80} is hereby granted"),
     ("licenses", r"\blicenses to you\b"),
     (
         "agreement",
-        r"^\W*(?:[\w-]+ ){0,4}license agreement\W*$|\b(?:under|with) (?:the )?(?:terms of )?(?:an?|the) (?:\w+ )?license agreement",
+        r"^\W*(?:[\w-]+ ){0,4}license agreement\W*$|\b(?:under|with) (?:the )?(?:terms of )?(?:an?|the) "
+        r"(?:\w+ )?license agreement",
     ),
     ("redistribution", r"\bredistribution and use\b"),
     (
         "you anyone",
-        r"\b(?:you|anyone) (?:may|can|(?:is|are) (?:free|allowed|permitted) to) (?:freely )?(?:use|copy|redistribute|distribute|modify|do (?:what|any))",
+        r"\b(?:you|anyone) (?:may|can|(?:is|are) (?:free|allowed|permitted) to) (?:freely )?"
+        r"(?:use|copy|redistribute|distribute|modify|do (?:what|any))",
     ),
     ("freely", r"\b(?:may|can) be freely (?:used|copied|distributed|redistributed)"),
     ("agreement", r"\bend[- ]user license agreement|\bterms (?:and conditions )?of this (?:license )?agreement"),

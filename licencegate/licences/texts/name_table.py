@@ -107,7 +107,8 @@ NAMES = Rules(
         _row("wtfpl fuck", r"wtfpl|do what the fuck you want to public license", "WTFPL"),
         _row("ncsa illinois", r"(?:university of )?illinois(?:/ncsa)? open source license|ncsa", "NCSA", True),
         _row("cnri", r"cnri(?:'s)? python(?: 1\.6)?", "CNRI-Python", True),
-        _row("psf psfl python", r"python software foundation(?= license)|psfl?|python(?= license)", "PSF", True),
+        _row("psf psfl python", r"python software foundation(?= license)|psfl?", "PSF", True),
+        _row("python", r"python(?= license)|same terms as python", "Python-2.0"),
         _row("freetype ftl", r"freetype(?: project)? license|ftl", "FTL"),
         _row("openssl", r"openssl(?= license)", "OpenSSL"),
         _row("ruby", r"ruby(?:'s)?(?= license)|same terms as ruby", "Ruby"),
@@ -166,7 +167,8 @@ ADDRESSES = (
     (r"\bunlicense\.org", "unlicense"),
     (r"\bwtfpl\.net", "wtfpl"),
     (
-        r"(?:opensource\.org|spdx\.org|choosealicense\.com)/licenses?/([\w.+-]+?)(?:-license)?(?:\.[a-z]+)?(?:[/#?,]|\.?$)",
+        r"(?:opensource\.org|spdx\.org|choosealicense\.com)/licenses?/([\w.+-]+?)(?:-license)?(?:\.[a-z]+)?"
+        r"(?:[/#?,]|\.?$)",
         r"\1",
     ),
 )

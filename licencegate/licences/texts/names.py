@@ -1,7 +1,7 @@
 """Finds the licences that a sentence names, with their versions."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from licencegate.licences import spdx
@@ -26,7 +26,8 @@ _ASIDE = r"(?:\((?:the )?[a-z ]{2,14}\)|\[\w*\]|\(\s?_url_\s?\))"
 _PUBLISHER = r"(?:as )?published by (?:the )?(?:free software foundation|fsf)(?:'s|,? inc\.?)?(?: \(fsf\))?"
 _VERSION_AFTER = re.compile(
     rf"(?:[- ]?licenses?)?(?:[ ,\]]{{0,2}}{_ASIDE})?(?:[ ,;]{{1,2}}{_PUBLISHER})?"
-    rf"(?:[-\s,;:.(\]]{{0,4}}(?:either |only |in |under |using )?(?:versions?|ver\.?|v\.?|revision|>=) ?|[-\s,(]{{0,2}}){_NUMBER}"
+    rf"(?:[-\s,;:.(\]]{{0,4}}(?:either |only |in |under |using )?(?:versions?|ver\.?|v\.?|revision|>=) ?|"
+    rf"[-\s,(]{{0,2}}){_NUMBER}"
 )
 _VERSION_BEFORE = re.compile(rf"(?:version |\bv\.? ?){_NUMBER}(.{{0,56}}?) of (?:the )?$")
 _FAR_VERSION = re.compile(
@@ -59,7 +60,11 @@ def known_ids() -> dict[str, str]:
 
 
 def mentions(said: Sentence) -> list[Mention]:
-    text = said.plain
+    return list(_mentions(said.plain, said.words))
+
+
+@lru_cache(maxsize=4096)
+def _mentions(text: str, words: frozenset[str]) -> list[Mention]:
     taken = bytearray(len(text))
     found: list[Mention] = []
 
@@ -72,7 +77,7 @@ def mentions(said: Sentence) -> list[Mention]:
             licence = known_ids().get(word[0].removesuffix("+").removesuffix("-or-later"))
             if licence and not (licence.endswith("-only") and word[0][-1].isdigit()):
                 add(Mention(spdx.or_later(licence) if word[0].endswith(("+", "-later")) else licence, *word.span()))
-    for match, name in NAMES.matches(text, said.words):
+    for match, name in NAMES.matches(text, words):
         if not taken[match.start()] and not taken[match.end() - 1]:
             add(_with_version(text, match, name))
     return sorted(found, key=lambda mention: mention.start)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -89,7 +90,8 @@ def tag(said: Sentence) -> Claim | None:
         return None
     written = match[1].rstrip(".-")
     try:
-        tree = parse(written.strip("()") if " " not in written else written)
+        is_flat = re.fullmatch(r"\(?[\w.+-]+(?: OR [\w.+-]+)*\)?", written)
+        tree = expression_of(written.strip("()")) if is_flat else parse(written)
     except ValueError:
         tree = Term(UNKNOWN_TERMS)
     return Claim(substitute(tree, _current), "tag", said.start, said.end)
@@ -135,10 +137,14 @@ def notice(statement: Statement, is_whole_file: bool) -> Claim | None:
 
 
 def _is_denied(text: str, mention: Mention) -> bool:
-    return bool(
-        table.DENIES.search(text, max(0, mention.start - _LOOK_BACK), mention.start)
-        or table.DENIES_AFTER.match(text, mention.end)
+    return _denies(text[max(0, mention.start - _LOOK_BACK) : mention.start]) or bool(
+        table.DENIES_AFTER.match(text, mention.end)
     )
+
+
+@lru_cache(maxsize=1024)
+def _denies(lead_in: str) -> bool:
+    return bool(table.DENIES.search(lead_in))
 
 
 def _between(text: str, first: Mention, second: Mention) -> str:

@@ -8,22 +8,9 @@ from licencegate.licences.texts.index import SHINGLE_WORDS, Entry, index, shingl
 from licencegate.licences.texts.matches import Budget, Match
 
 USUAL = frozenset(
-    [
-        "MIT",
-        "ISC",
-        "BSD-2-Clause",
-        "BSD-3-Clause",
-        "BSD-4-Clause",
-        "Zlib",
-        "HPND",
-        "HPND-sell-variant",
-        "Apache-2.0",
-        "PSF-2.0",
-        "Python-2.0",
-        "MIT-CMU",
-        "X11",
-        "Unlicense",
-    ]
+    {"MIT", "MIT-CMU", "X11", "ISC", "HPND", "HPND-sell-variant", "Zlib", "Unlicense", "PSF-2.0", "Python-2.0"}
+    | {"BSD-2-Clause", "BSD-3-Clause", "BSD-4-Clause", "Apache-2.0", "Artistic-1.0", "Artistic-1.0-Perl"}
+    | {"GPL-2.0", "GPL-3.0", "MPL-1.1", "MPL-2.0"}
 )
 """Licences with many rare twins. A twin has to fit clearly better to be chosen."""
 
@@ -127,9 +114,11 @@ def _best(
 
 def _merit(entry: Entry, found: Alignment) -> float:
     in_wildcards = found.end - found.start - found.matched - found.added
-    return (
-        found.matched + 0.7 * in_wildcards - 2 * found.missing - found.added / 2 + _USUAL_BONUS * (entry.name in USUAL)
-    )
+    missing = 2 * found.missing
+    if entry.size > _LONG:
+        # A long licence is often copied without its preamble or appendix.
+        missing = 2 * sum(len(edit.dropped) for edit in found.edits) + found.missing / 50
+    return found.matched + 0.7 * in_wildcards - missing - found.added / 2 + _USUAL_BONUS * (entry.name in USUAL)
 
 
 def _is_enough(entry: Entry, found: Alignment) -> bool:

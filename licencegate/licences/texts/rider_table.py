@@ -1,79 +1,25 @@
-"""The wordings that restrict use, and the look-alikes that every permissive licence has."""
+"""The wordings that restrict use."""
 
 from licencegate.licences.spdx import PROPRIETARY
-from licencegate.licences.texts.rules import Rules, wordings
+from licencegate.licences.texts.rules import Rules
 
 RESTRICTION = "LicenseRef-Restriction"
 COMMONS_CLAUSE = "LicenseRef-Commons-Clause"
 
-_NOT = r"(?:(?:may|must|shall|can|could|might) ?(?:not|never)|(?:can|mustn|shan)'t)"
-_NOTICE = r"(?:notices?|headers?|copyrights?|attributions?|credits?|legends?|statements?|disclaimers?|license (?:text|file|document))"
-_NAME = r"(?:names?|trade ?marks?|service marks?|marks|logos?|branding)"
-
-HARMLESS = wordings(
-    ("compliance", r"(?:may|must|shall) not use .{0,80}? except in compliance"),
-    (
-        "endorse promote advertising publicity endorsement promotional",
-        rf"(?:{_NOT}|not|may|shall|can) be used (?:to (?:endorse|promote)|(?:in|for) (?:any )?(?:advertis|publicity|endorse|promot))",
-    ),
-    (
-        "name names trademark trademarks marks logo logos",
-        rf"\b{_NAME}\b(?:(?!software|code)[^;]){{0,120}}?{_NOT} be used",
-    ),
-    (
-        "name names trademark trademarks marks logo logos",
-        rf"\b(?:(?:can)?not|no \w+ (?:is granted )?to|(?:right|permission|license) to) use (?:(?!software|code)[^;]){{0,40}}?\b{_NAME}",
-    ),
-    (
-        "removed altered changed modified deleted",
-        rf"{_NOTICE}[^;]{{0,50}}?(?:{_NOT}|not to) be (?:removed|altered|changed|modified|deleted)",
-    ),
-    ("alter remove modify change delete", rf"not (?:alter|remove|modify|change|delete)\b[^;]{{0,40}}?{_NOTICE}"),
-    (
-        "except",
-        r"may not be copied, modified,? or distributed except (?:according to|in accordance with) (?:those|these|the) terms",
-    ),
-    (
-        "have need required obliged obligated",
-        r"(?:not|n't|no|never) (?:have|need|required|obliged|obligated)(?: to)? \w+",
-    ),
-    ("trademark trademarks", r"no commercial use of (?:the|these|this) trademarks?"),
-    (
-        "only",
-        r"\bonly (?:be (?:used|copied|distributed),? (?:\w+,? ){0,4})?(?:under|as authorized by) (?:the|this) (?:same )?(?:[\w-]+ ){0,3}(?:license|terms)",
-    ),
-    (
-        "no without",
-        r"\b(?:no|without(?: any)?) (?:restrictions?|limits?|limitations?|fees?|royalt\w+|payment)(?: (?:on|for) \w+)?",
-    ),
-    ("limited only", r"\bnot (?:limited|only|just)\b"),
-    ("changing", r"changing it is not allowed"),
-    ("legally", r"cannot be used legally without a (?:software )?license"),
-    ("simply", r"cannot simply be copied and put under another"),
-    ("modified", r"this license may not be modified"),
-    (
-        "commercial commercially noncommercial profit",
-        r"\b(?:commercial(?:ly)?|for-profit)(?: \w+)?,? ?(?:and|or|and/or|as well as|/|,) ?(?:for )?(?:non-? ?(?:commercial|profit)|personal|private|academic|educational|research)"
-        r"|\b(?:non-? ?(?:commercial|profit)|personal|private|academic|educational|research)(?: \w+)?,? ?(?:and|or|and/or|as well as|/|,) ?(?:for )?commercial",
-    ),
-    ("attribution", r"attribution[- ,]+non-? ?commercial"),
-    ("organization organisation corporation", r"non-?profit (?:organi[sz]ation|corporation)"),
-    ("government", r"government[^;]{0,200}restrict\w+|restricted rights"),
-    ("law", r"(?:prohibited|not permitted) by (?:applicable )?law"),
-    ("without no", r"\b(?:without|no) (?:any )?(?:additional|further) (?:terms|conditions|restrictions)"),
-)
-"""Cut out of a sentence before it is searched, so that a restriction beside them is still found."""
 
 _USE = (
-    r"(?:us(?:e|ed|ing)|utili[sz]ed?|(?:re-?)?s(?:ell|old)|(?:re-?)?distribut\w+|cop(?:y|ied)|modif(?:y|ied)|sub-?licensed?|"
+    r"(?:us(?:e|ed|ing)|utili[sz]ed?|(?:re-?)?s(?:ell|old)|(?:re-?)?distribut\w+|cop(?:y|ied)|modif(?:y|ied)|"
+    r"sub-?licensed?|"
     r"host(?:ed)?|offer(?:ed)?|deploy(?:ed)?|run|reverse[- ]engineer\w*|decompiled?|charged?|rent(?:ed)?|leased?|"
     r"incorporated?|train(?:ed)?|(?:re)?publish(?:ed)?|shared?|disclosed?|exploit(?:ed)?|reproduced?|ma[kd]e available|"
     r"compete|commerciali[sz]ed?|moneti[sz]ed?|profit|fork(?:ed)?|transfer(?:red)?|bundled?|embed(?:ded)?|employed|"
     r"included in|provided? (?:\w+ ){0,4}as a|create derivative|make money|install(?:ed)?|exercised?|operated?)"
 )
 _USES = (
-    r"(?:uses?|usage|using|(?:re-?)?distributions?|(?:re)?distributing|(?:re)?sale|(?:re)?selling|copying|modifications?|"
-    r"reproduction|reverse[- ]engineering|hosting|offering|providing|training|sublicensing|deployment|derivative works|forks?|forking|exploitation)"
+    r"(?:uses?|usage|using|(?:re-?)?distributions?|(?:re)?distributing|(?:re)?sale|(?:re)?selling|copying|"
+    r"modifications?|"
+    r"reproduction|reverse[- ]engineering|hosting|offering|providing|training|sublicensing|deployment|"
+    r"derivative works|forks?|forking|exploitation)"
 )
 _FILLER = r"(?:(?!liable|responsible|held|construed|interpreted|guarantee|warrant|claim|have|need)[\w'-]+,? ){0,5}?"
 _BANNED = r"(?:prohibited|forbidden|disallowed|banned|barred|not (?:permitted|allowed|authori[sz]ed|granted))"
@@ -91,12 +37,14 @@ RIDERS = Rules(
         ("commons", r"\bcommons[- ]cl?ause\b", COMMONS_CLAUSE),
         (
             "confidential",
-            r"\b(?:proprietary (?:and|&) confidential|proprietary ?/ ?confidential|confidential (?:and|&) proprietary|strictly confidential|(?:is|are|contains?) confidential)",
+            r"\b(?:proprietary (?:and|&) confidential|proprietary ?/ ?confidential|confidential (?:and|&) proprietary|"
+            r"strictly confidential|(?:is|are|contains?) confidential)",
             PROPRIETARY,
         ),
         (
             "proprietary closed",
-            rf"(?<!if )\b{_THING} (?:is|are) (?:the )?(?:proprietary|closed[- ]source)|^\W*proprietary(?: software| license)?\W*$",
+            rf"(?<!if )\b{_THING} (?:is|are) (?:the )?(?:proprietary|closed[- ]source)|"
+            rf"^\W*proprietary(?: software| license)?\W*$",
             PROPRIETARY,
         ),
         (
@@ -108,22 +56,29 @@ RIDERS = Rules(
         ("not cannot never t", rf"\b(?:may|must|shall|mustn|shan)(?: ?not| never|'t),? {_FILLER}{_USE}\b", RESTRICTION),
         (
             "not cannot never t",
-            rf"\b(?:you|licensees?|users?|companies|{_THING}) (?:can ?not|can't|can never|(?:is|are) not to|will not(?= (?:use|sell)))(?: be)? {_USE}\b",
+            rf"\b(?:you|licensees?|users?|companies|{_THING}) "
+            rf"(?:can ?not|can't|can never|(?:is|are) not to|will not(?= (?:use|sell)))(?: be)? {_USE}\b",
             RESTRICTION,
         ),
         (
             "not never t",
-            r"(?:^\W*|[,;:] |please |(?:that|if|as|provided) (?:you|they) )(?:do not|don't|never) (?:use(?! (?:this|the|that|my|our) (?:address|e-?mail|list|form))|sell|resell|(?:re)?distribute|copy|share)\b",
+            r"(?:^\W*|[,;:] |please |(?:that|if|as|provided) (?:you|they) )(?:do not|don't|never) "
+            r"(?:use(?! (?:this|the|that|my|our) (?:address|e-?mail|list|form))|sell|resell|(?:re)?distribute|copy|"
+            r"share)\b",
             RESTRICTION,
         ),
         (
             "not no",
-            rf"\b(?:(?:not|n't) (?:entitled|free|licensed)|agrees? not|no (?:right|permission|license)s?(?: (?:is|are) \w+)?|not (?:have|include|grant|convey|give|extend)(?: \w+){{0,3}},? (?:the |any )?(?:right|permission)s?|not) to (?:be )?{_USE}\b",
+            rf"\b(?:(?:not|n't) (?:entitled|free|licensed)|agrees? not|"
+            rf"no (?:right|permission|license)s?(?: (?:is|are) \w+)?|"
+            rf"not (?:have|include|grant|convey|give|extend)(?: \w+){{0,3}},? (?:the |any )?(?:right|permission)s?|"
+            rf"not) to (?:be )?{_USE}\b",
             RESTRICTION,
         ),
         (
             "prohibited forbidden disallowed banned barred permitted allowed authorized authorised granted",
-            rf"\b{_USES}\b[^;]{{0,200}}?\b{_BANNED}|\b{_BANNED}(?: (?:to|from|for|in|by)\b|:)|\b(?:strictly|expressly) {_BANNED}",
+            rf"\b{_USES}\b[^;]{{0,200}}?\b{_BANNED}|\b{_BANNED}(?: (?:to|from|for|in|by)\b|:)|"
+            rf"\b(?:strictly|expressly) {_BANNED}",
             RESTRICTION,
         ),
         ("permitted allowed t", r"n't (?:permitted|allowed)\b", RESTRICTION),
@@ -134,33 +89,45 @@ RIDERS = Rules(
         ),
         (
             "no nobody nor neither none",
-            rf"\b(?:no (?:one|part|portion|person|company|entity|organi[sz]ation|government)|nobody|(?:nor|neither|none of) (?:the|this) {_THING})\b[^;]{{0,80}}?\b(?:may|shall|can|is (?:allowed|permitted) to) (?:be )?{_USE}\b",
+            rf"\b(?:no (?:one|part|portion|person|company|entity|organi[sz]ation|government)|nobody|"
+            rf"(?:nor|neither|none of) (?:the|this) {_THING})\b[^;]{{0,80}}?\b"
+            rf"(?:may|shall|can|is (?:allowed|permitted) to) (?:be )?{_USE}\b",
             RESTRICTION,
         ),
         (
             "no",
-            rf"(?:^\W*|[,;:(-] ?|\. )no (?:[\w-]+ ){{0,2}}(?:commercial|military|resale|redistribution|derivatives|modifications? (?:is|are|allowed)|(?:use|usage) (?:in|by|for|is|of)|ai training)\b|\bno {_USES}[^;]{{0,60}}(?:is|are) (?:permitted|allowed)",
+            rf"(?:^\W*|[,;:(-] ?|\. )no (?:[\w-]+ ){{0,2}}"
+            rf"(?:commercial|military|resale|redistribution|derivatives|modifications? (?:is|are|allowed)|"
+            rf"(?:use|usage) (?:in|by|for|is|of)|ai training)\b|"
+            rf"\bno {_USES}[^;]{{0,60}}(?:is|are) (?:permitted|allowed)",
             RESTRICTION,
         ),
         ("circumstances", rf"\bunder no circumstances (?:may|shall|can) {_FILLER}{_USE}\b", RESTRICTION),
         (
             "not",
-            r"\bnot (?:free |licensed |available |valid )?for (?:any )?(?:commercial|resale|sale|re-?distribution|distribution|military|profit|use (?:in|by|with))",
+            r"\bnot (?:free |licensed |available |valid )?for (?:any )?"
+            r"(?:commercial|resale|sale|re-?distribution|distribution|military|profit|use (?:in|by|with))",
             RESTRICTION,
         ),
         (
             "only solely exclusively",
-            rf"\b(?:may|can|shall|must|to|licensed|permitted|allowed) (?:only (?:be )?{_USE}|(?:be )?{_USE}(?: [\w-]+){{0,4}} (?:only|solely|exclusively) (?:for|in|by|with|on|under|within|to|if|as|when|after))\b",
+            rf"\b(?:may|can|shall|must|to|licensed|permitted|allowed) "
+            rf"(?:only (?:be )?{_USE}|(?:be )?{_USE}(?: [\w-]+){{0,4}} (?:only|solely|exclusively) "
+            rf"(?:for|in|by|with|on|under|within|to|if|as|when|after))\b",
             RESTRICTION,
         ),
         (
             "only solely exclusively",
-            rf"\b(?:{_USES}|permission|license|rights?|grant)\b[^;]{{0,50}}?\b(?:only (?:permitted|allowed|granted|valid)|(?:permitted|allowed|granted|valid) (?:only|solely|exclusively))|\bfor use (?:only|solely|exclusively)\b",
+            rf"\b(?:{_USES}|permission|license|rights?|grant)\b[^;]{{0,50}}?\b"
+            rf"(?:only (?:permitted|allowed|granted|valid)|"
+            rf"(?:permitted|allowed|granted|valid) (?:only|solely|exclusively))|"
+            rf"\bfor use (?:only|solely|exclusively)\b",
             RESTRICTION,
         ),
         (
             "only solely exclusively strictly",
-            rf"\b{_FIELD}(?:,? (?:and |or )?[\w-]+){{0,2}} {_PURPOSE} only\b|\b(?:only|solely|exclusively|strictly) for (?:your )?(?:own )?(?!testing|development){_FIELD}",
+            rf"\b{_FIELD}(?:,? (?:and |or )?[\w-]+){{0,2}} {_PURPOSE} only\b|"
+            rf"\b(?:only|solely|exclusively|strictly) for (?:your )?(?:own )?(?!testing|development){_FIELD}",
             RESTRICTION,
         ),
         (
@@ -170,22 +137,32 @@ RIDERS = Rules(
         ),
         (
             "free",
-            rf"\bfree (?:of charge |to use )?(?:only )?for (?:{_FIELD}|individuals|open[- ]source|students|small)\b(?![^;]*\bcommercial)",
+            rf"\bfree (?:of charge |to use )?(?:only )?for (?:{_FIELD}|individuals|open[- ]source|students|small)\b"
+            rf"(?![^;]*\bcommercial)",
             RESTRICTION,
         ),
         (
             "limited restricted",
-            rf"\b(?:{_USES}|license|rights?|grant|permission)\b[^;]{{0,50}}?\b(?:is|are) (?:strictly |hereby )?(?:limited (?:solely |strictly |only )?to|restricted)\b",
+            rf"\b(?:{_USES}|license|rights?|grant|permission)\b[^;]{{0,50}}?\b(?:is|are) (?:strictly |hereby )?"
+            rf"(?:limited (?:solely |strictly |only )?to|restricted)\b",
             RESTRICTION,
         ),
         (
             "requires require required need needs must",
-            rf"\b(?:{_USES}|companies|businesses|organi[sz]ations|users|you)\b[^;]{{0,100}}?\b(?:requires?|needs?)(?: to \w+)? (?:an? |the |our )?(?:prior |express |explicit )*(?:{_PAID} (?:[\w-]+ )?{_DEAL}|payment|purchase|subscription|fee|royalt|permission|approval|consent|license (?:key|fee|from))|\b{_PAID} {_DEAL} (?:is|will be) (?:required|needed)|\b{_DEAL} (?:is required for|must be (?:obtained|purchased))",
+            rf"\b(?:{_USES}|companies|businesses|organi[sz]ations|users|you)\b[^;]{{0,100}}?\b(?:requires?|needs?)"
+            rf"(?: to \w+)? (?:an? |the |our )?(?:prior |express |explicit )*"
+            rf"(?:{_PAID} (?:[\w-]+ )?{_DEAL}|payment|purchase|subscription|fee|royalt|permission|approval|consent|"
+            rf"license (?:key|fee|from))|\b{_PAID} {_DEAL} (?:is|will be) (?:required|needed)|"
+            rf"\b{_DEAL} (?:is required for|must be (?:obtained|purchased))",
             RESTRICTION,
         ),
         (
             "must shall required have need agree agrees",
-            rf"\b(?:must|shall|required to|have to|needs? to|agrees? to) (?:first |also )?(?:pay|purchase|buy|subscribe|register|donate|contact|notify|inform|negotiate|open[- ]source|(?:obtain|get|acquire|seek|request|ask(?: for)?|hold|have) (?:[\w'-]+ ){{0,4}}{_DEAL}|be (?:informed|approved|notified|paid)|(?:publish|disclose|release|share|contribute) (?:[\w-]+ ){{0,4}}(?:source|changes|modifications))\b",
+            rf"\b(?:must|shall|required to|have to|needs? to|agrees? to) (?:first |also )?"
+            rf"(?:pay|purchase|buy|subscribe|register|donate|contact|notify|inform|negotiate|open[- ]source|"
+            rf"(?:obtain|get|acquire|seek|request|ask(?: for)?|hold|have) (?:[\w'-]+ ){{0,4}}{_DEAL}|"
+            rf"be (?:informed|approved|notified|paid)|(?:publish|disclose|release|share|contribute) "
+            rf"(?:[\w-]+ ){{0,4}}(?:source|changes|modifications))\b",
             RESTRICTION,
         ),
         (
@@ -195,23 +172,31 @@ RIDERS = Rules(
         ),
         (
             "except excluding excludes excluded exception other unless",
-            r"\b(?:except|excluding|excludes?|other than|with the exception of)(?: (?:for|in|by|that|any|use|the))* (?:commercial|military|weapons?|surveillance|governments?|law enforcement|companies|corporations|competitors|production)\b|\bexcluded from (?:this|the) (?:license|grant|permission)",
+            r"\b(?:except|excluding|excludes?|other than|with the exception of)(?: (?:for|in|by|that|any|use|the))* "
+            r"(?:commercial|military|weapons?|surveillance|governments?|law enforcement|companies|corporations|"
+            r"competitors|production)\b|\bexcluded from (?:this|the) (?:license|grant|permission)",
             RESTRICTION,
         ),
         (
             "not",
-            r"\b(?:license|permissions?|grant|rights?)\b(?: \w+){0,3} (?:does|do|shall|will) not (?:apply|extend) to (?:any )?(?:compan|organi|corporat|entit|person|individual|employee|government|commercial|military|use|anyone|those)|\bnot be granted to\b|\b(?:does|do) not (?:permit|allow|cover) (?:\w+ ){0,2}(?:commercial|use|resale|redistribution)\b",
+            r"\b(?:license|permissions?|grant|rights?)\b(?: \w+){0,3} (?:does|do|shall|will) not (?:apply|extend) to "
+            r"(?:any )?(?:compan|organi|corporat|entit|person|individual|employee|government|commercial|military|use|"
+            r"anyone|those)|\bnot be granted to\b|\b(?:does|do) not (?:permit|allow|cover) (?:\w+ ){0,2}"
+            r"(?:commercial|use|resale|redistribution)\b",
             RESTRICTION,
         ),
         ("acknowledges acknowledge", r"\b(?:user|licensee|you|customer) acknowledges? and agrees?\b", RESTRICTION),
         (
             "must shall",
-            r"\b(?:modifications|derivative works|derivatives|changes|improvements|forks)\b[^;]{0,30}\b(?:must|shall) (?:also )?(?:be|remain) (?:published|released|open[- ]source|made (?:public|available)|shared|contributed|sent|submitted|licensed)",
+            r"\b(?:modifications|derivative works|derivatives|changes|improvements|forks)\b[^;]{0,30}\b"
+            r"(?:must|shall) (?:also )?(?:be|remain) (?:published|released|open[- ]source|made (?:public|available)|"
+            r"shared|contributed|sent|submitted|licensed)",
             RESTRICTION,
         ),
         (
             "must shall",
-            r"\b(?:must|shall) (?:\w+ly )?(?:display|show|add|place|keep) [^;]{0,40}\b(?:link|logo|badge|banner|watermark|powered by)",
+            r"\b(?:must|shall) (?:\w+ly )?(?:display|show|add|place|keep) [^;]{0,40}\b"
+            r"(?:link|logo|badge|banner|watermark|powered by)",
             RESTRICTION,
         ),
         ("except", r"\b(?:everyone|anyone|any ?body|everybody|any person|all persons),? except\b(?! as)", RESTRICTION),
@@ -226,12 +211,16 @@ RIDERS = Rules(
         ("evil", r"\bgood,? (?:and )?not (?:for )?evil", RESTRICTION),
         (
             "expires expire terminates revoked revocable revoke",
-            r"\b(?:license|permission|grant|rights)\b[^;]{0,40}?\b(?:(?:expires?|terminates) (?:on|after|in|at)|(?:may|can) be revoked|is revocable)|\b(?:right to|may) revoke",
+            r"\b(?:license|permission|grant|rights)\b[^;]{0,40}?\b"
+            r"(?:(?:expires?|terminates) (?:on|after|in|at)|(?:may|can) be revoked|is revocable)|"
+            r"\b(?:right to|may) revoke",
             RESTRICTION,
         ),
         (
             "additional extra further added",
-            r"^\W*(?:additional|extra|further|added) (?:license )?(?:conditions?|restrictions?|clauses?)\W*:|\b(?:with|to|plus) (?:the following|an?|one|these|this) (?:additional|extra|further|added) (?:conditions?|restrictions?|clauses?)",
+            r"^\W*(?:additional|extra|further|added) (?:license )?(?:conditions?|restrictions?|clauses?)\W*:|"
+            r"\b(?:with|to|plus) (?:the following|an?|one|these|this) (?:additional|extra|further|added) "
+            r"(?:conditions?|restrictions?|clauses?)",
             RESTRICTION,
         ),
     ]
@@ -304,22 +293,6 @@ OBLIGES = frozenset(
 )
 """In a clause that is put inside a licence, any of these words makes it a condition."""
 
-USUAL_CLAUSES = wordings(
-    ("warranty warranties liable liability damages", r"\b(?:warrant(?:y|ies)|liable|liability|damages)\b"),
-    (
-        "endorse promote advertising publicity trademark trademarks",
-        r"\b(?:endorse|promote|advertising|publicity|trademarks?)\b",
-    ),
-    (
-        "notice notices disclaimer",
-        r"\b(?:retain|reproduce|include|preserve|keep)\b.{0,60}\b(?:notices?|disclaimer)|\bnotices?\b.{0,80}\b(?:included|retained|preserved|appears?|intact|removed|reproduced)",
-    ),
-    ("misrepresented marked", r"\b(?:misrepresented|plainly marked)"),
-    ("not", r"\bnot (?:just|advised|limited)\b"),
-    ("called", r"may not be called"),
-    ("views", r"views and (?:conclusions|opinions)"),
-)
-"""Conditions that permissive licences already have, in any wording."""
 
 REVERSES = frozenset(
     [

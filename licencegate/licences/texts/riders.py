@@ -1,6 +1,7 @@
 """Finds restrictions that are added beside or inside a licence."""
 
 from licencegate.licences.texts import rider_table as table
+from licencegate.licences.texts.harmless_table import HARMLESS, USUAL_CLAUSES
 from licencegate.licences.texts.matches import Edit
 from licencegate.licences.texts.rules import compiled
 from licencegate.licences.texts.sentences import Sentence
@@ -33,7 +34,7 @@ def rider(said: Sentence) -> str | None:
     if table.SENSITIVE.isdisjoint(said.words) and not table.RIDERS.first(said.plain, said.words):
         return None
     text = said.plain
-    for match, _ in table.HARMLESS.matches(text, said.words):
+    for match, _ in HARMLESS.matches(text, said.words):
         text = text[: match.start()] + "~" * len(match[0]) + text[match.end() :]
     return table.RIDERS.first(text, said.words) or (table.RESTRICTION if _limits_a_sensitive_use(text, said) else None)
 
@@ -44,7 +45,7 @@ def _limits_a_sensitive_use(text: str, said: Sentence) -> bool:
         and not table.SENSITIVE.isdisjoint(compiled("[a-z]+").findall(text))
         and compiled(table.LIMITS).search(text)
         and compiled(table.ABOUT_USE).search(text)
-        and not table.USUAL_CLAUSES.first(text, said.words)
+        and not USUAL_CLAUSES.first(text, said.words)
     )
 
 
@@ -53,7 +54,7 @@ def is_condition(said: Sentence, in_long_text: bool) -> bool:
     return (
         said.plain.count(" ") >= _CLAUSE_WORDS - 2
         and not table.OBLIGES.isdisjoint(said.words)
-        and ((in_long_text and "you must" in said.plain) or not table.USUAL_CLAUSES.first(said.plain, said.words))
+        and ((in_long_text and "you must" in said.plain) or not USUAL_CLAUSES.first(said.plain, said.words))
     )
 
 

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
 
-compiled = cache(re.compile)
+
+@cache
+def compiled(wording: str) -> re.Pattern[str]:
+    return re.compile(wording)
 
 
 class Rules(Generic[Value]):
@@ -20,9 +23,12 @@ class Rules(Generic[Value]):
             for word in triggers.split():
                 self._by_trigger.setdefault(word, []).append(number)
         self.triggers = frozenset(self._by_trigger)
+        self._first = lru_cache(maxsize=2048)(self._search)
 
     def matches(self, text: str, words: frozenset[str]) -> Iterator[tuple[re.Match[str], Value]]:
         """Every match, earlier rows first."""
+        if self.triggers.isdisjoint(words):
+            return
         for number in sorted({number for word in words & self.triggers for number in self._by_trigger[word]}):
             _, wording, value = self._rows[number]
             for match in compiled(wording).finditer(text):
@@ -31,6 +37,9 @@ class Rules(Generic[Value]):
     def first(self, text: str, words: frozenset[str]) -> Value | None:
         if self.triggers.isdisjoint(words):
             return None
+        return self._first(text, words)
+
+    def _search(self, text: str, words: frozenset[str]) -> Value | None:
         return next((value for _, value in self.matches(text, words)), None)
 
 

@@ -12,27 +12,32 @@ _ANNOUNCES = wordings(
     ("party", rf"^\W*(?:[\w-]+ ){{0,3}}{_OTHERS}(?: [\w-]+){{0,4}}\W*$"),
     (
         "party",
-        rf"\b(?:includes?|contains?|bundles?|uses?|incorporates?|ships?|following|licenses (?:for|of))\b(?! not).{{0,60}}\b{_OTHERS} (?:code|software|comp|lib|dep|pack|mat|lic|work|open|sou)",
+        rf"\b(?:includes?|contains?|bundles?|uses?|incorporates?|ships?|following|licenses (?:for|of))\b"
+        rf"(?! not).{{0,60}}\b{_OTHERS} (?:code|software|comp|lib|dep|pack|mat|lic|work|open|sou)",
     ),
     (
         "bundled vendored embedded included external",
-        r"^\W*(?:licenses? (?:of|for) )?(?:bundled|vendored|embedded|included|external) (?:dependencies|libraries|code|software|components|packages|licenses)",
+        r"^\W*(?:licenses? (?:of|for) )?(?:bundled|vendored|embedded|included|external) "
+        r"(?:dependencies|libraries|code|software|components|packages|licenses)",
     ),
     ("bundles vendors bundle", rf"\b(?:{_THING}|also) (?:bundles?|vendors)\b"),
     (
         "bundled vendored",
-        r"\b(?:includes?|contains?|following) (?:\w+ ){0,3}(?:bundled|vendored)\b|\b(?:is|are) (?:bundled|vendored) (?:in|with|under)\b",
+        r"\b(?:includes?|contains?|following) (?:\w+ ){0,3}(?:bundled|vendored)\b|"
+        r"\b(?:is|are) (?:bundled|vendored) (?:in|with|under)\b",
     ),
     ("externally", r"externally maintained"),
     ("subcomponents", r"\bsubcomponents\b"),
     (
         "includes contains incorporates include contain",
-        r"\b(?:includes?|contains?|incorporates?) (?:\w+ ){0,2}(?:code|software|portions|sources?|files|work) (?:\w+ )?from\b",
+        r"\b(?:includes?|contains?|incorporates?) (?:\w+ ){0,2}(?:code|software|portions|sources?|files|work) "
+        r"(?:\w+ )?from\b",
     ),
     ("redistributed", r"\b(?:is|are) redistributed (?:within|with|in)\b"),
     (
         "derived adapted copied borrowed taken ported",
-        r"\b(?:portions?|parts?|some|files?|code in|functions?)\b.{0,160}\b(?:derived|adapted|copied|borrowed|taken|ported) (?:over )?from\b",
+        r"\b(?:portions?|parts?|some|files?|code in|functions?)\b.{0,160}\b"
+        r"(?:derived|adapted|copied|borrowed|taken|ported) (?:over )?from\b",
     ),
 )
 _TITLE = re.compile(rf"\W*(?:[\w-]+ ){{0,2}}{_OTHERS} (?:software |code )?(?:notices?|licenses?)\b.{{0,30}}")
@@ -43,7 +48,8 @@ _NAMES = Rules(
         ("name component package library", r"^(?:Name|Component|Package|Library): +(\S.{0,60})", True),
         (
             "bundles vendors",
-            rf"\b(?:bundles|vendors) (?:a (?:\w+ )?(?:copy|version) of |the |(?:code|portions) (?:from|of) )?(?!various|several|the|some|third|a\b){_NAME}",
+            rf"\b(?:bundles|vendors) (?:a (?:\w+ )?(?:copy|version) of |the |(?:code|portions) (?:from|of) )?"
+            rf"(?!various|several|the|some|third|a\b){_NAME}",
             True,
         ),
         (

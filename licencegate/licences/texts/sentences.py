@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from licencegate.licences.texts.folding import HTML
@@ -33,11 +34,13 @@ _OPENS_A_LINE = re.compile(
 _RUNS_ON = re.compile(r"(?i)(?:,|\b(?:the|an?|of|and|or|under|by|to|in|for|is|are|be|not|no|may|with|gnu|public))$")
 _CONTINUES = re.compile(r"(?i)v(?:ersion)?\W{0,2}\d|licen[cs]e(?!d|:)|(?:general )?public|\(")
 _FULL_STOP = re.compile(
-    r"(?<!\b[vV])(?<!\b[Vv]er)(?<!\b[A-Z])(?<!\b[ei]\.[ge])(?<!\bInc)[.!?][\"')]? +(?=[^a-z (])(?!Version \d)"
+    r"[.!?](?<!\b[vA-Z]\.)(?<!\b[Vv]er\.)(?<!\b[ei]\.[ge]\.)(?<!\bInc\.)[\"')]? +(?=[^a-z (])(?!Version \d)"
 )
+_XML_TAG = re.compile(r"</?[a-z]{2,20}/?>")
 _BADGE = re.compile(r"\[?!\[[^\[\]]{0,100}+\][(\[][^\s()\[\]]{0,400}+[)\]](?:\]\([^()]{0,400}+\))?")
 _URL = re.compile(
-    r"(?:https?://|ftp://|\bwww\.|\bcommon-licenses/|\b(?:opensource|creativecommons|gnu|apache)\.org/)[^\s<>()\[\]\"'`]+"
+    r"(?:https?://|ftp://|\bwww\.|\bcommon-licenses/|"
+    r"\b(?:opensource|creativecommons|gnu|apache)\.org/)[^\s<>()\[\]\"'`]+"
 )
 _LICENCE_FILE = re.compile(
     r"\b(?:(?:LICEN[CS]E|COPYING)[-._](?!\d)[\w.+-]{0,40}\w|[Ll]icen[cs]e[-._][\w.-]{0,40}\.(?:txt|md)|"
@@ -46,10 +49,15 @@ _LICENCE_FILE = re.compile(
 _FILE_NAME = re.compile(r"[\w*-][\w.*-]{0,60}\.(?:[ch]|cc|cpp|hpp|py|go|js|ts|rs|java|css|sh|m4|pl|pm|el)\b\W*")
 _SLASHED_NAMES = re.compile(
     r"\W*(?:(?:[al]?gpl|mit|bsd|mpl|apache|x11|isc|zlib|libpng|expat|cddl|epl|asl|artistic|unlicense|cc0|boost|and|or|"
-    r"illinois|ncsa|attribution|share|proprietary|confidential|new|revised|modified|simplified|source|free|gnu|linux|license|v?\d)[^/]{0,16}(?:/|$)){2,}"
+    r"illinois|ncsa|attribution|share|proprietary|confidential|new|revised|modified|simplified|source|free|gnu|linux|"
+    r"license|v?\d)[^/]{0,16}(?:/|$)){2,}"
 )
 _MARKS = str.maketrans(
-    {**dict.fromkeys('"*`\\\u201c\u201d\u00a0', " "), "\u2019": "'", **dict.fromkeys("\u2010\u2011\u2013\u2014", "-")}
+    {
+        **dict.fromkeys('"*`\\\u201c\u201d\u00a0', " "),
+        "\u2019": "'",
+        **dict.fromkeys("\u2010\u2011\u2013\u2014\u00ad", "-"),
+    }
 )
 _LETTERS = re.compile(r"[a-z]+")
 _SHORT_LINE = 48
@@ -113,8 +121,13 @@ def _breaks(previous: str, line: str) -> bool:
 
 
 def sentence(written: str, start: int, end: int, after_rule: bool = False) -> Sentence:
+    return Sentence(start, end, *_spellings(written), after_rule)
+
+
+@lru_cache(maxsize=4096)
+def _spellings(written: str) -> tuple[str, str, frozenset[str], tuple[str, ...]]:
     if "<" in written:
-        written = HTML.sub(" ", written)
+        written = _XML_TAG.sub(" ", HTML.sub(" ", written).replace("<license>", "License: "))
     if "![" in written:
         written = _BADGE.sub(" ", written)
     text, urls = written, []
@@ -128,7 +141,7 @@ def sentence(written: str, start: int, end: int, after_rule: bool = False) -> Se
     if "_" in plain:
         plain = " ".join(token if token == PATH else token.strip("_").replace("_", "-") for token in plain.split())
     plain = plain.replace("\0", URL).replace("\x01", LICENCE_FILE)
-    return Sentence(start, end, written.strip(), plain, frozenset(_LETTERS.findall(plain)), tuple(urls), after_rule)
+    return written.strip(), plain, frozenset(_LETTERS.findall(plain)), tuple(urls)
 
 
 def _is_path(token: str) -> bool:

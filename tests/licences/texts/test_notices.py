@@ -35,7 +35,7 @@ Distributed under the Boost Software License, Version 1.0. => BSL-1.0
 This program is free software under the GNU GPL. => GPL-1.0-or-later
 This code is GPL. => GPL-1.0-or-later
 Licensed under version 3 of the GNU Affero General Public License. => AGPL-3.0-only
-Licensed under the GNU Lesser General Public License as published by the\nFree Software Foundation; either version 2.1 of the License, or (at your\noption) any later version. => LGPL-2.1-or-later
+Under the LGPL as published by the\nFSF; either version 2.1, or (at your\noption) any later version. => LGPL-2.1-or-later
 It is under GPL version 2 or 3. => GPL-2.0-only OR GPL-3.0-only
 Licensed under the GPLv2 with the Classpath exception. => GPL-2.0-only WITH Classpath-exception-2.0
 Licensed under the Apache License v2.0 with LLVM Exceptions. => Apache-2.0 WITH LLVM-exception
@@ -153,7 +153,7 @@ def test_a_choice_finds_its_branches_among_the_texts():
     "text",
     [
         f"{MIT}\n{full_text('GPL-3.0')}",
-        f"Licensed under MIT or GPLv3.\n\nThe file table.go is covered by the following licence:\n{full_text('GPL-3.0')}",
+        f"Licensed under MIT or GPLv3.\n\nThe file table.go has the following licence:\n{full_text('GPL-3.0')}",
         f"The examples are licensed under MIT or GPLv3.\n\n{full_text('GPL-3.0')}",
         "Licensed under MIT or GPLv3. Some files are licensed under the GPLv3.",
         f"{MIT}\nAlternatively, write to us.\n\n{full_text('GPL-3.0')}",

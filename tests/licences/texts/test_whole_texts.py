@@ -100,6 +100,13 @@ def test_an_lgpl_with_the_gpl_that_it_builds_on():
     assert read(full_text("LGPL-3.0") + full_text("GPL-3.0")).licence == "LGPL-3.0-only"
 
 
+def test_a_gpl_without_its_preamble_is_not_taken_for_a_licence_derived_from_it():
+    text = " ".join(full_text("GPL-3.0").split())
+    assert (
+        read(text[text.index("definitions the license refers") : text.index("end of terms")]).licence == "GPL-3.0-only"
+    )
+
+
 def test_the_python_stack_is_one_licence():
     assert read(full_text("Python-2.0").replace("beopen", "be open")).licence == "Python-2.0"
 
