@@ -30,7 +30,6 @@ class ZipTree(IndexedTree):
         super().__init__(self._members)
 
     def close(self) -> None:
-        """Give up the file descriptor. A later read opens the file again."""
         self._archive.close()
 
     def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:

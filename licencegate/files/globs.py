@@ -1,6 +1,9 @@
 """Path patterns, as `.gitignore`, workspaces and the policy's `exclude` write them."""
 
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
+
+from licencegate.files.tree import Tree, join, resolve
 
 
 def matches(pattern: str, path: str) -> bool:
@@ -17,8 +20,34 @@ def matches(pattern: str, path: str) -> bool:
     return len(names) in reached
 
 
-def selects(patterns: list[str], path: str) -> bool:
-    """Whether a path matches one of the patterns, and none of those that begin with `!`."""
-    return any(matches(pattern, path) for pattern in patterns if not pattern.startswith("!")) and not any(
-        matches(pattern[1:], path) for pattern in patterns if pattern.startswith("!")
-    )
+def expand(tree: Tree, top: str, patterns: list[str], skip: tuple[str, ...]) -> list[str]:
+    """The folders that patterns written in `top` select. A pattern that begins with `!` takes folders out."""
+    found: dict[str, None] = {}
+    for pattern in (pattern for pattern in patterns if not pattern.startswith("!")):
+        folders = [top]
+        for part in pattern.replace("\\", "/").split("/"):
+            folders = list(dict.fromkeys(_step(tree, folders, part, skip)))
+        found.update(dict.fromkeys(folders))
+    left_out = [resolve(top, pattern[1:]) for pattern in patterns if pattern.startswith("!")]
+    return sorted(folder for folder in found if not any(matches(pattern, folder) for pattern in left_out))
+
+
+def _step(tree: Tree, folders: list[str], part: str, skip: tuple[str, ...]) -> Iterator[str]:
+    pending, seen = list(folders), set(folders)
+    while pending:
+        folder = pending.pop()
+        if not any(mark in part for mark in "*?[{"):
+            yield resolve(folder, part)
+            continue
+        listing = tree.listing(folder)
+        names = [name for name in listing.folders if name not in skip and not name.startswith(".")]
+        if part == "**":
+            yield folder
+            fresh = {join(folder, name) for name in names if name not in listing.links} - seen
+            seen |= fresh
+            pending += fresh
+        else:
+            before, _, rest = part.partition("{")
+            choices, _, after = rest.partition("}")
+            spellings = [before + choice + after for choice in choices.split(",")]
+            yield from (join(folder, name) for name in names if any(fnmatchcase(name, one) for one in spellings))

@@ -65,6 +65,9 @@ class Tree(ABC):
         """The path with its links followed."""
         return path
 
+    def close(self) -> None:  # noqa: B027
+        """Give up any open file, since a scan may meet thousands of archives. A later read opens it again."""
+
 
 class DiskTree(Tree):
     def __init__(self, root: str) -> None:

@@ -23,8 +23,7 @@ _ASIDES = re.compile(
 _FILE_NAME = re.compile(r"(?:file:? *|\./)?(?:copying|licen[sc]e)(?:\.(?:md|rst|txt))?", re.IGNORECASE)
 _WORDS = re.compile(r"[a-z]+|\d+(?:\.\d+)*|\+|[^\x00-\x7f]")
 _GNU = re.compile(r"(?<![a-z])([AL]?GPL)(?![a-uw-z])(?![ -]compat)|(Affero|Lesser General|General Public)", re.I)
-_GNU_FILE_NAME = re.compile(r"(?:file:? *|\./)?(?:copying|licen[sc]e)(?:\.(?:md|rst|txt))?", re.IGNORECASE)
-_WORDS = {"affero": "AGPL", "lesser general": "LGPL", "general public": "GPL"}
+_GNU_WORDS = {"affero": "AGPL", "lesser general": "LGPL", "general public": "GPL"}
 _WELL_FORMED = re.compile(r"[\s(]*+[\w.+:-]++(?:[\s)]++(?:AND|OR|WITH)[\s(]++[\w.+:-]++)*+[\s)]*+", re.IGNORECASE)
 _REFERENCE = re.compile(r"(?:DocumentRef-[\w.-]+:)?LicenseRef-([A-Za-z0-9.-]+)", re.IGNORECASE)
 
@@ -47,6 +46,8 @@ def normalise(value: str) -> Expression | None:
     value = " ".join(value.rpartition("::")[2].split() if value.startswith(("License ::", "OSI")) else value.split())
     if exact := spdx.licence_id(value):
         return Term(exact)
+    if exact_expression := _as_written(value):
+        return exact_expression
     if value in spellings.CLASSIFIERS:
         return Term(spellings.CLASSIFIERS[value])
     text = _ASIDES.sub(" ", value)
@@ -64,6 +65,18 @@ def normalise(value: str) -> Expression | None:
         return parse(f"({' '.join(tokens)})")
     except ValueError:
         return _unidentified(value)
+
+
+def _as_written(value: str) -> Expression | None:
+    """Most expressions need no mending."""
+    if not _WELL_FORMED.fullmatch(value) or value.count("(") > limits.NESTING:
+        return None
+    words = re.split(r"([\s()]+)", value)
+    spelt = [word if at % 2 or word in ("", "AND", "OR") else spdx.licence_id(word) for at, word in enumerate(words)]
+    try:
+        return None if None in spelt else parse("".join(filter(None, spelt)))
+    except ValueError:
+        return None
 
 
 def _operators(text: str, offers_choice: bool) -> dict[str, str]:

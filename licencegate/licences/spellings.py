@@ -2,11 +2,10 @@
 
 from licencegate.licences.spdx import PROPRIETARY, PUBLIC_DOMAIN
 
-NOISE = frozenset(
-    "a agreement approved are as available classifier code distributed international is it licence licenced licences "
-    "license licensed licenses licensing of osi project released software terms the this under universal unported "
-    "v ver version".split()
-)
+_NOISE = """a agreement approved are as available classifier code distributed international is it licence licenced
+licences license licensed licenses licensing of osi project released software terms the this under universal unported
+v ver version"""
+NOISE = frozenset(_NOISE.split())
 
 PLACEHOLDERS = frozenset(
     {
@@ -118,6 +117,10 @@ NAMES = _by_spelling(
 )
 """Names that are whole as they stand."""
 
+_OR_LATER = (
+    r"(?:or|and)[ ,-]+(?:\(?at\s+your\s+option\)?,?\s+)?(?:any\s+)?"
+    r"(?:later|newer|higher|greater|above)(?:\s+versions?)?"
+)
 COMPOUNDS = {
     r"library\s+or\s+lesser": "Lesser",
     r"common\s+development\s+and\s+distribution": "CDDL",
@@ -129,8 +132,7 @@ COMPOUNDS = {
     r"\bother\s*/\s*proprietary": "Proprietary",
     r"\bn/a\b": "unknown",
     r",\s*(?=(?:version|ver|v)?[ .]*\d[\d.]*(?![\w-])|[234][ -]clause\W*$)": " ",
-    r"[, -]*\(?\b(?:or|and)[ ,-]+(?:\(?at\s+your\s+option\)?,?\s+)?(?:any\s+)?(?:later|newer|higher|greater|above)"
-    r"(?:\s+versions?)?\)?": "+",
+    rf"[, -]*(?:\({_OR_LATER}\)|\b{_OR_LATER})": "+",
     r"\(>=\s*v?(\d[\d.]*)\)|>=\s*v?(\d[\d.]*)": r" \1\2+",
 }
 """Phrases that hold an operator and are one name all the same."""

@@ -29,7 +29,7 @@ class Judge:
 
     def __init__(self, rules: Rules, today: date) -> None:
         self.rules = rules
-        self._today = today
+        self.today = today
         self._lists = Lists(rules.allow, rules.deny)
         self._python_reasons = {python_name(name): name for name in rules.reasons}
         self._reason_globs = [name for name in rules.reasons if "*" in name]
@@ -39,7 +39,7 @@ class Judge:
 
     def clarify(self, subject: Subject, conclusion: Conclusion | None) -> Conclusion | None:
         """A clarification replaces the package's own licence, and leaves what it bundles."""
-        found = [entry for entry in self._matching(self.rules.clarifications, subject) if entry.is_live(self._today)]
+        found = [entry for entry in self._matching(self.rules.clarifications, subject) if entry.is_live(self.today)]
         if not found:
             return conclusion
         entry = max(reversed(found), key=lambda c: (c.version is not None, "*" not in c.package))
@@ -77,7 +77,7 @@ class Judge:
             return self._plain[licence]
         bundled = conclusion.bundled if rules.bundled == "fail" else ()
         whole = all_of([licence, *(parse(found.licence) for found in bundled)])
-        outcome = self._lists.evaluate(whole, [entry for entry in exceptions if entry.is_live(self._today)])
+        outcome = self._lists.evaluate(whole, [entry for entry in exceptions if entry.is_live(self.today)])
         return self._explain(licence, outcome, exceptions, bundled)
 
     def _matching(self, entries: tuple[Override, ...], subject: Subject) -> list[Override]:
@@ -113,7 +113,7 @@ class Judge:
         if first.term not in terms(licence):
             reason += next(f", and is bundled: {b.source}" for b in bundled if first.term in terms(parse(b.licence)))
         for entry in exceptions:
-            if not entry.is_live(self._today) and covers(entry, first.term):
+            if not entry.is_live(self.today) and covers(entry, first.term):
                 reason += f"; its exception ended on {entry.expires}"
         offending = dict.fromkeys(str(ruling.term) for ruling in outcome.way if ruling.verdict in PROBLEMS)
         return Judgement(verdict, reason, rule, None, tuple(offending))
@@ -122,7 +122,7 @@ class Judge:
         """The bundled licences that are worth a warning: those that are denied or that restrict use."""
         if self.rules.bundled != "warn":
             return []
-        live = [entry for entry in self.rules.exceptions if entry.matches(subject) and entry.is_live(self._today)]
+        live = [entry for entry in self.rules.exceptions if entry.matches(subject) and entry.is_live(self.today)]
         outcomes = ((found, self._lists.evaluate(parse(found.licence), live)) for found in bundled)
         return [
             found
@@ -137,12 +137,13 @@ class Judge:
                 yield f"allowing {entry.name} in {entry.origin} has no effect: {denial.origin} denies {denial.name}"
 
 
-def policy_warnings(judges: Iterable[Judge], today: date, *, complete: bool) -> Iterator[str]:
+def policy_warnings(judges: Iterable[Judge], *, complete: bool) -> Iterator[str]:
     """What in the policy is idle or about to end. Only a `complete` scan can tell that an entry matches nothing."""
     judges = list(judges)
     matched = {entry for judge in judges for entry in judge.matched}
     used = {name for judge in judges for name in judge.reasons_used}
     for judge in judges:
+        today = judge.today
         yield from judge.list_warnings()
         for entry in (*judge.rules.exceptions, *judge.rules.clarifications):
             about = f"the {entry.kind} for {entry.package}"

@@ -1,0 +1,3 @@
+from licencegate.cli import run
+
+run()

@@ -1,0 +1,31 @@
+"""The entry point for programs."""
+
+import os
+from collections.abc import Sequence
+
+from licencegate.host import Host
+from licencegate.model import Report
+from licencegate.scan import Options, scan
+
+
+def audit(
+    path: str | os.PathLike[str] = ".",
+    *,
+    policy: str | os.PathLike[str] | None = None,
+    components: Sequence[str] = (),
+    python: str | os.PathLike[str] | None = None,
+    cache: bool = True,
+) -> Report:
+    """Judge every component under `path`, as `licencegate check` does.
+
+    The other arguments are those of `--policy`, `--component`, `--python` and `--no-cache`.
+    Raises GateError where the command would exit 2.
+    """
+    options = Options(
+        os.fspath(path),
+        None if policy is None else os.fspath(policy),
+        [components] if isinstance(components, str) else components,
+        None if python is None else os.fspath(python),
+        cache,
+    )
+    return scan(options, Host.current())

@@ -1,0 +1,54 @@
+"""The command: arguments in, exit status out. It imports little until it knows that there is work to do."""
+
+import gc
+import os
+import sys
+
+INTERRUPTED = 130
+BROKEN_PIPE = 141
+
+
+def main(arguments: list[str] | None = None) -> int:
+    from licencegate.cli.arguments import parse
+
+    try:
+        parsed = parse(sys.argv[1:] if arguments is None else arguments)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+
+    from licencegate.cli.commands import COMMANDS
+    from licencegate.cli.console import Console
+    from licencegate.errors import GateError
+    from licencegate.host import Host
+
+    host = Host.current()
+    console = Console(host)
+    try:
+        return COMMANDS[parsed.command](parsed, host, console)
+    except GateError as error:
+        console.note(f"licencegate: {error}")
+        return 2
+    finally:
+        console.clear()
+
+
+def run() -> None:
+    """The console script."""
+    # A scan makes many small objects and no garbage worth the time that it takes to look for.
+    gc.disable()
+    try:
+        status = main()
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except BrokenPipeError:
+        status = BROKEN_PIPE
+    except Exception as error:
+        # Python's own status for a crash is 1, which would read as a verdict.
+        if os.environ.get("LICENCEGATE_DEBUG"):
+            raise
+        print(f"licencegate: stopped by {error!a:.300}; LICENCEGATE_DEBUG=1 shows where", file=sys.stderr)
+        status = 2
+    sys.stderr.flush()
+    # Freeing a large report object by object would add a tenth to the run.
+    os._exit(status)

@@ -1,0 +1,87 @@
+"""The command line."""
+
+import argparse
+import os
+
+from licencegate import __version__
+from licencegate.reports import DIFF_FORMATS, REPORT_FORMATS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import NoReturn
+
+_COMMANDS = {
+    "check": "judge every component under DIR (the default command)",
+    "list": "the same scan, printing every package; exits 0 on any verdict",
+    "why": "who pulls a package in, its evidence, and the rule that decided",
+    "diff": "the plan review: what a change adds, removes and relicenses",
+    "identify": "name the licence of each text file",
+    "init": "write a starting policy",
+    "notices": "write the attribution file for what ships",
+    "fetch": "record evidence for packages not on disk (uses the network)",
+}
+_HELP = """usage: licencegate [COMMAND] [DIR] [options]
+
+Work out the licence of every Python, Go and npm dependency, offline, and fail
+on any that the policy does not allow.
+
+commands:
+{commands}
+
+Exit status: 0 passed, 1 a package broke the policy, 2 the gate could not run.
+`licencegate COMMAND --help` lists a command's options; --version the version."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> "NoReturn":
+        self.exit(2, f"licencegate: {ascii(message)[1:-1]} (see {self.prog} --help)\n".replace("\\'", "'"))
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
+    """Raises SystemExit for `--help`, `--version` and bad usage."""
+    first = arguments[0] if arguments else ""
+    if first == "--version":
+        print(f"licencegate {__version__}")
+        raise SystemExit(0)
+    if first in ("-h", "--help"):
+        print(_HELP.format(commands="\n".join(f"  {name:<10}{about}" for name, about in _COMMANDS.items())))
+        raise SystemExit(0)
+    command, rest = (first, arguments[1:]) if first in _COMMANDS else ("check", arguments)
+    parser = parser_for(command)
+    if first and first not in _COMMANDS and first.isalpha() and not os.path.exists(first):
+        from licencegate.errors import suggestion
+
+        parser.prog = "licencegate"
+        parser.error(f'"{first}" is neither a command nor a folder{suggestion(first, list(_COMMANDS))}')
+    return parser.parse_intermixed_args(rest, argparse.Namespace(command=command))
+
+
+def parser_for(command: str) -> argparse.ArgumentParser:
+    parser = _Parser(prog=f"licencegate {command}", description=_COMMANDS[command], allow_abbrev=False)
+    add = parser.add_argument
+    if command == "identify":
+        add("files", nargs="+", metavar="FILE")
+    else:
+        if command == "why":
+            add("package", metavar="PACKAGE", help="a name, or NAME@VERSION")
+        kinds = "the repository, or a compiled Go program" if command in ("check", "list") else "the repository"
+        add("path", nargs="?", default=".", metavar="DIR", help=f"{kinds} (default: .)")
+        add("--policy", metavar="FILE_OR_PRESET", help="a file, or default, no-gpl, web-runtime or strict")
+        add("--component", action="append", default=[], metavar="NAME", help="only this component; may be repeated")
+        add("--python", metavar="PATH", help="an environment, a site-packages folder or an interpreter")
+    if command == "check":
+        add("--all", action="store_true", help="print every package, as list does, and still gate")
+    if command == "fetch":
+        add("--all", action="store_true", help="record every package, even one that is on disk")
+    if command == "diff":
+        add("--base", required=True, metavar="REF_OR_REPORT", help="a git revision, or a saved JSON report")
+    formats: dict[str, Iterable[str]] = {"check": REPORT_FORMATS, "list": REPORT_FORMATS, "diff": DIFF_FORMATS}
+    if command not in ("init", "fetch"):
+        names = list(formats.get(command, ("text",) if command == "notices" else ("text", "json")))
+        about = f"{', '.join(names)}; FORMAT=FILE writes a file and still prints the text, and may be repeated"
+        add("--format", action="append", default=[], metavar="FORMAT", help=about)
+        add("--output", action="append", default=[], metavar="FILE", help="write to FILE instead of standard output")
+        parser.set_defaults(formats=names)
+    add("--no-cache", action="store_true", help="neither read nor write the cache of licence texts")
+    return parser

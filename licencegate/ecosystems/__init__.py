@@ -1,0 +1,1 @@
+"""Finding components, and listing their packages with the evidence for each."""

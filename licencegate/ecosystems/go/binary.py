@@ -1,0 +1,87 @@
+"""The modules recorded in a compiled Go program."""
+
+import mmap
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from licencegate.dossier import Dossier
+from licencegate.ecosystems.go.modules import find_source
+from licencegate.ecosystems.go.sources import ModuleCache
+from licencegate.ecosystems.graph import Archive, Entry
+from licencegate.ecosystems.interface import Site, Survey
+from licencegate.ecosystems.walk import Item
+from licencegate.errors import GateError
+
+_MAGIC = b"\xff Go buildinf:"
+# Every version of the linker wraps the module list in these, so no executable format needs parsing.
+_START = bytes.fromhex("3077af0c9274080241e1c107e6d618e6") + b"path\t"
+_END = bytes.fromhex("f932433186182072008242104116d8f2")
+_LONGEST_LIST = 1 << 22
+
+
+class BinarySurvey(Survey):
+    def __init__(self, site: Site, path: str) -> None:
+        super().__init__(site)
+        self._path = path
+        self._cache = ModuleCache(site)
+        name = os.path.basename(path)
+        self.places = [name, self._cache.label]
+        with self._content() as content:
+            rows = [line.split("\t") for text in _module_lists(content) for line in text.splitlines()]
+        if not rows:
+            raise GateError(f"{path} is neither a folder nor a Go program that records its modules")
+        key = None
+        for kind, *fields in rows:
+            if kind == "dep" and len(fields) >= 2:
+                key = f"{fields[0]}@{fields[1]}"
+                self.graph[key] = Entry(fields[0], fields[1], name, archives=_archives(fields))
+            elif kind == "=>" and key and len(fields) >= 2:
+                entry = self.graph[key]
+                if fields[1] in ("", "(devel)"):
+                    entry.version, entry.folder, entry.archives = None, fields[0], ()
+                else:
+                    entry.name, entry.version, entry.archives = fields[0], fields[1], _archives(fields)
+            else:
+                key = None
+        # A workspace's other members are recorded without a version.
+        for key in [key for key, entry in self.graph.items() if entry.version == "(devel)"]:
+            del self.graph[key]
+
+    @contextmanager
+    def _content(self) -> Iterator[mmap.mmap | bytes]:
+        if not self.site.disk.head(self._path, 1):
+            yield b""
+            return
+        with open(self._path, "rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            yield content
+
+    def evidence(self, item: Item) -> list[Dossier]:
+        source = find_source(self.site, self._cache, item.first)
+        if source is None:
+            return []
+        imported_as = next(iter(item.entries)).rpartition("@")[0]
+        # A program keeps the names of its functions even when stripped, and they begin with their package's path.
+        with self._content() as content:
+            linked = [f for f in source.licensed_folders() if content.find(f"{imported_as}/{f}".encode()) >= 0]
+        return [source.dossier(linked)]
+
+    def remedy(self, item: Item) -> str:
+        if item.version is None:
+            return "check the source tree, or name the module in first-party: it was built from a local folder"
+        return "go mod download each module, or check the source tree"
+
+
+def _archives(fields: list[str]) -> tuple[Archive, ...]:
+    return (Archive(None, fields[2] if len(fields) > 2 else None),)
+
+
+def _module_lists(content: mmap.mmap | bytes) -> Iterator[str]:
+    """More than one when the program embeds another."""
+    start = content.find(_START) if content.find(_MAGIC) >= 0 else -1
+    while start >= 0:
+        end = content.find(_END, start, start + _LONGEST_LIST)
+        if end < 0:
+            return
+        yield content[start + 16 : end].decode("utf-8", "replace")
+        start = content.find(_START, end)

@@ -1,0 +1,137 @@
+"""The modules that a Go component builds with, each at its selected version and after replacement."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from licencegate.ecosystems.documents import is_fork
+from licencegate.ecosystems.go.modfile import ModFile, Target, Vendored, highest, read_modfile, read_sums, read_vendored
+from licencegate.ecosystems.go.sources import Code, ModuleCache, Recorded, Source
+from licencegate.ecosystems.graph import Archive, Entry
+from licencegate.ecosystems.interface import Site
+from licencegate.errors import GateError
+from licencegate.files.tree import join, resolve
+
+_LISTS_EVERY_MODULE = (1, 17)
+
+
+@dataclass(slots=True)
+class Module:
+    path: str
+    """As source code imports it."""
+    entry: Entry
+    """The pattern for the entries of its packages."""
+    source: Source | None
+    vendored: Vendored | None = None
+    required: bool = True
+    """False for one that only `go.sum` names."""
+
+
+def find_source(site: Site, cache: ModuleCache, entry: Entry) -> Source | None:
+    """What is on disk outranks what was recorded."""
+    if entry.version is None:
+        return None
+    if found := cache.source(entry.name, entry.version):
+        return found
+    checksums = [archive.checksum for archive in entry.archives if archive.checksum]
+    record = site.records.find("go", entry.name, entry.version, checksums)
+    return Recorded(record) if record else None
+
+
+class BuildList:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self.cache = ModuleCache(site)
+        listing = site.tree.listing(site.folder)
+        work = listing.file("go.work") if site.host.environ.get("GOWORK") != "off" else None
+        self.work = self._read(site.folder, work) if work else None
+        folders = [resolve(site.folder, use) for use in self.work.uses] if self.work else []
+        if not self.work and listing.file("go.mod"):
+            folders = [site.folder]
+        self.mains = [self._main(folder) for folder in dict.fromkeys(folders)]
+        self._vendor_file = join(site.folder, "vendor/modules.txt")
+        self._vendored = read_vendored(site.tree.read(self._vendor_file) or b"", self._vendor_file)
+        self.is_vendored = bool(self._vendored)
+        self._sums: dict[tuple[str, str], str] = {}
+        for file in (*(join(main.folder, "go.sum") for main in self.mains), join(site.folder, "go.work.sum")):
+            self._sums |= read_sums(site.tree.read(file) or b"", file)
+        self._replaces = {
+            key: target for file in (*self.mains, self.work) if file for key, target in file.replaces.items()
+        }
+        if self.work:
+            # The workspace's replacement of a module beats a member's, whatever versions they name.
+            overridden = {path for path, _ in self.work.replaces}
+            self._replaces = {k: v for k, v in self._replaces.items() if k[0] not in overridden} | self.work.replaces
+        self.stale: list[Module] = []
+        """Vendored copies that `go.mod` has moved away from."""
+        self.modules = {module.path: module for module in self._modules()}
+
+    @property
+    def files(self) -> list[str]:
+        files = [file.file for file in (self.work, *self.mains) if file]
+        return [*files, self._vendor_file if self.is_vendored else self.cache.label]
+
+    def _read(self, folder: str, name: str) -> ModFile:
+        return read_modfile(self._site.tree.read(join(folder, name)) or b"", join(folder, name), folder)
+
+    def _main(self, folder: str) -> ModFile:
+        name = self._site.tree.listing(folder).file("go.mod")
+        if name is None:
+            raise GateError(f"{join(self._site.folder, 'go.work')} uses {folder}, which has no go.mod")
+        return self._read(folder, name)
+
+    def _modules(self) -> Iterator[Module]:
+        own = {main.module for main in self.mains}
+        required: dict[str, tuple[str, str]] = {}
+        for main in self.mains:
+            for path, version in main.requires.items():
+                if any((path, version) in other.excludes for other in self.mains):
+                    raise GateError(f"{main.file} requires {path} {version}, which is excluded; run: go mod tidy")
+                if path not in own and (path not in required or highest(required[path][0], version) == version):
+                    required[path] = version, main.file
+        is_complete = all(main.go >= _LISTS_EVERY_MODULE for main in self.mains)
+        for path, vendored in self._vendored.items():
+            version = required[path][0] if path in required else vendored.version
+            may_be_raised = self.work or not is_complete
+            if path not in own and (path not in required or may_be_raised):
+                file = required[path][1] if path in required else self._vendor_file
+                required[path] = highest(version, vendored.version), file
+        for path, (version, file) in required.items():
+            yield self._module(path, version, file)
+        if not is_complete and not self.is_vendored:
+            yield from self._only_in_sums({*own, *required, *(target.path for target in self._replaces.values())})
+
+    def _only_in_sums(self, known: set[str]) -> Iterator[Module]:
+        versions: dict[str, str] = {}
+        for path, version in self._sums:
+            if path not in known:
+                versions[path] = highest(version, versions.get(path, version))
+        # A replaced module has no line of its own in go.sum.
+        versions |= {path: version or "v0.0.0" for path, version in self._replaces if path not in known}
+        for path, version in versions.items():
+            module = self._module(path, version, join(self._site.folder, "go.sum"))
+            module.required = False
+            yield module
+
+    def _module(self, path: str, version: str, file: str) -> Module:
+        site = self._site
+        target = self._replaces.get((path, version)) or self._replaces.get((path, None)) or Target(path, version)
+        vendored = self._vendored.get(path)
+        if target.version is None:
+            entry = Entry(path, None, file, folder=target.path, unpublished=True)
+            if not any(site.tree.listing(target.path)[:2]):
+                return Module(path, entry, self._vendored_code(path) if vendored else None, vendored)
+            if not is_fork(site.tree, target.path, site.folder):
+                entry.kind = "local"
+            return Module(path, entry, Code(site.tree, target.path, target.path), vendored)
+        checksum = self._sums.get((target.path, target.version))
+        entry = Entry(target.path, target.version, file, archives=(Archive(None, checksum),))
+        if vendored and (copy := vendored.target or Target(path, vendored.version)) != target:
+            stale = Entry(copy.path if copy.version else path, copy.version, self._vendor_file)
+            self.stale.append(Module(path, stale, self._vendored_code(path), vendored))
+            vendored = None
+        source = self._vendored_code(path) if vendored and vendored.packages else None
+        return Module(path, entry, source or find_source(site, self.cache, entry), vendored)
+
+    def _vendored_code(self, path: str) -> Source | None:
+        folder = join(self._site.folder, f"vendor/{path}")
+        return Code(self._site.tree, folder, folder) if any(self._site.tree.listing(folder)[:2]) else None

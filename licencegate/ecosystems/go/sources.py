@@ -1,0 +1,144 @@
+"""Where a module's code is: a folder, the module cache, one of its zips, or what `fetch` recorded."""
+
+import os
+import posixpath
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+
+from licencegate.dossier import Dossier
+from licencegate.ecosystems.documents import Collector
+from licencegate.ecosystems.go.imports import Imports, imports_of, is_source
+from licencegate.ecosystems.interface import Site
+from licencegate.ecosystems.records import Record
+from licencegate.files.parsing import text_of
+from licencegate.files.tree import DiskTree, Listing, Tree, join, leads_out, resolve
+
+
+class Source(ABC):
+    """Folders are paths inside the module; its top is ""."""
+
+    @abstractmethod
+    def imports(self, folder: str) -> Imports | None:
+        """None where the module has no such package."""
+
+    @abstractmethod
+    def dossier(self, folders: Iterable[str]) -> Dossier:
+        """The evidence for the module when these folders are imported."""
+
+    @abstractmethod
+    def licensed_folders(self) -> list[str]:
+        """Every folder below the top that has a licence file of its own."""
+
+
+def _with_ancestors(folders: Iterable[str]) -> list[str]:
+    found: set[str] = set()
+    for folder in folders:
+        while folder and folder not in found:
+            found.add(folder)
+            folder = posixpath.dirname(folder)
+    return sorted(found)
+
+
+class Code(Source):
+    def __init__(self, tree: Tree, folder: str, label: str) -> None:
+        self._tree = tree
+        self._folder = folder
+        self._label = label
+        self._listings: dict[str, Listing] = {}
+        self._imports: dict[str, Imports | None] = {}
+
+    def _listing(self, folder: str) -> Listing:
+        if folder not in self._listings:
+            self._listings[folder] = self._tree.listing(join(self._folder, folder))
+        return self._listings[folder]
+
+    def imports(self, folder: str) -> Imports | None:
+        if folder not in self._imports:
+            listing = self._listing(folder)
+            is_package = any(map(is_source, listing.files))
+            path = join(self._folder, folder)
+            self._imports[folder] = imports_of(self._tree, path, listing, main=False) if is_package else None
+        return self._imports[folder]
+
+    def dossier(self, folders: Iterable[str]) -> Dossier:
+        collector = Collector(self._tree, self._folder, self._label)
+        collector.add_top(declared=False, listing=_without_code(self._listing("")))
+        for folder in _with_ancestors(folders):
+            collector.add_folder(folder, "subfolder", _without_code(self._listing(folder)))
+        return collector.dossier()
+
+    def licensed_folders(self) -> list[str]:
+        below = Collector(self._tree, self._folder, self._label).below(self._listing(""), ("vendor",))
+        return sorted({posixpath.dirname(path) for path, role in below if role == "own"})
+
+
+def _without_code(listing: Listing) -> Listing:
+    return listing._replace(files=[name for name in listing.files if not name.endswith(".go")])
+
+
+class Recorded(Source):
+    def __init__(self, record: Record) -> None:
+        self._record = record
+
+    def imports(self, folder: str) -> Imports | None:
+        paths = self._record.imports.get(folder or ".")
+        return None if paths is None else Imports(dict.fromkeys(paths, "runtime"), understood=True)
+
+    def dossier(self, folders: Iterable[str]) -> Dossier:
+        used = {"", *_with_ancestors(folders)}
+        dossier = self._record.dossier
+        documents = [d for d in dossier.documents if d.role == "own" or posixpath.dirname(d.source) in used]
+        return self._record._replace(dossier=dossier._replace(documents=tuple(documents))).cited()
+
+    def licensed_folders(self) -> list[str]:
+        return sorted({posixpath.dirname(d.source) for d in self._record.dossier.documents if d.role == "subfolder"})
+
+
+def escape(text: str) -> str:
+    """The cache's spelling of a path or version, which is safe where file names ignore case."""
+    return re.sub("[A-Z]", lambda match: "!" + match[0].lower(), text)
+
+
+class ModuleCache:
+    def __init__(self, site: Site) -> None:
+        root, self.label = _locate(site)
+        self._disk = DiskTree(root)
+        self._known: dict[tuple[str, str], Source | None] = site.shared.setdefault(("go", root), {})
+
+    def source(self, path: str, version: str) -> Source | None:
+        if (path, version) not in self._known:
+            self._known[path, version] = self._find(path, version)
+        return self._known[path, version]
+
+    def _find(self, path: str, version: str) -> Source | None:
+        folder = f"{escape(path)}@{escape(version)}"
+        if resolve("", folder) != folder or leads_out(folder):
+            return None
+        download = self._disk.absolute(f"cache/download/{escape(path)}/@v/{escape(version)}")
+        # `go` leaves a .partial file beside a module that it has not finished unpacking.
+        if any(self._disk.listing(folder)[:2]) and not os.path.exists(f"{download}.partial"):
+            return Code(self._disk, folder, folder)
+        if not os.path.exists(f"{download}.zip"):
+            return None
+        from licencegate.files.archives import ZipTree
+
+        return Code(ZipTree(f"{download}.zip"), f"{path}@{version}", folder)
+
+
+def _locate(site: Site) -> tuple[str, str]:
+    """The folder that `go` would use, and a name for it that is the same on every machine."""
+    host = site.host
+    settings = {}
+    file = host.environ.get("GOENV") or os.path.join(host.config_home, "go", "env")
+    if file != "off" and os.path.isfile(file):
+        lines = text_of(DiskTree("").read(os.path.abspath(file)) or b"").splitlines()
+        settings = {name.strip(): value.strip() for name, _, value in (line.partition("=") for line in lines)}
+    if cache := host.environ.get("GOMODCACHE") or settings.get("GOMODCACHE"):
+        root, label = cache, "$GOMODCACHE"
+    elif paths := host.environ.get("GOPATH") or settings.get("GOPATH"):
+        root, label = os.path.join(paths.split(os.pathsep)[0], "pkg", "mod"), "$GOPATH/pkg/mod"
+    else:
+        root, label = os.path.join(host.home, "go", "pkg", "mod"), "~/go/pkg/mod"
+    root = os.path.abspath(root)
+    return root, site.inside(root) or label

@@ -1,0 +1,76 @@
+"""What every lockfile reader produces: entries and edges."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from licencegate.dossier import Declaration
+from licencegate.model import Scope
+
+
+class Edge(NamedTuple):
+    target: str
+    scope: Scope = "runtime"
+    """Other scopes count only from a member."""
+    here: bool = True
+    """False when it is only for another platform or Python version."""
+
+
+class Archive(NamedTuple):
+    """A file that a lockfile pins. `fetch` downloads it, and a recorded entry must match its checksum."""
+
+    url: str | None
+    checksum: str | None
+    file: str = ""
+
+
+@dataclass(slots=True)
+class Entry:
+    """A node. Several can share a name and version: install paths, Python extras, the packages of a Go module."""
+
+    name: str
+    version: str | None
+    file: str
+    """The lockfile or manifest that it comes from."""
+    kind: Literal["package", "member", "local", "conda"] = "package"
+    """The walk starts at members. Neither they nor the first-party `local` folders are reported."""
+    folder: str | None = None
+    """For source code in a folder: its path from the top of the repository."""
+    edges: list[Edge] = field(default_factory=list)
+    locked: bool = True
+    """It is reported even if no edge reaches it."""
+    floor: Scope | None = None
+    """The lockfile says that it is needed at least this widely."""
+    here: bool = True
+    stray: bool = False
+    declarations: tuple[Declaration, ...] = ()
+    archives: tuple[Archive, ...] = ()
+    unpublished: bool = False
+    """It comes from git or the like, so a registry's release of this version says nothing about it."""
+    remedy: str | None = None
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and self.name and isinstance(self.version, str | None)):
+            raise TypeError("a package has no name, or a version that is not a string")
+
+    @property
+    def first_party(self) -> bool:
+        return self.kind in ("member", "local")
+
+
+class Graph(dict[str, Entry]):
+    """Entries by a key of the reader's choosing."""
+
+    def members(self) -> Iterator[tuple[str, Entry]]:
+        return ((key, entry) for key, entry in self.items() if entry.kind == "member")
+
+    def wanted(self, name: str, version: str | None, file: str) -> str:
+        """The key of a package that something needs and no lockfile has."""
+        key = f"wanted:{name}@{version}"
+        if key not in self:
+            self[key] = Entry(name, version, file, locked=False)
+        return key
+
+
+def project_key(folder: str) -> str:
+    return f"project:{folder}"

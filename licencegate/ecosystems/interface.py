@@ -1,0 +1,102 @@
+"""What the scan gives an ecosystem, and what it gets back."""
+
+import os
+import shlex
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any
+
+from licencegate.dossier import Dossier
+from licencegate.ecosystems.documents import is_fork
+from licencegate.ecosystems.graph import Graph
+from licencegate.ecosystems.records import Records
+from licencegate.ecosystems.walk import Item
+from licencegate.files.parsing import load_json, load_toml
+from licencegate.files.tree import DiskTree, Tree, leads_out
+from licencegate.host import Host
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """One folder to survey."""
+
+    tree: Tree
+    """The repository: on disk, or at a git revision."""
+    disk: DiskTree
+    """The repository on disk, where things are installed."""
+    folder: str
+    host: Host
+    records: Records
+    dev_extras: tuple[str, ...] = ()
+    python: str | None = None
+    """The environment that `--python` or the policy names, as an absolute path."""
+    shared: dict[Any, Any] = field(default_factory=dict)
+    """Work that the sites of one scan need not repeat."""
+
+    @property
+    def strays_count(self) -> bool:
+        """What is installed now says nothing about what an earlier revision needed."""
+        return self.tree is self.disk
+
+    def json(self, path: str) -> dict[str, Any]:
+        content = self.tree.read(path)
+        return {} if content is None else load_json(content, path)
+
+    def toml(self, path: str) -> dict[str, Any]:
+        return load_toml(self.tree.read(path) or b"", path)
+
+    def inside(self, absolute: str) -> str | None:
+        """A path on disk as a path from the top of the repository; None if it is outside."""
+        path = self.relative(absolute)
+        return None if leads_out(path) else path
+
+    def relative(self, absolute: str) -> str:
+        if absolute.startswith(f"{self.disk.root}/") and ".." not in absolute:
+            return absolute[len(self.disk.root) + 1 :].rstrip("/")
+        try:
+            path = os.path.relpath(absolute, self.disk.root).replace(os.sep, "/")
+        except ValueError:
+            return absolute
+        return "" if path == "." else path
+
+    def command(self, command: str) -> str:
+        """A command that has to run in this folder."""
+        return f"cd {shlex.quote(self.folder)} && {command}" if self.folder else command
+
+
+class Survey(ABC):
+    """One component's graph, and the way to each package's evidence."""
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.graph = Graph()
+        self.places: list[str] = []
+        self.is_component = True
+        """False where the files that marked the folder turn out to describe no project."""
+        self.covers: set[str] = set()
+        """The folders whose dependencies are in this graph, and which need no survey of their own."""
+        self.environment: str | None = None
+        """Where its packages are installed, if other components may be installed there too."""
+
+    def absorbs(self) -> set[str]:
+        """The folders that are no component even with a lockfile of their own: forks, which are packages here."""
+        return {e.folder for e in self.graph.values() if e.folder is not None and not e.first_party and not e.stray}
+
+    def settle_folders(self) -> None:
+        """Source folders are first-party, unless they are somebody's fork."""
+        members = {entry.folder for _, entry in self.graph.members()}
+        forks: dict[str, bool] = {}
+        for entry in self.graph.values():
+            if entry.kind == "package" and (folder := entry.folder) is not None:
+                if folder not in forks:
+                    forks[folder] = folder not in members and is_fork(self.site.tree, folder, self.site.folder)
+                if not forks[folder]:
+                    entry.kind = "local"
+
+    @abstractmethod
+    def evidence(self, item: Item) -> list[Dossier]:
+        """A dossier for each copy of the package; none if there is no evidence here."""
+
+    @abstractmethod
+    def remedy(self, item: Item) -> str:
+        """The command that puts a missing package's evidence here."""

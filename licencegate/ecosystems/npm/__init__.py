@@ -1,0 +1,1 @@
+"""npm packages, whichever package manager installs them."""

@@ -1,0 +1,60 @@
+"""`bun.lock`, versions 0 to 3."""
+
+import re
+from typing import Any
+
+from licencegate.ecosystems.graph import Archive, Entry
+from licencegate.ecosystems.npm.manifest import clean_version, local_path, requirements, split_at_sign
+from licencegate.ecosystems.npm.workspace import Workspace
+from licencegate.files.parsing import array, load_json, string, table, unknown_version
+
+_NAME = re.compile(r"(?:@[^/]*/)?[^/]+")
+
+
+def read(content: bytes, file: str, workspace: Workspace) -> None:
+    lock = load_json(content, file, relaxed=True)
+    if lock.get("lockfileVersion") not in (0, 1, 2, 3):
+        raise unknown_version(file, lock.get("lockfileVersion"))
+    nodes: list[tuple[str, str, dict[str, Any]]] = []
+    """Key, install path and dependencies."""
+    for folder, item in table(lock["workspaces"]).items():
+        key = workspace.project(workspace.path(folder), member=True, name=table(item).get("name"))
+        nodes.append((key, item.get("name", "") if folder else "", item))
+    keys: dict[str, str] = {}
+    bundled: set[str] = set()
+    for path, row in table(lock.get("packages")).items():
+        name, reference = split_at_sign(string(array(row)[0]))
+        if reference.startswith(("workspace:", "root:")):
+            keys[path] = workspace.project(workspace.path(reference.partition(":")[2]), member=True, name=name)
+            continue
+        item = next((value for value in row if isinstance(value, dict)), {})
+        keys[path] = f"{file}:{path}"
+        workspace.graph[keys[path]] = _entry(name, reference, row, item, file, workspace)
+        nodes.append((keys[path], path, item))
+        if item.get("bundled"):
+            bundled.add(path)
+    for key, path, item in nodes:
+        names = _NAME.findall(path)
+        for wanted in requirements(item, with_dev=workspace.graph[key].kind == "member"):
+            places = ("/".join([*names[:depth], wanted.label]) for depth in range(len(names), -1, -1))
+            place = next((place for place in places if place in keys), None)
+            # Bun locks the registry's version of a bundled dependency, and installs the one in the parent's tarball.
+            here = not (place in bundled and workspace.is_installed)
+            workspace.connect(key, wanted, keys[place] if place else None, file, here=here)
+
+
+def _entry(name: str, reference: str, row: list[Any], item: dict[str, Any], file: str, workspace: Workspace) -> Entry:
+    from_registry = reference[:1].isdigit()
+    # Bun's `link:` names a globally linked package, not a folder.
+    folder = None if reference.startswith("link:") else local_path(reference)
+    is_archive = not from_registry and folder is None and not reference.startswith(("git", "link:"))
+    checksum = row[-1] if isinstance(row[-1], str) and row[-1].startswith("sha") and len(row) > 1 else None
+    return Entry(
+        name,
+        clean_version(reference) if from_registry else None,
+        file,
+        folder=None if folder is None else workspace.path(folder),
+        here=workspace.fits(item),
+        archives=(Archive(reference if is_archive else (string(row[1]) or None) if from_registry else None, checksum),),
+        unpublished=not (from_registry or is_archive),
+    )

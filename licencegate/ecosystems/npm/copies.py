@@ -1,0 +1,97 @@
+"""One copy of an npm package, on disk or in an archive, and the evidence in it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from licencegate.dossier import Declaration, Dossier, Part
+from licencegate.ecosystems.documents import Collector
+from licencegate.ecosystems.npm.manifest import Requirement, clean_version, declarations, requirements
+from licencegate.files.parsing import load_json
+from licencegate.files.tree import Listing, Tree, join
+
+_KEPT = ("dependencies", "optionalDependencies", "peerDependencies")
+
+
+@dataclass(slots=True, eq=False)
+class Copy:
+    tree: Tree
+    folder: str
+    label: str
+    listing: Listing
+    name: str
+    version: str | None
+    declarations: tuple[Declaration, ...]
+    needs: dict[str, Any]
+    bundles: object
+    nested: list["Copy"] = field(default_factory=list)
+    """What is in its own `node_modules`."""
+
+    def requirements(self) -> list[Requirement]:
+        return list(requirements(self.needs, with_dev=False))
+
+    def dossier(self, fallback: tuple[Declaration, ...] = ()) -> Dossier:
+        """`fallback` is what the lockfile says, for a copy whose manifest says nothing."""
+        declared = self.declarations or fallback
+        collector = Collector(self.tree, self.folder, self.label, anchor="package.json")
+        collector.add_top(declared=bool(declared), listing=self.listing)
+        collector.follow_pointers(declared)
+        collector.add_bundled(collector.below(self.listing, skip=("node_modules",)))
+        return collector.dossier(declared, self._parts())
+
+    def _parts(self) -> Iterator[Part]:
+        names = self.needs.get("dependencies", ()) if self.bundles is True else self.bundles
+        if isinstance(names, list | dict):
+            yield from (Part(c.name, c.declarations) for c in self.nested if c.name in names and c.declarations)
+
+
+def open_copy(tree: Tree, folder: str, label: str, name: str) -> Copy | None:
+    """`name` stands in where the manifest has none. None for a folder with no files."""
+    listing = tree.listing(folder)
+    if not listing.files:
+        return None
+    file = listing.file("package.json")
+    source = join(label, file or "")
+    manifest = load_json(tree.read(join(folder, file)) or b"", source) if file else {}
+    own = manifest.get("name")
+    # Old packages hold lists and other shapes here, which npm ignores.
+    needs = {
+        key: {label: wanted for label, wanted in manifest[key].items() if isinstance(wanted, str)}
+        for key in _KEPT
+        if isinstance(manifest.get(key), dict)
+    }
+    return Copy(
+        tree,
+        folder,
+        label,
+        listing,
+        own.strip() if isinstance(own, str) and own.strip() else name,
+        clean_version(manifest.get("version")),
+        declarations(manifest, source),
+        needs,
+        manifest.get("bundleDependencies") or manifest.get("bundledDependencies"),
+    )
+
+
+def package_folders(tree: Tree, modules: str) -> Iterator[tuple[str, bool]]:
+    """The names in a `node_modules` folder, each with whether it is a link."""
+    listing = tree.listing(modules)
+    for name in listing.folders:
+        if name.startswith("@"):
+            scoped = tree.listing(join(modules, name))
+            yield from ((f"{name}/{n}", n in scoped.links or name in listing.links) for n in scoped.folders)
+        elif not name.startswith("."):
+            yield name, name in listing.links
+
+
+def unpack(tree: Tree, folder: str, label: str, name: str) -> list[Copy]:
+    """The package in an archive, and after it those that it bundles."""
+    top = open_copy(tree, folder, label, name)
+    found = [top] if top else []
+    for copy in found:
+        for inner, _ in package_folders(tree, join(copy.folder, "node_modules")):
+            path = f"node_modules/{inner}"
+            if nested := open_copy(tree, join(copy.folder, path), join(copy.label, path), inner):
+                copy.nested.append(nested)
+                found.append(nested)
+    return found

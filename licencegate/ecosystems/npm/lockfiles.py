@@ -1,0 +1,53 @@
+"""The lockfile formats. A reader is imported only when its file is there."""
+
+import re
+from collections.abc import Callable
+from importlib import import_module
+from typing import NamedTuple
+
+from licencegate.ecosystems.npm.workspace import Workspace
+from licencegate.errors import GateError
+from licencegate.files.parsing import shape_of
+from licencegate.files.tree import join
+
+
+class Format(NamedTuple):
+    file: str
+    reader: str
+    install: str
+    relock: str
+    mark: bytes = b""
+    """A pattern that tells it from a later row with the same file name."""
+
+
+FORMATS = (
+    Format("npm-shrinkwrap.json", "package_lock", "npm ci", "npm install"),
+    Format("package-lock.json", "package_lock", "npm ci", "npm install"),
+    Format("pnpm-lock.yaml", "pnpm_lock", "pnpm install --frozen-lockfile", "pnpm install"),
+    Format("yarn.lock", "yarn_berry", "yarn install --immutable", "yarn install", rb"__metadata\"?:"),
+    Format("yarn.lock", "yarn_classic", "yarn install --frozen-lockfile", "yarn install"),
+    Format("bun.lock", "bun_lock", "bun install --frozen-lockfile", "bun install"),
+)
+
+
+def read_lockfiles(workspace: Workspace) -> dict[str, Format]:
+    """Add every lockfile in the folder to the graph, and give each one's path and format."""
+    site = workspace.site
+    listing = site.tree.listing(site.folder)
+    if (binary := listing.file("bun.lockb")) and not listing.file("bun.lock"):
+        convert = site.command("bun install --save-text-lockfile --frozen-lockfile --lockfile-only")
+        raise GateError(f"{join(site.folder, binary)} is binary and cannot be read; convert it: {convert}")
+    found: dict[str, Format] = {}
+    for row in FORMATS:
+        name = listing.file(row.file)
+        if name is None or (file := join(site.folder, name)) in found:
+            continue
+        content = site.tree.read(file)
+        if content is None:
+            raise GateError(f"{file} is a link to a file that is not there")
+        if re.search(row.mark, content):
+            read: Callable[[bytes, str, Workspace], None] = import_module(f"{__package__}.{row.reader}").read
+            with shape_of(file):
+                read(content, file, workspace)
+            found[file] = row
+    return found

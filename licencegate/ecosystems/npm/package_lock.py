@@ -1,0 +1,90 @@
+"""`package-lock.json` and `npm-shrinkwrap.json`, versions 1 to 4."""
+
+from typing import Any
+
+from licencegate.ecosystems.graph import Archive, Entry
+from licencegate.ecosystems.npm.manifest import clean_version, declarations, local_path, requirements, split_at_sign
+from licencegate.ecosystems.npm.workspace import Workspace
+from licencegate.files.parsing import load_json, string, table, unknown_version
+from licencegate.files.tree import join
+
+_MODULES = "node_modules/"
+
+
+def read(content: bytes, file: str, workspace: Workspace) -> None:
+    lock = load_json(content, file)
+    # A shrinkwrap from before npm 5 has no version.
+    version = lock.get("lockfileVersion", 1 if "dependencies" in lock else None)
+    if version not in (1, 2, 3, 4):
+        raise unknown_version(file, version)
+    is_nested = version == 1 or (version == 2 and "packages" not in lock)
+    items = _flatten(lock) if is_nested else {path: table(item) for path, item in table(lock["packages"]).items()}
+    keys = {path: _add(path, item, file, workspace) for path, item in items.items()}
+    for path, item in items.items():
+        if item.get("link"):
+            continue
+        entry = workspace.graph[keys[path]]
+        if is_nested and not path:
+            needs = workspace.requirements(workspace.site.folder)
+        else:
+            needs = list(requirements(item, with_dev=entry.kind == "member"))
+        for wanted in needs:
+            place = _place(items, path, wanted.label)
+            here = True
+            if is_nested and place:
+                here = workspace.surely_here(wanted._replace(optional=bool(items[place].get("optional"))))
+            workspace.connect(keys[path], wanted, keys[place] if place else None, file, here=here)
+
+
+def _add(path: str, item: dict[str, Any], file: str, workspace: Workspace) -> str:
+    label = path.rpartition(_MODULES)[2]
+    if item.get("link"):
+        return workspace.project(workspace.path(string(item.get("resolved", path))), name=label)
+    if f"/{_MODULES}" not in f"/{path}":
+        return workspace.project(workspace.path(path), name=item.get("name"))
+    key = f"{file}:{path}"
+    address = item.get("resolved") or None
+    workspace.graph[key] = Entry(
+        item.get("name") or label,
+        clean_version(item.get("version")),
+        file,
+        floor="dev" if item.get("dev") is True else "runtime",
+        here=workspace.fits(item),
+        declarations=declarations(item, file),
+        archives=(Archive(address and string(address), item.get("integrity") and string(item["integrity"])),),
+        unpublished=bool(address and address.startswith("git")),
+    )
+    return key
+
+
+def _place(items: dict[str, dict[str, Any]], path: str, label: str) -> str | None:
+    """Where Node finds a name from a folder."""
+    while True:
+        place = join(path, _MODULES + label)
+        if place in items:
+            return place
+        if not path:
+            return None
+        path = path.rpartition("/")[0]
+
+
+def _flatten(lock: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """Version 1, in the shape of the later ones."""
+    items: dict[str, dict[str, Any]] = {"": {}}
+    pending = [("", lock)]
+    while pending:
+        parent, holder = pending.pop()
+        for label, old in table(holder.get("dependencies")).items():
+            path = join(parent, _MODULES + label)
+            version = string(old.get("version", ""))
+            item = items[path] = {**old, "dependencies": old["requires"] if old.get("requires") else None}
+            if folder := local_path(version):
+                items[path] = {"link": True, "resolved": folder}
+                items[folder] = {"name": label, "dependencies": item["dependencies"]}
+                path = folder
+            elif version.startswith("npm:"):
+                item["name"], item["version"] = split_at_sign(version.removeprefix("npm:"))
+            elif not version[:1].isdigit():
+                item["version"], item["resolved"] = None, version
+            pending.append((path, old))
+    return items

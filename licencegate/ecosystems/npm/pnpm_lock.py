@@ -1,0 +1,100 @@
+"""`pnpm-lock.yaml`, versions 5.x, 6, 9 and 13."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from licencegate.ecosystems.graph import Archive, Entry
+from licencegate.ecosystems.npm.manifest import Requirement, clean_version, local_path, split_at_sign
+from licencegate.ecosystems.npm.workspace import Workspace
+from licencegate.errors import GateError
+from licencegate.files.parsing import load_json, load_yaml, string, table, text_of, unknown_version
+from licencegate.model import Scope
+
+_GROUPS: dict[str, Scope] = {
+    "dependencies": "runtime",
+    "optionalDependencies": "runtime",
+    "devDependencies": "dev",
+    "configDependencies": "dev",
+    "packageManagerDependencies": "dev",
+}
+
+
+def read(content: bytes, file: str, workspace: Workspace) -> None:
+    is_json = text_of(content[:400]).lstrip().startswith("{")
+    documents = [load_json(content, file, relaxed=True)] if is_json else load_yaml(content, file)
+    for number, lock in enumerate(documents or [{}]):
+        version = lock.get("lockfileVersion")
+        major = str(version).partition(".")[0]
+        if major not in ("5", "6", "9", "13"):
+            raise unknown_version(file, version)
+        _Document(lock, int(major), f"{file}:{number}:", file, workspace).read()
+
+
+class _Document:
+    def __init__(self, lock: dict[str, Any], major: int, prefix: str, file: str, workspace: Workspace) -> None:
+        self._lock = lock
+        self._major = major
+        self._prefix = prefix
+        self._file = file
+        self._workspace = workspace
+        self._packages = table(lock.get("packages"))
+        self._nodes = table(lock.get("snapshots")) if major == 9 else self._packages
+        """What has edges: one for each set of peers that a package is installed with."""
+        if self._packages and not self._nodes:
+            raise GateError(f"{file} has packages and no snapshots; is it cut short?")
+
+    def read(self) -> None:
+        workspace = self._workspace
+        projects = table(self._lock.get("importers") or self._lock.get("projects")) or {".": self._lock}
+        roots = {workspace.project(workspace.path(path), member=True): table(item) for path, item in projects.items()}
+        described = {key.partition("(")[0] for key in self._nodes}
+        for key in (*self._nodes, *(key for key in self._packages if self._major == 9 and key not in described)):
+            workspace.graph[self._prefix + key] = self._entry(key)
+        for source, item in (*roots.items(), *((self._prefix + k, table(node)) for k, node in self._nodes.items())):
+            start = workspace.graph[source].folder if source in roots else None
+            for wanted in self._requirements(item):
+                workspace.connect(source, wanted, self._target(wanted, start), self._file)
+
+    def _entry(self, key: str) -> Entry:
+        bare = key.partition("(")[0]
+        item = table(self._packages[key if key in self._packages else bare])
+        if self._major == 5:
+            # Names hold underscores, so the peers are cut from the version alone.
+            parts = key.lstrip("/").split("/")
+            size = 2 if key.startswith("/@") else 1
+            name, reference = "/".join(parts[:size]), "".join(parts[size : size + 1]).partition("_")[0]
+        else:
+            name, reference = split_at_sign(bare.removeprefix("/"))
+        resolution = table(item.get("resolution")) or item
+        folder = resolution.get("directory") or local_path(bare if bare.startswith("file:") else reference)
+        version = item.get("version") or reference.removeprefix("runtime:").removeprefix("tool:")
+        address, integrity = resolution.get("tarball"), resolution.get("integrity")
+        return Entry(
+            item.get("name") or name,
+            clean_version(version) if version[:1].isdigit() else None,
+            self._file,
+            folder=None if folder is None else self._workspace.path(string(folder)),
+            floor="dev" if item.get("dev") == "true" else None,
+            here=self._workspace.fits(item),
+            archives=(Archive(address and string(address), integrity and string(integrity)),),
+            unpublished=folder is not None or "commit" in resolution,
+        )
+
+    def _requirements(self, item: dict[str, Any]) -> Iterator[Requirement]:
+        for group, scope in _GROUPS.items():
+            for label, value in table(item.get(group)).items():
+                reference = value["version"] if isinstance(value, dict) else value
+                yield Requirement(label, string(reference), scope, optional=group == "optionalDependencies")
+        for label, value in table(item.get("peerDependencies")).items():
+            if isinstance(value, dict) and "version" in value:
+                yield Requirement(label, string(value["version"]), peer=True)
+
+    def _target(self, wanted: Requirement, start: str | None) -> str | None:
+        reference = wanted.range.removeprefix("npm:")
+        if reference.startswith("link:"):
+            return self._workspace.project(self._workspace.path(reference[5:], start), name=wanted.label)
+        own = {5: "/{}/{}", 6: "/{}@{}"}.get(self._major, "{}@{}").format(wanted.label, reference)
+        for key in (own, reference, own.partition("(")[0], reference.partition("(")[0]):
+            if self._prefix + key in self._workspace.graph:
+                return self._prefix + key
+        return None

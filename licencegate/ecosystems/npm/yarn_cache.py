@@ -1,0 +1,59 @@
+"""Yarn's zip cache, which is all that a Plug'n'Play install has."""
+
+import os
+import re
+
+from licencegate.ecosystems.interface import Site
+from licencegate.ecosystems.npm.copies import Copy, unpack
+from licencegate.files.archives import ZipTree
+from licencegate.files.parsing import load_yaml
+from licencegate.files.tree import DiskTree, join
+
+_ZIP = re.compile(r"(.+)-[0-9a-f]{10}(?:-[0-9a-z]+)?\.zip")
+_OTHER_SOURCES = ("patch", "https", "http", "file", "git", "exotic")
+
+
+class YarnCache:
+    def __init__(self, site: Site) -> None:
+        self.places: dict[str, None] = {}
+        """The caches in which something was found."""
+        self._zips: dict[str, list[tuple[str, str, str]]] = {}
+        for folder, label in _folders(site):
+            inside = site.inside(folder)
+            for name in DiskTree(folder).listing().files:
+                if match := _ZIP.fullmatch(name):
+                    found = f"{folder}/{name}", join(inside or "", name), inside or label
+                    self._zips.setdefault(match[1], []).append(found)
+
+    def unpack(self, name: str, version: str | None, *, from_registry: bool) -> list[Copy]:
+        """The package and what it bundles; nothing if the cache lacks this version."""
+        slug = name.replace("/", "-")
+        stems = [f"{slug}-npm-{version}", f"{slug}-patch"] if from_registry else [f"{slug}-{s}" for s in _OTHER_SOURCES]
+        for path, label, place in (found for stem in stems for found in self._zips.get(stem, ())):
+            archive = ZipTree(path, label)
+            copies = unpack(archive, f"node_modules/{name}", f"{label}/node_modules/{name}", name)
+            archive.close()
+            if copies and copies[0].version == version:
+                self.places[place] = None
+                return copies
+        return []
+
+
+def _folders(site: Site) -> list[tuple[str, str]]:
+    host = site.host
+    file = join(site.folder, ".yarnrc.yml")
+    settings = next(iter(load_yaml(site.disk.read(file) or b"", file)), {})
+    project = site.disk.absolute(site.folder)
+    local = host.environ.get("YARN_CACHE_FOLDER") or settings.get("cacheFolder") or ".yarn/cache"
+    if named := host.environ.get("YARN_GLOBAL_FOLDER") or settings.get("globalFolder"):
+        shared = os.path.join(project, str(named))
+    elif host.platform == "win32":
+        shared = os.path.join(host.data_home, "Yarn", "Berry")
+    elif data := host.environ.get("XDG_DATA_HOME"):
+        shared = os.path.join(data, "yarn", "berry")
+    else:
+        shared = os.path.join(host.home, ".yarn", "berry")
+    return [
+        (os.path.normpath(os.path.join(project, str(local))), "Yarn's cache folder"),
+        (os.path.normpath(os.path.join(shared, "cache")), "Yarn's global cache"),
+    ]

@@ -1,0 +1,1 @@
+"""Python distributions, whichever tool installs them."""

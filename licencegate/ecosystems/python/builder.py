@@ -1,0 +1,142 @@
+"""The graph of a Python component, and the ways of adding to it that its readers share."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from licencegate.ecosystems.graph import Archive, Edge, Entry, Graph, project_key
+from licencegate.ecosystems.interface import Site
+from licencegate.ecosystems.python import markers
+from licencegate.ecosystems.python.environment import Environment, file_path
+from licencegate.ecosystems.python.project import Project, read_project
+from licencegate.ecosystems.python.requirement import ARCHIVES, Requirement
+from licencegate.files.parsing import string
+from licencegate.files.tree import resolve
+from licencegate.model import Scope
+from licencegate.naming import python_name
+
+
+class Builder:
+    """An extra is an entry of its own, keyed `KEY[extra]`, so that it is followed only where it is asked for."""
+
+    def __init__(self, site: Site, graph: Graph, environment: Environment, root: Project) -> None:
+        self.site = site
+        self.graph = graph
+        self.environment = environment
+        self.projects = {root.folder: root}
+        self.by_name: dict[str, list[str]] = {}
+        self.closed: set[str] = set()
+        """Entries whose edges a lockfile gives in full."""
+        self.unfollowed: list[tuple[str, str | None]] = []
+        """(key, extra) whose requirements have yet to be looked for."""
+        self.root = self.project(root.folder, member=True)
+        for folder in root.members:
+            self.project(folder, member=True)
+
+    def holds(self, marker: str) -> bool:
+        environment = self.environment
+        return not marker or markers.holds(marker, environment.python, environment.platform, self.site.host.machine)
+
+    def extra_scope(self, extra: str) -> Scope:
+        return "dev" if python_name(extra) in self.site.dev_extras else "runtime"
+
+    def folder_of(self, location: str | None, start: str | None = None) -> str | None:
+        """The source folder that a path or an address names, from the top of the repository."""
+        if location is None or string(location).lower().endswith(ARCHIVES):
+            return None
+        location = re.sub(r"^(?:file:///)?\$\{PROJECT_ROOT\}|^\{root:uri\}", ".", location)
+        path = file_path(location) or location
+        if re.match(r"[\w+]+://|git\+|\$\{", path):
+            return None
+        folder = resolve(self.site.folder if start is None else start, path)
+        return self.site.relative(folder) if re.match(r"/|[A-Za-z]:", folder) else folder
+
+    def project(self, folder: str, *, member: bool = False, name: str | None = None) -> str:
+        """The key of a folder of source code."""
+        key = project_key(folder)
+        if key not in self.graph:
+            if folder not in self.projects:
+                self.projects[folder] = read_project(self.site, folder)
+            found = self.projects[folder]
+            known = found.name or (name and python_name(name))
+            entry = Entry(known or folder or ".", found.version, found.file, folder=folder, unpublished=True)
+            self.graph[key] = replace(entry, locked=False)
+            if known:
+                self.by_name.setdefault(known, []).append(key)
+            self.unfollowed.append((key, None))
+        if member:
+            self.graph[key].kind = "member"
+        return key
+
+    def add(self, key: str, entry: Entry, *, closed: bool = False) -> str:
+        if key not in self.graph:
+            self.graph[key] = entry
+            self.by_name.setdefault(entry.name, []).append(key)
+            self.unfollowed.append((key, None))
+        if closed:
+            self.closed.add(key)
+        return key
+
+    def add_locked(
+        self,
+        file: str,
+        name: str,
+        version: str | None,
+        *,
+        location: str | None = None,
+        archives: Iterable[Archive] = (),
+        floor: Scope | None = None,
+        marker: str = "",
+        closed: bool = False,
+    ) -> str:
+        """One entry of a lockfile. `location` is a path, an address or `git+...`, where it is not from an index."""
+        folder = self.folder_of(location)
+        if folder is None:
+            unpublished = bool(location and re.match(r"(?:git|hg|svn|bzr)\+", location))
+            entry = Entry(python_name(name), version, file, archives=tuple(archives), unpublished=unpublished)
+            key = self.add(f"{file}:{entry.name}@{version}:{floor}:{marker}", entry, closed=closed)
+            entry.here = self.holds(marker)
+        else:
+            key = self.project(folder, name=name)
+            self.closed.update([key] if closed else [])
+            entry = self.graph[key]
+            entry.version, entry.locked = entry.version or version, True
+        entry.floor = floor if entry.floor != "runtime" else entry.floor
+        return key
+
+    def extra(self, key: str, extra: str, *, closed: bool = False) -> str:
+        extra_key = f"{key}[{python_name(extra)}]"
+        if extra_key not in self.graph:
+            entry = self.graph[key]
+            kind = "local" if entry.kind == "member" else entry.kind
+            self.graph[extra_key] = replace(entry, kind=kind, edges=[Edge(key)], locked=False, floor=None)
+            self.unfollowed.append((key, python_name(extra)))
+        if closed:
+            self.closed.add(extra_key)
+        return extra_key
+
+    def connect(self, source: str, target: str, wanted: Requirement, scope: Scope = "runtime") -> None:
+        here = self.holds(wanted.marker)
+        targets = (target, *(self.extra(target, extra) for extra in wanted.extras))
+        self.graph[source].edges += [Edge(key, scope, here) for key in targets]
+
+    def connect_within(self, file: str, source: str, wanted: Requirement) -> None:
+        """An edge that gives only a name and a range, to each entry of the same lockfile that may be meant."""
+        keys = [k for k in self.by_name.get(wanted.name, ()) if self.graph[k].file == file or k.startswith("project:")]
+        if len(keys) > 1:
+            keys = [key for key in keys if wanted.admits(self.graph[key].version)] or keys
+        # These lockfiles leave out what no supported Python needs.
+        if not keys and self.holds(wanted.marker):
+            keys = [self.graph.wanted(wanted.name, None, file)]
+        for key in keys:
+            self.connect(source, key, wanted)
+
+    def one_version_here(self, file: str) -> None:
+        """Where edges cannot say which of a name's versions is for this Python, the installed one is."""
+        for name, keys in self.by_name.items():
+            entries = [self.graph[key] for key in keys if self.graph[key].file == file]
+            if len(entries) > 1:
+                installed = {distribution.version for distribution in self.environment.by_name.get(name, ())}
+                if any(entry.here and entry.version in installed for entry in entries):
+                    for entry in entries:
+                        entry.here = entry.version in installed

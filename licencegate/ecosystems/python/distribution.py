@@ -1,0 +1,169 @@
+"""One installed distribution or wheel, and the evidence in it."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from licencegate.dossier import Declaration, Dossier, Part, Role
+from licencegate.ecosystems import file_names
+from licencegate.ecosystems.documents import Collector, is_sample
+from licencegate.ecosystems.python.sbom import sbom_parts
+from licencegate.files.parsing import text_of
+from licencegate.files.tree import Tree, join, leads_out, resolve
+from licencegate.naming import python_name
+
+# The email parser spends most of its time on the description, which is seldom needed.
+_HEADER = re.compile(
+    r"^(name|version|license|license-expression|license-file|classifier(?=:[ \t]*license)|requires-dist):"
+    r"[ \t]*(.*(?:\n[ \t].*)*)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_STEMS = [stem.encode() for stem in (*file_names.STEMS, "-info/metadata")]
+_OF_OTHERS = re.compile(r"vendor|third|3rd|extern|bundled|subprojects|(?:^|/)deps/", re.IGNORECASE)
+
+
+def read_headers(content: bytes) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for name, value in _HEADER.findall(_split(content)[0]):
+        found.setdefault(name.lower(), []).append(value.strip())
+    return found
+
+
+def _split(content: bytes) -> tuple[str, str]:
+    headers, _, description = text_of(content).replace("\r\n", "\n").partition("\n\n")
+    return headers, description
+
+
+def declarations(headers: dict[str, list[str]], source: str) -> tuple[Declaration, ...]:
+    """`License-Expression`, else `License` and the classifiers."""
+    if expressions := [value for value in headers.get("license-expression", ()) if value]:
+        return tuple(Declaration("expression", value, source) for value in expressions)
+    # A value of several lines is indented, by some tools with a bar.
+    fields = [re.sub(r"\n[ \t]+\|?", "\n", value) for value in headers.get("license", ()) if value]
+    return (
+        *(Declaration("field", value, source) for value in fields),
+        *(Declaration("classifier", value, source) for value in headers.get("classifier", ())),
+    )
+
+
+class Distribution:
+    """`info` is its `.dist-info` or `.egg-info` inside `folder`, which the report calls `label`."""
+
+    def __init__(self, tree: Tree, folder: str, info: str, label: str) -> None:
+        self._tree = tree
+        self._folder = folder
+        self._label = label
+        self.info = info
+        self._metadata = ""
+        self._headers: dict[str, list[str]] = {}
+        for path in (join(info, "METADATA"), join(info, "PKG-INFO"), info):
+            if content := self.read(path):
+                self._metadata, self._headers = path, read_headers(content)
+                break
+        # An install that was cut short leaves only the folder's name.
+        name, _, version = info.partition("/")[0].rpartition(".")[0].partition("-")
+        self.name = python_name(self._header("name") or name) or "unnamed"
+        self.version = self._header("version") or version.partition("-py")[0] or None
+
+    @property
+    def source(self) -> str:
+        return join(self._label, self._metadata or self.info)
+
+    def _header(self, name: str) -> str | None:
+        return self._headers.get(name, [""])[0] or None
+
+    def read(self, path: str) -> bytes | None:
+        return self._tree.read(join(self._folder, path))
+
+    def requires(self) -> list[str]:
+        if "requires-dist" in self._headers or self.info.lower().endswith(".dist-info"):
+            return self._headers.get("requires-dist", [])
+        return _egg_requirements(text_of(self.read(join(self.info, "requires.txt")) or b""))
+
+    def dossier(self) -> Dossier:
+        declared = declarations(self._headers, self.source)
+        collector = Collector(self._tree, self._folder, self._label, anchor=self._metadata or None)
+        listing = collector.listing(self.info)
+        collector.add_folder(self.info, "own", listing)
+        below = self._add_licence_files(collector, listing.folders)
+        installed, vendored = self._installed_files()
+        if not collector.has_own:
+            # Some keep their licence in a subfolder, or only in the package that they install.
+            near = [found for found in installed if found[0].count("/") <= 1]
+            for path, role in _shallowest(below) or _shallowest(near):
+                collector.add(path, role)
+        collector.add_bundled([*below, *installed], may_be_link=True)
+        collector.follow_pointers(declared, join(self.info, "licenses"), self.info)
+        if not collector.has_own and self._metadata:
+            collector.add_readme(self._metadata, _split(self.read(self._metadata) or b"")[1])
+        parts = [part for path in vendored if (part := self._vendored(path))]
+        for name in collector.listing(join(self.info, "sboms")).files if "sboms" in listing.folders else ():
+            path = f"{self.info}/sboms/{name}"
+            parts += sbom_parts(self.read(path) or b"", collector.source(path), self.name)
+        return collector.dossier(declared, parts)
+
+    def _add_licence_files(self, collector: Collector, folders: list[str]) -> list[tuple[str, Role]]:
+        """Add the files that the metadata folder holds for the distribution itself, and give those in subfolders."""
+        below: list[tuple[str, Role]] = []
+        pending = [join(self.info, n) for n in folders if file_names.is_licence_folder(n) or n == "license_files"]
+        tops = set(pending)
+        for top in sorted(tops):
+            collector.add_folder(top, "own", only_licences=True)
+        while pending:
+            folder = pending.pop()
+            listing = collector.listing(folder)
+            pending += [f"{folder}/{name}" for name in listing.folders if name not in listing.links]
+            roles = ((name, file_names.role_in_licence_folder(name)) for name in listing.files if folder not in tops)
+            below += [(f"{folder}/{name}", role) for name, role in roles if role]
+        for written in self._headers.get("license-file", ()) if not tops else ():
+            name = posixpath.basename(written.replace("\\", "/"))
+            if role := file_names.role_in_licence_folder(name):
+                collector.add(join(self.info, name), role)
+        return sorted(below)
+
+    def _installed_files(self) -> tuple[list[tuple[str, Role]], list[str]]:
+        """The licence files and the vendored distributions' metadata that RECORD lists."""
+        record = self.read(join(self.info, "RECORD")) or b""
+        folded = record.lower()
+        paths = set()
+        for stem in _STEMS:
+            at = folded.find(stem)
+            while at >= 0:
+                end = folded.find(b"\n", at) % (len(folded) + 1)
+                line = record[folded.rfind(b"\n", 0, at) + 1 : end]
+                if stem in line[line.rfind(b"/", 0, line.find(b",")) - 5 :].lower():
+                    paths.add(line.rsplit(b",", 2)[0].strip(b'"').decode("utf-8", "replace").replace("\\", "/"))
+                at = folded.find(stem, end)
+        inside = [p for p in sorted(paths) if not (p.startswith(f"{self.info}/") or leads_out(resolve("", p)))]
+        inside = [path for path in inside if not is_sample(path)]
+        roles = ((path, file_names.role_of(path.rpartition("/")[2])) for path in inside)
+        files: list[tuple[str, Role]] = [(path, role) for path, role in roles if role and role != "readme"]
+        return files, [path for path in inside if path.endswith(".dist-info/METADATA")]
+
+    def _vendored(self, path: str) -> Part | None:
+        headers = read_headers(self.read(path) or b"")
+        declared = declarations(headers, join(self._label, path))
+        return Part(headers.get("name", [path])[0], declared) if declared else None
+
+
+def _shallowest(files: list[tuple[str, Role]]) -> list[tuple[str, Role]]:
+    own = [path for path, role in files if role == "own" and not _OF_OTHERS.search(path)]
+    depth = min((path.count("/") for path in own), default=None)
+    return [(path, "own") for path in own if path.count("/") == depth]
+
+
+def _egg_requirements(text: str) -> list[str]:
+    """An egg's `requires.txt` is in sections, which importlib-metadata turns into PEP 508."""
+    if not text.strip():
+        return []
+    import importlib_metadata
+
+    class Egg(importlib_metadata.Distribution):
+        def read_text(self, filename: str) -> str | None:
+            return {"requires.txt": text, "METADATA": "Name: egg\n"}.get(filename)
+
+        def locate_file(self, path: Any) -> Any:
+            raise NotImplementedError
+
+    return list(Egg().requires or ())

@@ -1,0 +1,131 @@
+"""What is installed in a Python environment, read without running it."""
+
+import os
+import re
+from functools import cached_property
+from urllib.parse import unquote, urlsplit
+
+from licencegate.ecosystems.interface import Site
+from licencegate.ecosystems.python.conda import CondaPackage, conda_packages
+from licencegate.ecosystems.python.distribution import Distribution
+from licencegate.files.parsing import load_json, text_of
+from licencegate.files.tree import DiskTree, Listing, join
+
+_VERSION_FOLDER = re.compile(r"(?:python|pypy)(\d)\.?(\d+)t?")
+_DISK = DiskTree("")
+
+
+class Environment:
+    """`root` is an environment or a site-packages folder."""
+
+    def __init__(self, site: Site, root: str, label: str, version: str | None = None) -> None:
+        self._site = site
+        self.root = root
+        inside = site.inside(root)
+        self.label = label if inside is None else inside or "."
+        self._settings = _settings(root)
+        self._folders = _site_folders(root, version) or [root]
+        found = _VERSION_FOLDER.search(self._folders[0].rpartition("/lib")[2])
+        written = self._settings.get("version") or self._settings.get("version_info") or ""
+        numbers = re.findall(r"\d+", written)[:3] or (list(found.groups()) if found else [])
+        host = site.host
+        is_hosts = not numbers or host.python_version.startswith(".".join(numbers) + ".")
+        self.python = host.python_version if is_hosts else ".".join([*numbers, "0"][:3])
+        is_windows = self._folders[0].endswith("/Lib/site-packages") and os.path.isdir(f"{root}/Scripts")
+        self.platform = "win32" if is_windows else host.platform
+        self.source_folders: dict[Distribution, str] = {}
+        """For what was installed from a folder, that folder's absolute path."""
+
+    @cached_property
+    def own(self) -> list[Distribution]:
+        found = [distribution for folder in self._folders for distribution in self._scan(folder)]
+        # setuptools leaves an egg-info in the source tree, beside the dist-info that it installs.
+        modern = {one.name for one in found if one.info.lower().endswith(".dist-info")}
+        return [one for one in found if one.info.lower().endswith(".dist-info") or one.name not in modern]
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Distribution]]:
+        """Its own distributions, then those of the interpreter that it was made from, if it can see them."""
+        found: dict[str, list[Distribution]] = {}
+        home = self._settings.get("home")
+        folders = []
+        if home and self._settings.get("include-system-site-packages", "true").lower() == "true":
+            version = ".".join(self.python.split(".")[:2])
+            folders = _site_folders(os.path.dirname(home), version) or _site_folders(home, version)
+        for distribution in (*self.own, *(one for folder in folders for one in self._scan(folder))):
+            found.setdefault(distribution.name, []).append(distribution)
+        return found
+
+    @cached_property
+    def conda(self) -> dict[str, CondaPackage]:
+        return {package.name: package for package in conda_packages(self.root, self._site.inside(self.root) or "")}
+
+    def _scan(self, folder: str) -> list[Distribution]:
+        listing = _DISK.listing(folder)
+        found = self._distributions(folder, listing)
+        for name in listing.files:
+            if name.lower().endswith((".pth", ".egg-link")):
+                lines = map(str.strip, text_of(_DISK.read(f"{folder}/{name}") or b"").splitlines())
+                paths = [line for line in lines if line and not line.startswith(("#", "import ", "import\t"))]
+                for path in paths[:1] if name.lower().endswith(".egg-link") else paths:
+                    added = os.path.normpath(os.path.join(folder, path))
+                    if added != folder and os.path.isdir(added):
+                        found += self._added(added)
+        return list({(one.name, one.version): one for one in reversed(found)}.values())[::-1]
+
+    def _added(self, folder: str) -> list[Distribution]:
+        found = self._distributions(folder, _DISK.listing(folder))
+        for distribution in found:
+            if distribution.info.lower().endswith(".egg-info") and not folder.endswith("-packages"):
+                self.source_folders[distribution] = folder.removesuffix("/src")
+        return found
+
+    def _distributions(self, folder: str, listing: Listing) -> list[Distribution]:
+        label = self._site.inside(folder) or ""
+        found = []
+        for name in (*listing.folders, *listing.files):
+            folded = name.lower()
+            # pip renames what it is replacing to begin with `~`.
+            if folded.endswith((".dist-info", ".egg-info")) and not name.startswith("~"):
+                found.append(distribution := Distribution(_DISK, folder, name, label))
+                if origin := _origin(distribution):
+                    self.source_folders[distribution] = origin
+            elif folded.endswith(".egg") and name in listing.folders:
+                found.append(Distribution(_DISK, folder, f"{name}/EGG-INFO", label))
+            elif folded.endswith(".egg"):
+                from licencegate.files.archives import ZipTree
+
+                found.append(Distribution(ZipTree(f"{folder}/{name}"), "", "EGG-INFO", join(label, name)))
+        return found
+
+
+def _origin(distribution: Distribution) -> str | None:
+    content = distribution.read(f"{distribution.info}/direct_url.json")
+    record = load_json(content, f"{distribution.info}/direct_url.json") if content else {}
+    address = record.get("url")
+    return file_path(address) if "dir_info" in record and isinstance(address, str) else None
+
+
+def file_path(address: str) -> str | None:
+    """The path in a `file:` address."""
+    if not address.startswith("file:"):
+        return None
+    return re.sub(r"^/(?=[A-Za-z]:)", "", unquote(urlsplit(address).path))
+
+
+def _settings(root: str) -> dict[str, str]:
+    lines = text_of(_DISK.read(f"{root}/pyvenv.cfg") or b"").splitlines()
+    return {key.strip().lower(): value.strip() for key, _, value in (line.partition("=") for line in lines)}
+
+
+def _site_folders(prefix: str, version: str | None) -> list[str]:
+    """With a `version`, only that Python's, since a system prefix can hold several."""
+    candidates = [f"{prefix}/Lib/site-packages", f"{prefix}/site-packages"]
+    for library in ("lib", "lib64", "local/lib"):
+        for name in _DISK.listing(f"{prefix}/{library}").folders:
+            is_other = version is not None and name.rstrip("t") not in (f"python{version}", f"pypy{version}", "python3")
+            if name.startswith(("python", "pypy")) and not is_other:
+                candidates += [f"{prefix}/{library}/{name}/{kind}-packages" for kind in ("site", "dist")]
+    # lib64 is often a link to lib.
+    real = {os.path.realpath(folder): folder for folder in reversed(candidates) if os.path.isdir(folder)}
+    return list(real.values())[::-1]

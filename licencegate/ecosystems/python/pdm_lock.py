@@ -1,0 +1,49 @@
+"""`pdm.lock`."""
+
+from typing import Any
+
+from licencegate.ecosystems.graph import Archive
+from licencegate.ecosystems.python.builder import Builder
+from licencegate.ecosystems.python.requirements_file import parse_line
+from licencegate.files.parsing import array, dig, load_toml, string, table, unknown_version
+from licencegate.naming import python_name
+
+
+def read(content: bytes, file: str, builder: Builder) -> None:
+    lock = load_toml(content, file)
+    version = dig(lock, "metadata").get("lock_version")
+    if str(version).partition(".")[0] not in ("2", "3", "4"):
+        raise unknown_version(file, version)
+    items = list(map(table, array(lock.get("package"))))
+    keys: dict[tuple[str, object], str] = {}
+    # One version repeats for each set of extras. The plain entry goes first, and the others hang from it.
+    for item in sorted(items, key=lambda item: "extras" in item):
+        release = python_name(item["name"]), item.get("version")
+        if release not in keys:
+            keys[release] = _add(item, dig(lock, "metadata", "files"), file, builder)
+        elif "extras" not in item:
+            builder.graph[keys[release]].here |= builder.holds(string(item.get("marker", "")))
+    for item in items:
+        key = keys[python_name(item["name"]), item.get("version")]
+        for source in [builder.extra(key, extra, closed=True) for extra in array(item.get("extras"))] or [key]:
+            for text in array(item.get("dependencies")):
+                builder.connect_within(file, source, parse_line(text))
+    builder.one_version_here(file)
+
+
+def _add(item: dict[str, Any], old_files: dict[str, Any], file: str, builder: Builder) -> str:
+    root = builder.projects[builder.site.folder]
+    files = array(item.get("files", old_files.get(f"{item['name']} {item.get('version')}")))
+    groups = list(map(python_name, array(item.get("groups"))))
+    is_dev = [builder.extra_scope(g) == "dev" if g in root.extras else g in root.groups - {"default"} for g in groups]
+    address = item.get("url") or item.get("path")
+    return builder.add_locked(
+        file,
+        item["name"],
+        item.get("version"),
+        location="git+" if "git" in item else item.get("path"),
+        archives=[Archive(one.get("url", address), one["hash"], one.get("file", "")) for one in files],
+        floor=None if not groups else "dev" if all(is_dev) else "runtime" if "default" in groups else None,
+        marker=string(item.get("marker", "")),
+        closed=True,
+    )

@@ -1,0 +1,39 @@
+"""`Pipfile.lock`, which has no edges, and the `Pipfile` beside it."""
+
+from collections.abc import Iterator
+
+from licencegate.ecosystems.graph import Archive, Edge
+from licencegate.ecosystems.python.builder import Builder
+from licencegate.ecosystems.python.requirement import Requirement, from_table
+from licencegate.ecosystems.python.scopes import scope_of_name
+from licencegate.files.parsing import array, dig, load_json, table, unknown_version
+from licencegate.model import Scope
+
+_NOT_CATEGORIES = ("source", "requires", "scripts", "pipenv", "pipfile")
+
+
+def read(content: bytes, file: str, builder: Builder) -> None:
+    lock = load_json(content, file)
+    version = dig(lock, "_meta").get("pipfile-spec")
+    if version != 6:
+        raise unknown_version(file, version)
+    for category, items in lock.items():
+        for name, item in table(items).items() if category != "_meta" else ():
+            (wanted,) = from_table(name, table(item))
+            key = builder.add_locked(
+                file,
+                name,
+                wanted.pinned,
+                location=wanted.url,
+                archives=[Archive(wanted.url, checksum) for checksum in array(item.get("hashes"))],
+                floor=scope_of_name(category),
+                marker=wanted.marker,
+            )
+            builder.graph[key].edges += [Edge(builder.extra(key, extra)) for extra in wanted.extras]
+
+
+def requirements(builder: Builder, file: str) -> Iterator[tuple[Requirement, Scope]]:
+    """What a `Pipfile` asks for."""
+    for category, items in builder.site.toml(file).items():
+        for name, value in table(items).items() if category not in _NOT_CATEGORIES else ():
+            yield from ((wanted, scope_of_name(category)) for wanted in from_table(name, value))

@@ -1,0 +1,60 @@
+"""`poetry.lock`, versions 1.0 to 2.1."""
+
+from typing import Any
+
+from licencegate.ecosystems.graph import Archive
+from licencegate.ecosystems.python import markers
+from licencegate.ecosystems.python.builder import Builder
+from licencegate.ecosystems.python.requirement import from_table, parse_requirement, python_marker
+from licencegate.files.parsing import array, dig, load_toml, string, table, unknown_version
+from licencegate.naming import python_name
+
+
+def read(content: bytes, file: str, builder: Builder) -> None:
+    lock = load_toml(content, file)
+    metadata = dig(lock, "metadata")
+    version = metadata.get("lock-version", "1.0" if "content-hash" in metadata else None)
+    if version not in ("1.0", "1.1", "2.0", "2.1"):
+        raise unknown_version(file, version)
+    old_files = {python_name(name): files for name, files in dig(metadata, "files").items()}
+    items = [(_add(table(item), old_files, file, builder), item) for item in array(lock.get("package"))]
+    for key, item in items:
+        extras = {
+            python_name(extra): {parse_requirement(text).name for text in array(texts)}
+            for extra, texts in dig(item, "extras").items()
+        }
+        for extra in extras:
+            builder.extra(key, extra, closed=True)
+        for name, value in dig(item, "dependencies").items():
+            for written in value if isinstance(value, list) else [value]:
+                (wanted,) = from_table(name, written)
+                behind = [extra for _, extra in markers.selections(wanted.marker)]
+                if not behind and isinstance(written, dict) and written.get("optional"):
+                    behind = [extra for extra, names in extras.items() if wanted.name in names]
+                for source in [builder.extra(key, extra, closed=True) for extra in behind] or [key]:
+                    builder.connect_within(file, source, wanted)
+    builder.one_version_here(file)
+
+
+def _add(item: dict[str, Any], old_files: dict[str, Any], file: str, builder: Builder) -> str:
+    source = dig(item, "source")
+    kind = source.get("type")
+    address = source.get("url") if kind in ("file", "url") else None
+    files = array(item.get("files", old_files.get(python_name(item["name"]))))
+    groups = array(item.get("groups")) or [item.get("category", "main")]
+    written = item.get("markers", "")
+    # A group without a marker needs the package everywhere.
+    by_group = [written.get(group, "") for group in groups] if isinstance(written, dict) else [string(written)]
+    marker = " or ".join(f"({one})" for one in by_group) if all(by_group) else ""
+    pythons = python_marker(item.get("python-versions", "*"))
+    return builder.add_locked(
+        file,
+        item["name"],
+        item["version"],
+        location=source["url"] if kind == "directory" else "git+" if kind == "git" else None,
+        archives=[Archive(address, one["hash"], one["file"]) for one in files],
+        # "main" includes what is behind a dev extra, so only the walk can say runtime.
+        floor=None if "main" in groups else "dev",
+        marker=" and ".join(f"({one})" for one in (marker, pythons) if one),
+        closed=True,
+    )

@@ -1,0 +1,125 @@
+"""One requirement, as PEP 508 or Poetry writes it."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, NamedTuple
+
+from licencegate.files.parsing import array, string
+from licencegate.naming import python_name
+
+# More forgiving than `packaging.requirements`, which rejects much that old metadata and lockfiles hold.
+_REQUIREMENT = re.compile(
+    r"\s*+(?P<name>[A-Za-z0-9][A-Za-z0-9._-]*+)\s*+(?:\[(?P<extras>[^\]]*+)\])?\s*+"
+    r"(?:@\s*+(?P<url>(?:[^\s;]|;(?!\s)|\s(?![\s;]))++)|\(?\s*+(?P<specifier>(?:[<>=!~][^;()]*+)?)\)?)"
+    r"\s*+(?:;(?P<marker>.*))?",
+    re.DOTALL,
+)
+_POETRY_BOUND = re.compile(r"(\^|~=?|[<>!=]=?=?|)\s*(\d[\w.*+!-]*)")
+ARCHIVES = (".whl", ".zip", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar", ".conda")
+
+
+class Requirement(NamedTuple):
+    name: str
+    extras: tuple[str, ...] = ()
+    specifier: str = ""
+    """PEP 440, with ` || ` between alternatives."""
+    marker: str = ""
+    url: str | None = None
+    """An address or a path, as written."""
+
+    @property
+    def pinned(self) -> str | None:
+        exact = re.fullmatch(r"===?\s*([^\s,*|]+)", self.specifier)
+        return exact[1] if exact else None
+
+    def admits(self, version: str | None) -> bool:
+        return not self.specifier or version is None or self.pinned == version or _admits(self.specifier, version)
+
+
+@cache
+def _admits(specifier: str, version: str) -> bool:
+    from packaging.specifiers import SpecifierSet
+
+    try:
+        return any(SpecifierSet(one).contains(version, prereleases=True) for one in specifier.split("||"))
+    except ValueError:
+        return True
+
+
+def parse_requirement(text: str) -> Requirement:
+    """Raises ValueError."""
+    match = _REQUIREMENT.fullmatch(string(text))
+    if match is None:
+        raise ValueError(f'"{without_secrets(text)[:60]}" is not a requirement')
+    return Requirement(
+        python_name(match["name"]),
+        extra_names((match["extras"] or "").split(",")),
+        (match["specifier"] or "").strip(),
+        (match["marker"] or "").strip(),
+        match["url"],
+    )
+
+
+def extra_names(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(python_name(name) for name in names if name.strip())
+
+
+def without_secrets(text: str) -> str:
+    return re.sub(r"(?<=//)[^/\s]*@|(?<=[?&])[^\s#]+", "", text)
+
+
+def from_table(name: str, value: object) -> list[Requirement]:
+    """A dependency in Poetry's or Pipenv's form: a constraint, a table, or a list of tables."""
+    tables: list[dict[str, Any]] = [
+        item if isinstance(item, dict) else {"version": string(item)}
+        for item in (value if isinstance(value, list) else [value])
+    ]
+    found = []
+    for item in tables:
+        markers = [item.get("markers", ""), python_marker(item.get("python", "*"))]
+        markers += [f'sys_platform == "{item["platform"]}"'] if "platform" in item else []
+        markers += [f"{key} {item[key]}" for key in ("sys_platform", "os_name", "platform_system") if key in item]
+        found.append(
+            Requirement(
+                python_name(name),
+                extra_names(array(item.get("extras"))),
+                " || ".join(",".join(bounds) for bounds in _alternatives(item.get("version", "*")) if bounds),
+                " and ".join(f"({marker})" for marker in markers if marker),
+                item.get("path")
+                or item.get("file")
+                or item.get("url")
+                or ("git" in item and f"git+{item['git']}")
+                or None,
+            )
+        )
+    return found
+
+
+def python_marker(constraint: str) -> str:
+    """Poetry's constraint on Python, as a marker."""
+    comparisons = (
+        " and ".join(re.sub(r"([^\d]+)(.+)", _python_comparison, bound) for bound in bounds)
+        for bounds in _alternatives(constraint)
+    )
+    return " or ".join(filter(None, comparisons))
+
+
+def _python_comparison(bound: re.Match[str]) -> str:
+    return f'{"python_full_version" if bound[2].count(".") > 1 else "python_version"} {bound[1]} "{bound[2]}"'
+
+
+def _alternatives(constraint: str) -> list[list[str]]:
+    found = []
+    for alternative in re.split(r"\|\|?", string(constraint)):
+        bounds = []
+        for operator, version in _POETRY_BOUND.findall(alternative):
+            if operator in ("^", "~"):
+                numbers = [int(number) for number in re.findall(r"\d{1,18}", version)[:3]]
+                first_set = next((at for at, number in enumerate(numbers) if number), len(numbers) - 1)
+                at = first_set if operator == "^" else min(1, len(numbers) - 1)
+                bounds += [f">={version}", "<" + ".".join(map(str, [*numbers[:at], numbers[at] + 1]))]
+            else:
+                bounds.append(("==" if operator in ("", "=") else operator) + version)
+        found.append(bounds)
+    return found

@@ -1,0 +1,16 @@
+"""The scope that the name of a requirements file or a category implies."""
+
+import re
+
+from licencegate.model import Scope
+
+_DEV_TREES = frozenset({"doc", "docs", "documentation", "test", "tests"})
+_DEV_WORDS = _DEV_TREES | {"dev", "devel", "develop", "development", "testing", "lint", "linters", "linting", "typing"}
+
+
+def scope_of_name(path: str) -> Scope:
+    """Whole words only: `latest.txt` is not dev, and nor is a service in a folder called `test-runner`."""
+    *folders, name = path.lower().split("/")
+    nearest = [folder for folder in folders if folder != "requirements"][-1:]
+    says_dev = _DEV_WORDS.intersection(re.split(r"[^a-z]+", name) + nearest) or _DEV_TREES.intersection(folders)
+    return "dev" if says_dev else "runtime"

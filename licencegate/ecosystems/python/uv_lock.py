@@ -1,0 +1,65 @@
+"""`uv.lock`."""
+
+from typing import Any
+
+from licencegate.ecosystems.graph import Archive, Edge
+from licencegate.ecosystems.python.builder import Builder
+from licencegate.ecosystems.python.requirement import Requirement, extra_names
+from licencegate.errors import GateError
+from licencegate.files.parsing import array, dig, load_toml, string, table, unknown_version
+from licencegate.model import Scope
+from licencegate.naming import python_name
+
+_FOLDERS = ("editable", "virtual", "directory")
+_FORKED = ("version", "source")
+"""What an edge adds when a name is locked more than once."""
+
+
+def read(content: bytes, file: str, builder: Builder) -> None:
+    lock = load_toml(content, file)
+    if lock.get("version") != 1:
+        raise unknown_version(file, lock.get("version"))
+    members = set(map(python_name, array(dig(lock, "manifest").get("members"))))
+    by_name: dict[str, list[tuple[str, dict[str, Any]]]] = {}
+    for item in map(table, array(lock.get("package", lock.get("distribution")))):
+        by_name.setdefault(python_name(item["name"]), []).append((_add(item, members, file, builder), item))
+
+    def connect(source: str, edges: object, scope: Scope = "runtime") -> None:
+        for edge in array(edges):
+            name = python_name(edge["name"])
+            if name not in by_name:
+                raise GateError(f"{file} needs {name} and has no entry for it; is it cut short?")
+            wanted = Requirement(name, extra_names(array(edge.get("extra"))), marker=string(edge.get("marker", "")))
+            matching = [k for k, item in by_name[name] if all(edge.get(f, item.get(f)) == item.get(f) for f in _FORKED)]
+            for key in matching or [key for key, _ in by_name[name]]:
+                builder.connect(source, key, wanted, scope)
+
+    for key, item in (found for items in by_name.values() for found in items):
+        connect(key, item.get("dependencies"))
+        for extra, edges in dig(item, "optional-dependencies").items():
+            connect(builder.extra(key, extra, closed=True), edges)
+            if builder.graph[key].kind == "member":
+                builder.graph[key].edges.append(Edge(builder.extra(key, extra), builder.extra_scope(extra)))
+        for edges in (dig(item, "dev-dependencies") | dig(item, "dependency-groups")).values():
+            connect(key, edges, "dev")
+    # A root without a [project] table, and a script, have no entry. Their requirements are not resolved edges.
+    manifest = dig(lock, "manifest")
+    lists: list[tuple[object, Scope]] = [(edges, "dev") for edges in dig(manifest, "dependency-groups").values()]
+    for edges, scope in (*lists, (manifest.get("requirements"), "runtime")):
+        connect(builder.root, [{**edge, "extra": edge.get("extras")} for edge in array(edges)], scope)
+
+
+def _add(item: dict[str, Any], members: set[str], file: str, builder: Builder) -> str:
+    source = table(item["source"])
+    folder = next((source[kind] for kind in _FOLDERS if kind in source), None)
+    files = [*array(item.get("wheels")), *([item["sdist"]] if "sdist" in item else [])]
+    archives = [
+        Archive(one.get("url") or source.get("url") or source.get("path"), one.get("hash"), one.get("filename", ""))
+        for one in files
+    ]
+    location = folder or ("git+" if "git" in source else None)
+    version = item.get("version") if folder else item["version"]
+    key = builder.add_locked(file, item["name"], version, location=location, archives=archives, closed=True)
+    if folder and python_name(item["name"]) in members:
+        builder.graph[key].kind = "member"
+    return key

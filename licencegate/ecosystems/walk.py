@@ -1,0 +1,135 @@
+"""The one graph walk: each package's scope, and how it got here."""
+
+from collections import deque
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from licencegate import limits
+from licencegate.ecosystems.graph import Entry, Graph
+from licencegate.model import SCOPES, Scope
+
+Chain = tuple[str, ...]
+Reached = dict[str, tuple[Scope, Chain]]
+
+
+@dataclass(slots=True)
+class Item:
+    """One version of one third-party package."""
+
+    name: str
+    version: str | None
+    scope: Scope
+    via: Chain
+    entries: dict[str, Entry] = field(default_factory=dict)
+    """Those in its own scope come first."""
+    scopes: dict[str, Scope] = field(default_factory=dict)
+    here: Scope | None = None
+    """The widest scope in which this platform needs it."""
+    direct: bool = False
+    required_in: str | None = None
+    """For a direct dependency, the manifest that names it."""
+    parents: set[tuple[str, str | None]] = field(default_factory=set)
+
+    @property
+    def first(self) -> Entry:
+        return next(iter(self.entries.values()))
+
+    @property
+    def stray(self) -> bool:
+        return all(entry.stray for entry in self.entries.values())
+
+    @property
+    def checksums(self) -> set[str]:
+        return {found.checksum for entry in self.entries.values() for found in entry.archives if found.checksum}
+
+
+def inventory(graph: Graph, separate: Collection[str] = ()) -> dict[str | None, list[Item]]:
+    """The packages of each member whose folder is in `separate`, and under None those of the rest."""
+    roots: dict[str | None, list[str]] = {None: []}
+    for key, entry in graph.members():
+        roots.setdefault(entry.folder if entry.folder in separate else None, []).append(key)
+    seeds = _seeds(graph, [key for keys in roots.values() for key in keys])
+    return {folder: _items(graph, keys, seeds if folder is None else []) for folder, keys in roots.items()}
+
+
+def _wider(one: Scope, other: Scope) -> bool:
+    return SCOPES.index(one) < SCOPES.index(other)
+
+
+def _seeds(graph: Graph, roots: list[str]) -> list[tuple[str, Scope]]:
+    """Locked entries that the edges do not explain. They are never dropped, nor taken for dev without a word."""
+    reached = _walk(graph, roots, [])
+    targets = {edge.target for entry in graph.values() if not entry.first_party for edge in entry.edges}
+
+    def turn(key: str) -> tuple[int, bool]:
+        """Wide before narrow, and what nothing requires before what may be reached through it."""
+        floor = graph[key].floor
+        return (SCOPES.index(floor) if floor else len(SCOPES) if key in targets else 0), key in targets
+
+    seeds: list[tuple[str, Scope]] = []
+    for key in sorted((key for key, entry in graph.items() if entry.locked and entry.kind != "member"), key=turn):
+        floor = graph[key].floor
+        if key not in reached or (floor and _wider(floor, reached[key][0])):
+            seeds.append((key, floor or "runtime"))
+            _spread(graph, [(key, ())], floor or "runtime", reached, here_only=False)
+    return seeds
+
+
+def _walk(graph: Graph, roots: list[str], seeds: list[tuple[str, Scope]], *, here_only: bool = False) -> Reached:
+    reached: Reached = dict.fromkeys(roots, ("runtime", ()))
+    for scope in SCOPES:
+        edges = (edge for key in roots for edge in graph[key].edges if edge.scope == scope)
+        _spread(graph, [(edge.target, ()) for edge in edges if edge.here or not here_only], scope, reached, here_only)
+        _spread(graph, [(key, ()) for key, seeded in seeds if seeded == scope], scope, reached, here_only)
+    return reached
+
+
+def _spread(graph: Graph, start: Iterable[tuple[str, Chain]], scope: Scope, reached: Reached, here_only: bool) -> None:
+    """Breadth first. A step that adds no name to the chain is free, so it goes to the front of the queue."""
+    queue = deque(start)
+    settled = SCOPES[: SCOPES.index(scope) + 1]
+    while queue:
+        key, chain = queue.popleft()
+        entry = graph[key]
+        if (key in reached and reached[key][0] in settled) or (here_only and not entry.here):
+            continue
+        if not entry.first_party and chain[-1:] != (entry.name,):
+            chain = (*chain[: limits.NESTING], entry.name)
+        reached[key] = scope, chain
+        for target, edge_scope, here in entry.edges:
+            if edge_scope == "runtime" and (here or not here_only):
+                if entry.first_party or graph[target].name == entry.name:
+                    queue.appendleft((target, chain))
+                else:
+                    queue.append((target, chain))
+
+
+def _items(graph: Graph, roots: list[str], seeds: list[tuple[str, Scope]]) -> list[Item]:
+    reached = _walk(graph, roots, seeds)
+    needed_here = _walk(graph, roots, seeds, here_only=True)
+    items: dict[tuple[str, str | None], Item] = {}
+    by_key: dict[str, Item] = {}
+    seeded = {key for key, _ in seeds}
+    for key, (scope, chain) in reached.items():
+        entry = graph[key]
+        if entry.first_party:
+            continue
+        item = items.get((entry.name, entry.version))
+        if item is None:
+            item = items[entry.name, entry.version] = Item(entry.name, entry.version, scope, chain)
+        elif scope == item.scope and 0 < len(chain) < len(item.via) and key not in seeded:
+            item.via = chain
+        by_key[key] = item
+        item.entries[key], item.scopes[key] = entry, scope
+        if key in needed_here and (item.here is None or _wider(needed_here[key][0], item.here)):
+            item.here = needed_here[key][0]
+    members = set(roots)
+    for key in reached:
+        entry = graph[key]
+        for edge in entry.edges:
+            if (child := by_key.get(edge.target)) and (edge.scope == "runtime" or key in members):
+                if entry.first_party:
+                    child.direct, child.required_in = True, child.required_in or entry.file
+                elif child is not by_key[key]:
+                    child.parents.add((entry.name, entry.version))
+    return sorted(items.values(), key=lambda item: (item.name, item.version or ""))

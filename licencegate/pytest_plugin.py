@@ -1,0 +1,91 @@
+"""`pytest --licences`, and the `licence_report` fixture. The gate itself is imported only when one is used."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from licencegate.model import Component, Report
+
+_REPORT: pytest.StashKey[Report] = pytest.StashKey()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("licencegate", "dependency licences")
+    group.addoption("--licences", "--licenses", action="store_true", help="add one licence test for each component")
+    group.addoption("--licences-dir", metavar="DIR", help="the repository to judge (default: pytest's rootdir)")
+    group.addoption("--licences-policy", metavar="FILE_OR_PRESET", help="the policy (default: the repository's own)")
+
+
+def _report(config: pytest.Config) -> Report:
+    from licencegate import GateError, audit
+
+    if _REPORT not in config.stash:
+        try:
+            path = config.getoption("licences_dir") or config.rootpath
+            config.stash[_REPORT] = audit(path, policy=config.getoption("licences_policy"))
+        except GateError as error:
+            from licencegate.reports.escaping import printable
+
+            raise pytest.fail.Exception(f"licencegate: {printable(str(error))}", pytrace=False) from None
+    return config.stash[_REPORT]
+
+
+@pytest.fixture(scope="session")
+def licence_report(pytestconfig: pytest.Config) -> Report:
+    """The repository's licence report. It is scanned once a session."""
+    return _report(pytestconfig)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    report = yield
+    if isinstance(collector, pytest.Session) and collector.config.getoption("licences") and report.passed:
+        report.result.append(Licences.from_parent(collector, name="licences", nodeid="licences"))
+    return report
+
+
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    if (report := config.stash.get(_REPORT, None)) and report.warnings:
+        from licencegate.reports.escaping import printable
+
+        terminalreporter.section("licence warnings")
+        for warning in report.warnings:
+            terminalreporter.line(printable(warning))
+
+
+class Licences(pytest.Collector):
+    def collect(self) -> Iterator[pytest.Item]:
+        from licencegate.reports.escaping import printable
+
+        try:
+            components = _report(self.config).components
+        except pytest.fail.Exception:
+            # One failing test, and not a collection error, which would keep the user's own tests from running.
+            yield LicenceTest.from_parent(self, name="scan", component=None)
+            return
+        for component in components:
+            name = printable(f"{component.name}[{component.ecosystem}]")
+            yield LicenceTest.from_parent(self, name=name, component=component)
+
+
+class LicenceTest(pytest.Item):
+    def __init__(self, *, component: Component | None, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._component = component
+
+    def runtest(self) -> None:
+        from licencegate.model import Report
+        from licencegate.reports.text import render
+
+        report = Report((self._component,)) if self._component else _report(self.config)
+        if not report.passed:
+            pytest.fail(render(report), pytrace=False)
+
+    def reportinfo(self) -> tuple[str, None, str]:
+        return str(self.config.rootpath), None, f"licences of {self.name}"

@@ -1,0 +1,80 @@
+"""The report for a person at a terminal, or reading a log."""
+
+from collections.abc import Iterable, Iterator
+
+from licencegate.model import PROBLEMS, Component, Package, Report
+from licencegate.reports import wording
+from licencegate.reports.terminal import PLAIN, Terminal
+
+INDENT = 10
+_NAMED_MISSING = 8
+
+
+def render(report: Report, terminal: Terminal = PLAIN, *, every_package: bool = False, problems: bool = True) -> str:
+    blocks = [_listing(component, terminal) for component in report.components] if every_package else []
+    if problems:
+        blocks += problem_blocks(report, terminal)
+    blocks += (terminal.wrap(warning, INDENT, "warning", "yellow") for warning in report.warnings)
+    blocks.append(closing(wording.headline(report), wording.totals(report), report.passed, terminal))
+    return "\n\n".join(blocks) + "\n"
+
+
+def closing(headline: str, detail: str, passed: bool, terminal: Terminal) -> str:
+    word = headline.split()[0]
+    return terminal.paint(word, "green" if passed else "red") + terminal.wrap(f"{headline} {detail}")[len(word) :]
+
+
+def colour_of(package: Package) -> str:
+    if package.verdict in PROBLEMS:
+        return "red" if package.fails else "yellow"
+    return {"allowed": "green", "excepted": "yellow"}.get(package.verdict, "dim")
+
+
+def problem_blocks(rows: Iterable[tuple[Component, Package]], terminal: Terminal) -> Iterator[str]:
+    """Missing packages with one cause are one message."""
+    missing: dict[tuple[str, str, str | None], list[tuple[Component, Package]]] = {}
+    for component, package in wording.problems(rows):
+        if package.verdict == "missing":
+            missing.setdefault((component.path, component.ecosystem, package.remedy), []).append((component, package))
+        else:
+            yield _problem(component, package, terminal)
+    for group in missing.values():
+        yield _problem(*group[0], terminal) if len(group) == 1 else _missing(group, terminal)
+
+
+def _problem(component: Component, package: Package, terminal: Terminal) -> str:
+    subject = f"{package.label}  {package.licence or ''}".strip()
+    lines = [terminal.heading(package.verdict, colour_of(package), subject, wording.where(component, package), INDENT)]
+    lines += (terminal.wrap(line, INDENT) for line in wording.explanation(package))
+    return "\n".join(lines + _only_a_warning(package, terminal))
+
+
+def _only_a_warning(package: Package, terminal: Terminal) -> list[str]:
+    return [] if package.fails else [terminal.wrap(f"Only a warning: the policy's warn has {package.verdict}.", INDENT)]
+
+
+def _missing(group: list[tuple[Component, Package]], terminal: Terminal) -> str:
+    component, first = group[0]
+    named = ", ".join(package.label for _, package in group[:_NAMED_MISSING])
+    rest = len(group) - _NAMED_MISSING
+    place = f"{component.name} ({component.ecosystem})"
+    lines = [
+        terminal.heading("missing", colour_of(first), wording.count(len(group), "package"), place, INDENT),
+        terminal.wrap(named + (f" and {rest:,} more" if rest > 0 else ""), INDENT),
+        terminal.wrap(f"there is no evidence of their licences in {', '.join(component.places)}", INDENT),
+        terminal.wrap(wording.advice(first), INDENT),
+    ]
+    return "\n".join(lines + _only_a_warning(first, terminal))
+
+
+def _listing(component: Component, terminal: Terminal) -> str:
+    packages = component.packages
+    title = f"{component.name} ({component.ecosystem}): {wording.count(len(packages), 'package')}"
+    rows = [(package.verdict, package.scope, package.label, package.licence or "-") for package in packages]
+    return "\n".join(
+        [
+            terminal.paint(terminal.wrap(title), "bold"),
+            terminal.paint(terminal.wrap(f"from {', '.join(component.places)}", 2), "dim"),
+            *terminal.table(rows, [colour_of(package) for package in packages]),
+        ]
+    )
