@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import replace
+from itertools import takewhile
 
 from licencegate.licences import spdx
 from licencegate.licences.expression import Expression, Group, Term, any_of, substitute, terms
@@ -49,11 +50,21 @@ def combine(evidence: Evidence, budget: Budget) -> tuple[list[Claim], bool]:
     claims = with_nameless(
         [claim for claim in claims if not _is_base_of_lgpl(claim, sections, budget)], evidence.nameless
     )
+    _keep_own_licence(claims, evidence.claims)
     own = [claim for claim in claims if not claim.third_party]
     offers_choice = any(_is_choice(claim.expression) and not claim.scoped for claim in own) or any(
         offer.section == 0 and (offer.points_at_files or not own) for offer in points_away
     )
     return claims, offers_choice
+
+
+def _keep_own_licence(claims: list[Claim], gathered: list[Claim]) -> None:
+    """The first licence is the package's, even if only its title stood before a remark about other people's code."""
+    first = next((claim for claim in claims if claim.kind != "restriction"), None)
+    if first and first.third_party and any(c.kind != "restriction" and not c.third_party for c in gathered):
+        following = takewhile(lambda claim: claim is first or claim.kind == "restriction", claims)
+        for claim in following:
+            claim.third_party = False
 
 
 def _is_choice(expression: Expression) -> bool:
@@ -245,7 +256,9 @@ def _spell_out(claims: list[Claim], sections: dict[int, list[Claim]], budget: Bu
         # Bundles often gather their full texts at the end, under no component's name.
         is_loose = claim.kind == "text" and claim.third_party and claim.component is None
         for grant in grants:
-            if (grant.section == claim.section or (is_loose and grant.third_party)) and _covers(grant, claim):
+            if (
+                grant.section == claim.section or (is_loose and grant.third_party and not _is_choice(grant.expression))
+            ) and _covers(grant, claim):
                 claim.expression = grant.expression
                 break
 

@@ -132,17 +132,13 @@ class Evidence:
         said = statement.said
         text = said.plain
         is_whole_file = len(self._folded.words) <= len(said.words) + 2
-        claim = notices.tag(said) or notices.notice(statement, is_whole_file)
+        claim = notices.grant(statement, is_whole_file)
         if grant_table.ALTERNATIVELY.match(text) and (claim or len(text) < 20 or "following" in said.words):
             self._alternative_until = said.end + _NEAR
         if claim:
             self._add(claim)
-        elif ("licens" in text or text.startswith("files:")) and grant_table.SCOPES.search(text):
-            self._scoped_until = (
-                said.end + _NEAR
-                if "following" in said.words or text.endswith(":") or text.startswith("files:")
-                else self._scoped_until
-            )
+        elif _introduces_a_part(said):
+            self._scoped_until = said.end + _NEAR
         if (not claim or isinstance(claim.expression, Term)) and (offer := notices.offer(said)):
             offer.section = self._sections.number
             self.offers.append(offer)
@@ -175,6 +171,12 @@ class Evidence:
             claim.conditional = bool(compiled(wording).search(said.plain))
             claim.third_party, claim.component = self._sections.third_party, self._sections.component
             self.nameless.append(claim)
+
+
+def _introduces_a_part(said: Sentence) -> bool:
+    text = said.plain
+    leads_on = "licens" in text and ("following" in said.words or text.endswith(":"))
+    return (leads_on or text.startswith("files:")) and bool(grant_table.SCOPES.search(text))
 
 
 def _whole_sentences(text: str, start: int, end: int) -> tuple[int, int]:

@@ -17,22 +17,26 @@ GRANTS = re.compile(
 
 GRANTS_AFTER = re.compile(
     r"[\])]?(?:[- ](?:style|like))?(?:[- ](?:dual[- ])?licensed|'?e?d\b| (?:license )?(?:applies|governs)| code\b"
-    r"| (?:dual|tri)-?licens)"
+    r"| license\)| (?:dual|tri)-?licens)"
 )
-IS = re.compile(r"\b(?:is|are) (?:also |now |all )?$")
 DISCUSSES = re.compile(
     r"compatib|\b(?:issues?|conflicts?|successor|deleted|removed|replaced|switched|changed|means|if)\b"
 )
 """A numbered GNU licence is taken to apply wherever it is named, unless one of these is near."""
 
-CHOOSES = re.compile(r"\b(?:choose|choice) (?:between|of|from|either) (?:the )?$")
+INTRODUCES = re.compile(
+    r"\b(?:(?:choose|choice) (?:between|of|from|either) (?:the )?|(?:is|are) (?:also |now |all )?)$"
+)
 NOTHING_BETWEEN = re.compile(
     r"(?:[\W\d]|_url_|\b(?:the|an?|terms|and|conditions|of|either|both|dual|permissive|standard|open|source|your|"
     r"choice|"
     r"following|under|licenses?|same|liberal|[a-d])\b)*+"
 )
 
-DISOWNS = r"(?<!if )\b(?:not|no|never|unlike|similar|avoid|formerly|previously|instead|removed|deleted|differences)\b|n't\b|compatib"
+DISOWNS = (
+    r"(?<!if )\b(?:not|no|never|unlike|similar|avoid|formerly|previously|instead|removed|deleted|differences)\b|n't\b|"
+    r"compatib"
+)
 """Keeps an address or a passing remark from counting."""
 
 NOT_A_GRANT = wordings(
@@ -49,6 +53,10 @@ NOT_A_GRANT = wordings(
     ("require", r"we require contributions"),
     ("secondary", r"secondary license\W{0,3} means"),
     ("change future", r"\b(?:change|future) license\b"),
+    (
+        "previous earlier older prior",
+        r"^\W*(?:previous|earlier|older|prior) (?:versions|releases)\b[^;]{0,60}\bwere\b(?!.*\b(?:now|is|are)\b)",
+    ),
     ("believed", r"it is believed"),
     ("differences", r"differences between"),
 )
@@ -85,12 +93,13 @@ CHOICE = re.compile(
     r"\b(?:dual(?:ly)?|bi|tri|triple|multi)[- ]?licens|\bdual \S.{2,50} licens|\bone or the other\b|"
     r"\beither\b(?! (?:version|express|case))|"
     r"\b(?:your|their|users?'?s?|licensee'?s?|recipient'?s?) (?:own )?(?:option|choice|choosing|election|discretion)|"
-    r"\b(?:choose|choice of|pick|select|elect)\b(?! (?:of )?law)|\b(?:any )?one of (?:the|these|two|three)\b|"
+    r"\b(?:choose|choice of|pick|select|elect)\b(?! (?:of )?law)|"
+    r"\b(?:any )?one of (?:the |these )?(?:following|two|three|licenses)\b|"
     r"\bwhichever|"
     r"\balternative (?:[\w/]+ ){0,3}licenses\b|\bany of (?:the following|these) licenses"
 )
 NO_CHOICE = re.compile(
-    r"\b(?:comply with|satisfy|obey|follow|abide by|bound by|subject to) (?:the terms of )?(?:both|all)\b|"
+    r"\b(?:comply with|satisfy|obey|follow|abide by|bound by|subject to) (?:the terms of )?(?:both|all(?! its))\b|"
     r"\bboth (?:[\w-]+ ){0,3}apply\b|\bsimultaneous|\brespectively\b|\bdepending on\b|\bas noted in\b|"
     r"\b(?:not|no|n't) (?:be |a |longer )?(?:dual|choose|choice)"
 )

@@ -3,7 +3,10 @@
 from licencegate.licences.texts.rules import wordings
 
 _NOT = r"(?:(?:may|must|shall|can|could|might) ?(?:not|never)|(?:can|mustn|shan)'t)"
-_NOTICE = r"(?:notices?|headers?|copyrights?|attributions?|credits?|legends?|statements?|disclaimers?|license (?:text|file|document))"
+_NOTICE = (
+    r"(?:notices?|headers?|copyrights?|attributions?|credits?|legends?|statements?|disclaimers?|"
+    r"license (?:text|file|document))"
+)
 _NAME = r"(?:names?|trade ?marks?|service marks?|marks|logos?|branding)"
 
 HARMLESS = wordings(

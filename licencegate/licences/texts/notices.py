@@ -7,13 +7,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from licencegate.licences import spdx
-from licencegate.licences.expression import Expression, Term, all_of, any_of, parse, substitute
+from licencegate.licences.expression import Expression, Term, all_of, any_of, parse, substitute, terms
 from licencegate.licences.texts import grant_table as table
 from licencegate.licences.texts.claims import Claim, Offer, expression_of
 from licencegate.licences.texts.matches import Budget
 from licencegate.licences.texts.name_table import COPYLEFT, UNKNOWN_TERMS
 from licencegate.licences.texts.names import OR_LATER, UNSETTLED, Mention, known_ids, mentions, stem_of
-from licencegate.licences.texts.sentences import LICENCE_FILE, Sentence
+from licencegate.licences.texts.sentences import LICENCE_FILE, Sentence, sentence
 
 _ITEM = " \u00a6 "
 _TAG = re.compile(
@@ -84,7 +84,19 @@ def _joined(opener: Statement, item: Statement) -> Statement:
     return Statement(said, opener.named + [m._replace(start=m.start + shift, end=m.end + shift) for m in item.named])
 
 
-def tag(said: Sentence) -> Claim | None:
+def grant(statement: Statement, is_whole_file: bool) -> Claim | None:
+    """What a statement grants, by a tag or in words."""
+    tagged = _tag(statement.said)
+    if tagged is None:
+        return _notice(statement, is_whole_file)
+    stems = {stem_of(term.licence) for term in terms(tagged.expression)}
+    others = [m for m in statement.named if m.licence.startswith(COPYLEFT) and stem_of(m.licence) not in stems]
+    if beside := _notice(statement._replace(named=others), is_whole_file):
+        tagged.expression = all_of([tagged.expression, beside.expression])
+    return tagged
+
+
+def _tag(said: Sentence) -> Claim | None:
     match = _TAG.search(said.written) if "spdx" in said.words else None
     if not match:
         return None
@@ -102,9 +114,7 @@ def _current(term: Term) -> Expression:
         return Term(*split)
     licence = known_ids().get(term.licence.lower()) or spdx.licence_id(term.licence)
     if licence is None:
-        named = mentions(
-            Sentence(0, 0, "", term.licence.lower(), frozenset(re.findall("[a-z]+", term.licence.lower())))
-        )
+        named = mentions(sentence(term.licence, 0, 0))
         whole = named and (named[0].start, named[0].end) == (0, len(term.licence))
         return expression_of(named[0].licence) if whole else Term(UNKNOWN_TERMS)
     if term.exception is None:
@@ -113,7 +123,7 @@ def _current(term: Term) -> Expression:
     return Term(licence, exception) if exception else all_of([Term(licence), Term(UNKNOWN_TERMS)])
 
 
-def notice(statement: Statement, is_whole_file: bool) -> Claim | None:
+def _notice(statement: Statement, is_whole_file: bool) -> Claim | None:
     """What a statement grants, if it does more than mention licences."""
     said = statement.said
     if not statement.named or table.NOT_A_GRANT.first(said.plain, said.words):
@@ -137,9 +147,8 @@ def notice(statement: Statement, is_whole_file: bool) -> Claim | None:
 
 
 def _is_denied(text: str, mention: Mention) -> bool:
-    return _denies(text[max(0, mention.start - _LOOK_BACK) : mention.start]) or bool(
-        table.DENIES_AFTER.match(text, mention.end)
-    )
+    lead_in = text[max(0, mention.start - _LOOK_BACK) : mention.start]
+    return _denies(lead_in) or bool(table.DENIES_AFTER.match(text, mention.end))
 
 
 @lru_cache(maxsize=1024)
@@ -155,26 +164,30 @@ def _is_list(between: str) -> bool:
     return len(between) < 200 and not table.CONNECTIVE.sub("", between)
 
 
+def _is_granted(text: str, mention: Mention, named: list[Mention]) -> bool:
+    def before(reach: int) -> tuple[str, int, int]:
+        return text, max(0, mention.start - reach), mention.start
+
+    cues = list(table.GRANTS.finditer(*before(2 * _LOOK_BACK)))
+    follows = table.GRANTS_AFTER.match(text, mention.end)
+    if text.find(_ITEM, *before(32)[1:]) >= 0:
+        return True
+    if mention.ambiguous:
+        is_next_to_cue = cues and table.NOTHING_BETWEEN.fullmatch(text, cues[-1].end(), mention.start)
+        return bool(is_next_to_cue or (follows and mention.licence == "MIT"))
+    if cues or follows or table.INTRODUCES.search(*before(40)):
+        return True
+    return (
+        mention.licence.startswith(COPYLEFT)
+        and not mention.licence.endswith(UNSETTLED)
+        and not table.DISCUSSES.search(text, max(0, mention.start - _LOOK_BACK), mention.end + _LOOK_BACK)
+        and not _is_heading(text, named)
+    )
+
+
 def _granted(text: str, named: list[Mention]) -> list[Mention]:
-    granted = []
-    for mention in named:
-        cues = list(table.GRANTS.finditer(text, max(0, mention.start - 2 * _LOOK_BACK), mention.start))
-        is_item = _ITEM in text[max(0, mention.start - 32) : mention.start]
-        granted.append(
-            is_item
-            or bool(not mention.ambiguous and table.CHOOSES.search(text, max(0, mention.start - 40), mention.start))
-            or (
-                mention.licence.startswith(COPYLEFT)
-                and not mention.licence.endswith(UNSETTLED)
-                and not table.DISCUSSES.search(text, max(0, mention.start - _LOOK_BACK), mention.end + _LOOK_BACK)
-                and not _is_heading(text, named)
-            )
-            or bool(
-                cues and (not mention.ambiguous or table.NOTHING_BETWEEN.fullmatch(text, cues[-1].end(), mention.start))
-            )
-            or bool(table.GRANTS_AFTER.match(text, mention.end) and (not mention.ambiguous or mention.licence == "MIT"))
-            or bool(not mention.ambiguous and table.IS.search(text, max(0, mention.start - 12), mention.start))
-        )
+    """The names that are granted, and those that stand in a list with one."""
+    granted = [_is_granted(text, mention, named) for mention in named]
     linked = [_is_list(_between(text, first, second)) for first, second in pairwise(named)]
     for at, link in enumerate(linked):
         granted[at + 1] |= link and granted[at]

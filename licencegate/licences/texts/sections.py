@@ -54,7 +54,8 @@ _NAMES = Rules(
         ),
         (
             "from",
-            rf"\b(?:includes|contains|incorporates) (?:\w+ ){{0,2}}from (?:the )?(?:[\w ]{{1,30}}'s )?(?!http){_NAME}",
+            rf"\b(?:includes|contains|incorporates) (?:\w+ ){{0,2}}from (?:the )?(?:[\w ]{{1,30}}'s )?"
+            rf"(?!http|page|following){_NAME}",
             True,
         ),
         (
@@ -112,9 +113,10 @@ class Sections:
         self.third_party = False
         self.component: str | None = None
         self._has_own_licence = False
+        self._section_has_licence = False
 
     def saw_licence(self) -> None:
-        self._has_own_licence = True
+        self._has_own_licence = self._section_has_licence = True
 
     def read(self, said: Sentence, names_a_licence: bool) -> None:
         if not self._has_own_licence and not self.third_party:
@@ -125,5 +127,9 @@ class Sections:
             heading = _HEADING.fullmatch(said.written)
             component = heading[1] if heading and said.words and _NOT_A_COMPONENT.isdisjoint(said.words) else None
         if component or _ANNOUNCES.first(said.plain, said.words):
+            if component or self._section_has_licence:
+                self.component = component
             self.number += 1
-            self.third_party, self.component = True, component
+            self.third_party, self._section_has_licence = True, False
+        elif said.after_rule and self._section_has_licence and not names_a_licence:
+            self.component = None

@@ -32,6 +32,7 @@ _OPENS_A_LINE = re.compile(
     r"Copyright (?:\([Cc]\)|©|\d)|© ?\d|\([Cc]\) \d|[A-Z][A-Za-z -]{1,24}: |SPDX-|Or\b|Alternatively"
 )
 _RUNS_ON = re.compile(r"(?i)(?:,|\b(?:the|an?|of|and|or|under|by|to|in|for|is|are|be|not|no|may|with|gnu|public))$")
+_IS_PROSE = re.compile(r"\b(?:is|are|be|under|may|must|you|the|of|or|to|with)\b")
 _CONTINUES = re.compile(r"(?i)v(?:ersion)?\W{0,2}\d|licen[cs]e(?!d|:)|(?:general )?public|\(")
 _FULL_STOP = re.compile(
     r"[.!?](?<!\b[vA-Z]\.)(?<!\b[Vv]er\.)(?<!\b[ei]\.[ge]\.)(?<!\bInc\.)[\"')]? +(?=[^a-z (])(?!Version \d)"
@@ -100,7 +101,7 @@ def _paragraphs(text: str, start: int, end: int, budget: Budget) -> Iterator[tup
         offset = start + len(whole) - len(line)
         start += len(whole) + 1
         line = line.rstrip().removesuffix("*/").removesuffix('\\n"').rstrip(" \t*#|")
-        if lines and (not line or _breaks(lines[-1][1], line)):
+        if lines and (not line or _breaks(lines[-1][1], line, len(lines) == 1)):
             yield lines, after_rule
             lines, after_rule = [], False
         if not lines and _RULE.search(whole):
@@ -111,10 +112,13 @@ def _paragraphs(text: str, start: int, end: int, budget: Budget) -> Iterator[tup
         yield lines, after_rule
 
 
-def _breaks(previous: str, line: str) -> bool:
+def _breaks(previous: str, line: str, is_second: bool) -> bool:
     if _OPENS_A_LINE.match(line):
         return True
-    stands_alone = len(previous) < _SHORT_LINE or _OPENS_A_LINE.match(previous)
+    if previous.isupper() and line.isupper() and " " in previous:
+        return False
+    is_heading = is_second and len(previous) < _SHORT_LINE and not _IS_PROSE.search(previous)
+    stands_alone = is_heading or _OPENS_A_LINE.match(previous)
     return bool(
         stands_alone and line[0].isupper() and not _RUNS_ON.search(previous[-9:]) and not _CONTINUES.match(line)
     )

@@ -52,6 +52,22 @@ def test_the_first_licence_and_a_rider_on_it_are_the_packages_own():
     assert parts(text) == [("MIT", False, None), ("LicenseRef-Restriction", False, None)]
 
 
+def test_a_components_choice_that_is_told_in_a_list():
+    text = f"""{MIT}
+This product bundles fonts. You must choose one of the two licenses below, then obey all its terms.
+
+- The FreeType License, which has an advertising clause. It suits most products.
+
+- The GNU General Public License version 2, for programs that already use it.
+"""
+    assert parts(text) == [("MIT", False, None), ("FTL OR GPL-2.0-only", True, "fonts")]
+
+
+def test_a_remark_between_title_and_text_does_not_give_the_licence_away():
+    text = f"MIT License\n\nPortions are derived from Widget.\n\n{MIT}\nNo commercial use."
+    assert parts(text) == [("MIT", False, None), ("LicenseRef-Restriction", False, None)]
+
+
 def test_one_components_choice_does_not_excuse_anothers_licence():
     text = f"{MIT}\nName: one\nLicense: MIT OR GPL-2.0-only\n\nName: two\n\n{full_text('GPL-2.0')}"
     assert ("GPL-2.0-only", True, "two") in parts(text)

@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 
 from tests.licences.texts.samples import BSD_2, BSD_3, MIT, full_text, read
@@ -14,6 +16,7 @@ BSD => LicenseRef-BSD
 MIT © The Example Authors => MIT
 [MIT](LICENSE) => MIT
 [MIT](./LICENSE) License © 2024 The Example Authors => MIT
+Copyright 2024 The Example Authors (MIT License) => MIT
 ISC, see LICENSE for details. => ISC
 GPLv3 => GPL-3.0-only
 GNU GPL v2 or later => GPL-2.0-or-later
@@ -35,7 +38,7 @@ Distributed under the Boost Software License, Version 1.0. => BSL-1.0
 This program is free software under the GNU GPL. => GPL-1.0-or-later
 This code is GPL. => GPL-1.0-or-later
 Licensed under version 3 of the GNU Affero General Public License. => AGPL-3.0-only
-Under the LGPL as published by the\nFSF; either version 2.1, or (at your\noption) any later version. => LGPL-2.1-or-later
+Under LGPL as published by\nthe FSF; either version 2.1, or (at your\noption) any later version. => LGPL-2.1-or-later
 It is under GPL version 2 or 3. => GPL-2.0-only OR GPL-3.0-only
 Licensed under the GPLv2 with the Classpath exception. => GPL-2.0-only WITH Classpath-exception-2.0
 Licensed under the Apache License v2.0 with LLVM Exceptions. => Apache-2.0 WITH LLVM-exception
@@ -50,6 +53,8 @@ Licensed under the MIT and Apache 2.0 licenses. => MIT AND Apache-2.0
 Licensed under MIT, except for the parser or lexer, which is under the GPLv3. => MIT AND GPL-3.0-only
 Dual licensed under MIT and GPLv3: you must comply with both. => MIT AND GPL-3.0-only
 Dual licensed: the client is under the MIT license and the server is under the AGPLv3. => MIT AND AGPL-3.0-only
+One of the files is under the MIT and GPLv2 licenses. => MIT AND GPL-2.0-only
+SPDX-License-Identifier: MIT, but the parser is under the GPLv3 => MIT AND GPL-3.0-only
 Licensed under the AGPLv3. A commercial license is available. => AGPL-3.0-only
 """)
 
@@ -75,6 +80,7 @@ Unlike the GPL, it lets you keep your changes private.
 This software is not licensed under the GPL.
 Earlier releases were formerly licensed under the LGPL.
 You may combine it with other software that is released under the GPL.
+Previous versions were dual licensed under Apache-2.0 or GPL-2.0.
 No GPL code is included.
 It does not contain any GPL code.
 See tools/lgpl/check.py for how this is checked.
@@ -91,6 +97,16 @@ def test_a_notice_grants(text, licence):
 def test_a_choice_is_one_finding(text, licence):
     reading = read(text)
     assert (reading.licence, [f.licence for f in reading.findings], reading.offers_choice) == (licence, [licence], True)
+
+
+@pytest.mark.parametrize("margin", ["", "// ", " * ", "# "])
+def test_line_breaks_and_comment_marks_change_no_notice(margin):
+    for text, licence in GRANTS + CHOICES:
+        for width in range(30, 70, 3) if "\n" not in text and "SPDX" not in text else ():
+            wrapped = textwrap.indent(
+                textwrap.fill(text, width, break_on_hyphens=False, break_long_words=False), margin
+            )
+            assert read(wrapped).licence == licence, wrapped
 
 
 @pytest.mark.parametrize("mention", MENTIONS)

@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 
 from tests.licences.texts.samples import BSD_3, COPYRIGHT, MIT, MIT_DISCLAIMER, MIT_GRANT, full_text, read
@@ -88,6 +90,12 @@ PLACES = {
 def test_a_rider_is_found_wherever_it_stands(rider):
     found = {place: read(put(rider)).licence for place, put in PLACES.items()}
     assert found == dict.fromkeys(PLACES, "MIT AND LicenseRef-Restriction")
+
+
+@pytest.mark.parametrize("style", [str, str.upper, str.lower])
+def test_line_breaks_and_capitals_hide_no_rider(style):
+    wrapped = [textwrap.fill(style(rider), width) for rider in RIDERS for width in (28, 36, 44, 60)]
+    assert [rider for rider in wrapped if read(f"{MIT}\n{rider}").licence == "MIT"] == []
 
 
 @pytest.mark.parametrize("remark", REMARKS)
