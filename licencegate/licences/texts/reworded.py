@@ -89,6 +89,8 @@ def _best(
     for entry, seeds in _candidates(hits, budget):
         parts = [match for match in neighbours if entry.size > _LONG and match.end - match.start < entry.size * 0.6]
         reach = min([low, *(m.start for m in parts)]), max([high, *(m.end for m in parts)])
+        if reach[1] - reach[0] < entry.size * (0.65 if entry.size > _LONG else 0.3):
+            continue
         tried = range(0)
         for seed in (seeds[len(seeds) // 2], seeds[0], seeds[-1]):
             found = None if seed in tried else align(entry.name, words, seed, *reach, budget)
