@@ -1,77 +1,140 @@
 """From a repository and its policy to components, each with its rules and its packages."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib import import_module
-from typing import NamedTuple
+from itertools import groupby
+from typing import Generic, NamedTuple, TypeVar
 
 from licencegate.ecosystems.discovery import Candidate, discover, is_excluded
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.walk import Item, inventory
 from licencegate.errors import GateError, suggestion
 from licencegate.model import Ecosystem
+from licencegate.parallel import in_parallel
 from licencegate.policy.rules import Policy, Rules, Section, names_package
 from licencegate.readings import Progress
+
+Result = TypeVar("Result")
 
 _SURVEYS: dict[Ecosystem, str] = {"python": "PythonSurvey", "go": "GoSurvey", "npm": "NpmSurvey"}
 
 
 class Inventory(NamedTuple):
     name: str
-    folder: str
+    path: str
     ecosystem: Ecosystem
     rules: Rules
     survey: Survey
     items: list[Item]
 
-    @property
-    def path(self) -> str:
-        return self.folder or "."
+
+class _Surveyed(NamedTuple, Generic[Result]):
+    """What comes back from a worker about one folder."""
+
+    candidate: Candidate
+    covers: set[str]
+    absorbs: set[str]
+    components: list[tuple[str, str, Result | None]]
+    """Name, path, and for one that was selected, its result."""
+    error: GateError | None = None
 
 
-def take_inventories(
-    top: Site, policy: Policy, *, strict: bool = True, progress: Progress | None = None
-) -> tuple[list[Inventory], list[str]]:
-    """The components and any warnings. With `strict`, a policy that names an absent component is an error."""
-    exclude = list(dict.fromkeys((*policy.rules.exclude, *(p for s in policy.sections for p in s.rules.exclude))))
-    candidates, warnings = discover(top.tree, exclude, [section.path for section in policy.sections])
-    named = {section.path for section in policy.sections}
-    candidates = [c for c in candidates if c.folder in named or not is_excluded(c.folder, exclude)]
-    assign = _Assigner(policy, candidates)
-    found: list[Inventory] = []
-    for candidate, survey in _surveys(top, candidates, assign, progress):
-        members = {entry.folder for _, entry in survey.graph.members() if entry.folder is not None}
-        separate = [f for f in members if f != candidate.folder and assign.exact(f, candidate.ecosystem)]
-        for folder, items in inventory(survey.graph, separate).items():
-            found.append(
-                _named(assign, candidate.folder if folder is None else folder, candidate.ecosystem, survey, items)
-            )
-    if strict:
-        _refuse_idle_sections(policy, found)
+class Components:
+    def __init__(self, top: Site, policy: Policy, selected: Sequence[str] = ()) -> None:
+        self._top = top
+        self._policy = policy
+        self._selected = [name.removeprefix("./").rstrip("/") or "." for name in selected]
+        sections = policy.sections
+        exclude = list(dict.fromkeys((*policy.rules.exclude, *(p for s in sections for p in s.rules.exclude))))
+        found, self.warnings = discover(top.tree, exclude, [section.path for section in sections])
+        named = {section.path for section in sections}
+        self._candidates = [c for c in found if c.folder in named or not is_excluded(c.folder, exclude)]
+        self._assigner = _Assigner(policy, self._candidates)
+
+    def each(
+        self, finish: Callable[[Inventory], Result], workers: int = 1, progress: Progress | None = None
+    ) -> list[Result]:
+        """`finish` of every selected component, in order of path. With `workers` it may run in another process."""
+        done: list[_Surveyed[Result]] = []
+        total = len(self._candidates)
+
+        def waiting(count: int) -> None:
+            if progress:
+                progress("Scanning components", len(done) + count, total)
+
+        # A folder with no lockfile may turn out to be a member of a workspace above it, so it waits for that one.
+        for _, wave in groupby(self._candidates, key=lambda c: c.stands_alone or (c.depth,)):
+            covered = {(folder, one.candidate.ecosystem) for one in done for folder in one.covers}
+            due = [candidate for candidate in wave if candidate[:2] not in covered]
+            done += in_parallel(lambda candidate: self._survey(candidate, finish), due, workers, waiting)
+        kept = _standing(done)
+        if error := next((one.error for one in kept if one.error), None):
+            raise error
+        rows = sorted(
+            ((path, one.candidate.ecosystem, name, result) for one in kept for name, path, result in one.components),
+            key=lambda row: (row[0] != ".", *row[:2]),
+        )
+        # An earlier revision may well have had no component, or not the ones that today's policy names.
+        if self._top.tree is self._top.disk:
+            self._check([row[:3] for row in rows])
+        return [result for *_, result in rows if result is not None]
+
+    def _survey(self, candidate: Candidate, finish: Callable[[Inventory], Result]) -> _Surveyed[Result]:
+        top, folder, ecosystem = self._top, candidate.folder, candidate.ecosystem
+        rules = self._assigner.rules(folder, ecosystem)
+        python = top.python or (rules.python and _python_path(top, folder, rules.python))
+        make = getattr(import_module(f"licencegate.ecosystems.{ecosystem}.survey"), _SURVEYS[ecosystem])
+        try:
+            survey: Survey = make(replace(top, folder=folder, dev_extras=rules.dev_extras, python=python))
+            if not survey.is_component:
+                return _Surveyed(candidate, set(), set(), [])
+            members = {entry.folder for _, entry in survey.graph.members() if entry.folder is not None}
+            separate = [member for member in members - {folder} if self._assigner.exact(member, ecosystem)]
+            components = []
+            for member, items in inventory(survey.graph, separate).items():
+                one = self._assigner.inventory(folder if member is None else member, ecosystem, survey, items)
+                is_selected = not self._selected or one.name in self._selected or one.path in self._selected
+                components.append((one.name, one.path, finish(one) if is_selected else None))
+            return _Surveyed(candidate, survey.covers - {folder}, survey.absorbs() - {folder}, components)
+        except GateError as error:
+            # It does not count if the folder turns out to be no component.
+            return _Surveyed(candidate, set(), set(), [], error)
+
+    def _check(self, found: list[tuple[str, Ecosystem, str]]) -> None:
+        for section in self._policy.sections:
+            if not any(_is_under(path, section.path) and section.ecosystem in (None, kind) for path, kind, _ in found):
+                what = f"{section.ecosystem} component" if section.ecosystem else "component"
+                near = suggestion(section.path, [path for path, _, _ in found if path != section.path])
+                raise GateError(f'{section.origin}: there is no {what} at "{section.path or "."}"{near}')
         if not found:
-            raise GateError(f"no Python, Go or npm component was found under {top.disk.root}")
-    return sorted(_without_accounted_strays(found), key=lambda one: (one.folder, one.ecosystem)), warnings
+            raise GateError(f"no Python, Go or npm component was found under {self._top.disk.root}")
+        known = sorted({word for path, _, name in found for word in (name, path)})
+        for name in self._selected:
+            if name not in known:
+                hint = suggestion(name, known) or f"; choose from {', '.join(known[:20])}"
+                raise GateError(f'there is no component "{name}"{hint}')
+
+
+def _standing(done: list[_Surveyed[Result]]) -> list[_Surveyed[Result]]:
+    """Without the folders that had their turn before it was known that they are part of another component."""
+    holders: dict[tuple[str, Ecosystem], list[_Surveyed[Result]]] = {}
+    lone = {one.candidate[:2] for one in done if one.candidate.stands_alone}
+    for one in done:
+        for folder in one.absorbs | one.covers:
+            if folder in one.absorbs or (folder, one.candidate.ecosystem) not in lone:
+                holders.setdefault((folder, one.candidate.ecosystem), []).append(one)
+    # Two folders that hold each other both stay.
+    return [one for one in done if all(h.candidate[:2] in holders for h in holders.get(one.candidate[:2], ()))]
 
 
 def binary_inventory(top: Site, policy: Policy, path: str) -> Inventory:
     from licencegate.ecosystems.go.binary import BinarySurvey
 
     survey = BinarySurvey(top, path)
-    found = _named(_Assigner(policy, []), "", "go", survey, inventory(survey.graph)[None])
+    found = _Assigner(policy, [Candidate("", "go", True)]).inventory("", "go", survey, inventory(survey.graph)[None])
     return found._replace(name=os.path.basename(path))
-
-
-def select(inventories: list[Inventory], names: Sequence[str]) -> list[Inventory]:
-    """Those that `--component` names, by name or by path."""
-    known = sorted({word for one in inventories for word in (one.name, one.path)})
-    wanted = [name.removeprefix("./").rstrip("/") or "." for name in names]
-    for name in wanted:
-        if name not in known:
-            raise GateError(
-                f'there is no component "{name}"{suggestion(name, known) or ": choose from " + ", ".join(known)}'
-            )
-    return [one for one in inventories if not wanted or one.name in wanted or one.path in wanted]
 
 
 class _Assigner:
@@ -95,34 +158,15 @@ class _Assigner:
         section = self.exact(folder, ecosystem) or max(above, key=lambda found: len(found.path), default=None)
         return section.rules if section else self._policy.rules
 
+    def inventory(self, folder: str, ecosystem: Ecosystem, survey: Survey, items: list[Item]) -> Inventory:
+        section, rules = self.exact(folder, ecosystem), self.rules(folder, ecosystem)
+        if patterns := rules.first_party:
+            items = [item for item in items if not any(names_package(p, item.name, ecosystem) for p in patterns)]
+        return Inventory(section.name if section else folder or "root", folder or ".", ecosystem, rules, survey, items)
 
-def _is_under(folder: str, top: str) -> bool:
-    return not top or f"{folder}/".startswith(f"{top}/")
 
-
-def _surveys(
-    top: Site, candidates: list[Candidate], assign: _Assigner, progress: Progress | None
-) -> list[tuple[Candidate, Survey]]:
-    done: list[tuple[Candidate, Survey]] = []
-    covered: set[tuple[str, Ecosystem]] = set()
-    absorbed: set[tuple[str, Ecosystem]] = set()
-    for number, candidate in enumerate(candidates):
-        folder, ecosystem, stands_alone = candidate
-        if progress:
-            progress("Listing packages", number, len(candidates))
-        if (folder, ecosystem) in (absorbed if stands_alone else covered):
-            continue
-        rules = assign.rules(folder, ecosystem)
-        python = top.python or (rules.python and _python_path(top, folder, rules.python))
-        module = import_module(f"licencegate.ecosystems.{ecosystem}.survey")
-        make: Callable[[Site], Survey] = getattr(module, _SURVEYS[ecosystem])
-        survey = make(replace(top, folder=folder, dev_extras=rules.dev_extras, python=python))
-        if survey.is_component:
-            done.append((candidate, survey))
-            covered |= {(other, ecosystem) for other in survey.covers}
-            absorbed |= {(other, ecosystem) for other in survey.absorbs() if other != folder}
-    # A fork or a member can have had its turn before the component that it is part of.
-    return [found for found in done if found[0][:2] not in absorbed] or done
+def _is_under(path: str, top: str) -> bool:
+    return not top or f"{path}/".startswith(f"{top}/")
 
 
 def _python_path(top: Site, folder: str, written: str) -> str:
@@ -130,32 +174,3 @@ def _python_path(top: Site, folder: str, written: str) -> str:
     written = top.host.home + written[1:] if written.startswith("~/") else written
     paths = [os.path.normpath(os.path.join(top.disk.root, start, written)) for start in ("", folder)]
     return next((path for path in paths if os.path.exists(path)), paths[0])
-
-
-def _named(assign: _Assigner, folder: str, ecosystem: Ecosystem, survey: Survey, items: list[Item]) -> Inventory:
-    section, rules = assign.exact(folder, ecosystem), assign.rules(folder, ecosystem)
-    if patterns := rules.first_party:
-        items = [item for item in items if not any(names_package(p, item.name, ecosystem) for p in patterns)]
-    return Inventory(section.name if section else folder or "root", folder, ecosystem, rules, survey, items)
-
-
-def _refuse_idle_sections(policy: Policy, found: list[Inventory]) -> None:
-    for section in policy.sections:
-        if not any(_is_under(one.folder, section.path) and section.ecosystem in (None, one.ecosystem) for one in found):
-            kind = f"{section.ecosystem} component" if section.ecosystem else "component"
-            near = suggestion(section.path, [one.path for one in found])
-            raise GateError(f'{section.origin}: there is no {kind} at "{section.path or "."}"{near}')
-
-
-def _without_accounted_strays(found: list[Inventory]) -> Iterator[Inventory]:
-    """What one component installs in an environment that it shares is no stray in the other."""
-    accounted = {
-        (one.survey.environment, item.name, item.version)
-        for one in found
-        if one.survey.environment
-        for item in one.items
-        if not item.stray
-    }
-    for one in found:
-        place = one.survey.environment
-        yield one._replace(items=[i for i in one.items if not (i.stray and (place, i.name, i.version) in accounted)])

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Literal, get_args
 
 from licencegate.dossier import Document
@@ -18,7 +19,7 @@ VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 PROBLEMS: tuple[Verdict, ...] = ("denied", "unlisted", "unknown", "missing")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Evidence:
     """One thing that was read: a declaration, a licence file, a clarification, or a fault met on the way."""
 
@@ -29,7 +30,7 @@ class Evidence:
     """False for a standard licence that has been reworded."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Bundled:
     """A further licence inside a package."""
 
@@ -38,7 +39,7 @@ class Bundled:
     component: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Location:
     """The manifest or lockfile that brings a package in. Only a problem is given a line."""
 
@@ -46,7 +47,7 @@ class Location:
     line: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Package:
     name: str
     version: str | None
@@ -78,14 +79,14 @@ class Package:
     """It is installed, and no lockfile or manifest accounts for it."""
     location: Location | None = None
     documents: tuple[Document, ...] = field(default=(), repr=False, compare=False)
-    """Its licence and NOTICE files. They are not part of the JSON report."""
+    """Its licence and NOTICE files, which are kept only for `notices`."""
 
     @property
     def label(self) -> str:
         return f"{self.name} {self.version}" if self.version else self.name
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Component:
     name: str
     path: str
@@ -95,6 +96,7 @@ class Component:
     """The lockfiles, manifests, environments and caches that were used."""
     scopes: tuple[Scope, ...] = ("runtime", "test")
     """The scopes that its policy judges."""
+    requires_reasons: bool = False
 
     @property
     def failures(self) -> tuple[Package, ...]:
@@ -105,10 +107,23 @@ class Component:
         return not self.failures
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
+class Setting:
+    """One key of the policy that was in force, after inheritance. A component has only those that differ."""
+
+    component: str | None
+    key: str
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Report:
     components: tuple[Component, ...]
     warnings: tuple[str, ...] = ()
+    policy: tuple[Setting, ...] = field(default=(), repr=False)
+    folder: str = field(default="", compare=False)
+    """The repository, from the working folder, if it is below that. Like `day`, it is not in the JSON report."""
+    day: date = field(default=date(1970, 1, 1), compare=False)
 
     def __iter__(self) -> Iterator[tuple[Component, Package]]:
         return ((component, package) for component in self.components for package in component.packages)

@@ -17,7 +17,8 @@ from licencegate.files.writing import write_atomically
 Progress = Callable[[str, int, int], None]
 """Told what is being done, and how much of how much."""
 
-_MOST_ENTRIES = 20_000
+_MOST_ENTRIES = 50_000
+_MOST_VERSIONS = 8
 
 
 class Readings:
@@ -28,7 +29,9 @@ class Readings:
         self._progress = progress
         self._known: dict[bytes, Reading] = {}
         self._file = folder and os.path.join(folder, f"readings-{_matcher_version()}.json")
-        self._stored: dict[str, Any] | None = None
+        self._stored = _load(self._file) if self._file else {}
+        self._new: dict[str, Reading] = {}
+        self._process = os.getpid()
 
     def __call__(self, content: bytes) -> Reading:
         if content not in self._known:
@@ -37,32 +40,33 @@ class Readings:
 
     def prepare(self, contents: Iterable[bytes]) -> None:
         """Read many at once, which is much faster than one by one."""
-        unread = [content for content in dict.fromkeys(contents) if content not in self._known]
-        if self._file and unread:
-            if self._stored is None:
-                self._stored = _load(self._file)
-            for content in unread:
-                if found := self._stored.get(_digest(content)):
-                    self._known[content] = Reading(found[0], tuple(Finding(*row) for row in found[1]), found[2])
-            unread = [content for content in unread if content not in self._known]
+        unread = {_digest(content): content for content in dict.fromkeys(contents) if content not in self._known}
+        for digest in unread.keys() & self._stored.keys():
+            licence, findings, offers_choice = self._stored[digest]
+            self._known[unread.pop(digest)] = Reading(licence, tuple(map(Finding._make, findings)), offers_choice)
         if unread:
-            fresh = dict(zip(unread, self._read(unread), strict=True))
-            self._known |= fresh
-            if self._file:
-                _save(self._file, {_digest(content): reading for content, reading in fresh.items()})
+            for digest, reading in zip(unread, self._read(list(unread.values())), strict=True):
+                self._known[unread[digest]] = self._new[digest] = reading
+
+    def take_new(self) -> dict[str, Reading]:
+        """What had to be read since the last call. A worker hands it to the process that saves."""
+        new, self._new = self._new, {}
+        return new
+
+    def save(self, new: dict[str, Reading]) -> None:
+        self._stored |= new
+        if self._file and new:
+            with contextlib.suppress(GateError, OSError):
+                _save(self._file, new)
 
     def _read(self, contents: list[bytes]) -> list[Reading]:
         from licencegate.licences.texts import read_texts
 
-        done = 0
+        def progress(done: int, total: int) -> None:
+            if self._progress and os.getpid() == self._process:
+                self._progress("Reading licence files", done, total)
 
-        def tick() -> None:
-            nonlocal done
-            done += 1
-            if self._progress:
-                self._progress("Reading licence files", done, len(contents))
-
-        return read_texts([text_of(content) for content in contents], self._workers, tick)
+        return read_texts([text_of(content) for content in contents], self._workers, progress)
 
 
 def _digest(content: bytes) -> str:
@@ -97,7 +101,10 @@ def _save(file: str, fresh: dict[str, Reading]) -> None:
     # Loaded again, since another run may have added to it meanwhile.
     entries = list((_load(file) | fresh).items())[-_MOST_ENTRIES:]
     body = json.dumps(dict(entries), separators=(",", ":")).encode()
-    with contextlib.suppress(GateError, OSError):
-        os.makedirs(os.path.dirname(file), exist_ok=True)
-        if os.path.isfile(file) or not os.path.exists(file):
-            write_atomically(file, _digest(body).encode() + b"\n" + body)
+    folder = os.path.dirname(file)
+    os.makedirs(folder, exist_ok=True)
+    if os.path.isfile(file) or not os.path.exists(file):
+        write_atomically(file, _digest(body).encode() + b"\n" + body)
+    others = [os.path.join(folder, name) for name in os.listdir(folder) if name.startswith("readings-")]
+    for old in sorted(others, key=os.path.getmtime)[:-_MOST_VERSIONS]:
+        os.unlink(old)

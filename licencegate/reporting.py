@@ -3,48 +3,80 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
+from typing import NamedTuple
 
 from licencegate.components import Inventory
-from licencegate.dossier import Dossier
+from licencegate.dossier import Document, Dossier
 from licencegate.ecosystems.walk import Item
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import Tree
 from licencegate.licences.conclusion import conclude
-from licencegate.licences.declarations import ReadingOf
+from licencegate.licences.declarations import ReadingOf, pasted_text
+from licencegate.licences.names import is_prose
 from licencegate.model import PROBLEMS, Component, Location, Package, Report
 from licencegate.naming import purl
-from licencegate.policy.judging import Judge, policy_warnings
+from licencegate.policy.judging import Judge, Usage, policy_warnings
 from licencegate.policy.rules import Subject
 
 _MOST_LINES_FOUND = 200
 """For each file. More annotations than this are of no use to anybody."""
 
 
-def build_report(
-    inventories: Sequence[Inventory],
-    evidence: Sequence[Sequence[Sequence[Dossier]]],
-    reading_of: ReadingOf,
-    *,
-    complete: bool,
-) -> Report:
+class Judged(NamedTuple):
+    component: Component
+    warnings: list[str]
+    usage: Usage
+    environment: str | None
+
+
+def judge_component(
+    one: Inventory, evidence: Sequence[Sequence[Dossier]], reading_of: ReadingOf, *, keep_texts: bool
+) -> Judged:
+    """`evidence` has, for each of its packages, a dossier a copy."""
+    judge = Judge(one.rules, one.survey.site.host.today)
+    purls = {(item.name, item.version): _purl(one, item) for item in one.items}
+    packages = []
+    for item, copies in zip(one.items, evidence, strict=True):
+        package = _package(one, item, copies, purls, judge, reading_of)
+        packages.append(replace(package, documents=_texts(copies[0])) if keep_texts and copies else package)
+    packages = _with_lines(packages, one.survey.site.tree)
+    places = tuple(dict.fromkeys(one.survey.places))
+    rules = one.rules
+    component = Component(
+        one.name, one.path, one.ecosystem, tuple(packages), places, rules.scopes, rules.require_reasons
+    )
+    warnings = [*_bundle_warnings(one, packages, judge), *judge.list_warnings()]
+    return Judged(component, warnings, judge.usage, one.survey.environment)
+
+
+def assemble(results: Sequence[Judged], today: date, *, complete: bool) -> Report:
     """`complete` says that no component was left out."""
-    judges: dict[int, Judge] = {}
+    # What one component installs in an environment that it shares is no stray in the other.
+    accounted = {
+        (one.environment, package.purl)
+        for one in results
+        for package in (one.component.packages if one.environment else ())
+        if not package.stray
+    }
     components = []
-    warnings: list[str] = []
-    for one, dossiers in zip(inventories, evidence, strict=True):
-        if id(one.rules) not in judges:
-            judges[id(one.rules)] = Judge(one.rules, one.survey.site.host.today)
-        judge = judges[id(one.rules)]
-        purls = {(item.name, item.version): _purl(one, item) for item in one.items}
-        packages = [
-            _package(one, i, copies, purls, judge, reading_of) for i, copies in zip(one.items, dossiers, strict=True)
-        ]
-        warnings += _bundle_warnings(one, packages, judge)
-        packages = _with_lines(packages, one.survey.site.tree)
-        places = tuple(dict.fromkeys(one.survey.places))
-        components.append(Component(one.name, one.path, one.ecosystem, tuple(packages), places, one.rules.scopes))
-    warnings += policy_warnings(judges.values(), complete=complete)
-    return Report(tuple(components), tuple(dict.fromkeys(warnings)))
+    for component, _, _, environment in results:
+        if gone := {p.purl for p in component.packages if p.stray and (environment, p.purl) in accounted}:
+            kept = (package for package in component.packages if package.purl not in gone)
+            packages = (replace(p, required_by=tuple(x for x in p.required_by if x not in gone)) for p in kept)
+            component = replace(component, packages=tuple(packages))
+        components.append(component)
+    warnings = [warning for one in results for warning in one.warnings]
+    warnings += policy_warnings([one.usage for one in results], today, complete=complete)
+    return Report(tuple(components), tuple(dict.fromkeys(warnings)), day=today)
+
+
+def _texts(dossier: Dossier) -> tuple[Document, ...]:
+    """A text pasted into the metadata stands in where there is no file."""
+    if any(document.role in ("own", "named") for document in dossier.documents):
+        return dossier.documents
+    pasted = (found for found in dossier.declarations if is_prose(found.value))
+    return (*(Document("own", found.source, pasted_text(found) or b"") for found in pasted), *dossier.documents)
 
 
 def _purl(one: Inventory, item: Item) -> str:
@@ -92,7 +124,6 @@ def _package(
         required_by=tuple(sorted(purls[parent] for parent in item.parents if parent in purls)),
         stray=item.stray,
         location=Location(item.required_in or item.first.file),
-        documents=copies[0].documents if copies else (),
     )
 
 

@@ -1,23 +1,24 @@
 """The stages of a scan, in order."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from licencegate.components import Inventory, binary_inventory, select, take_inventories
-from licencegate.dossier import Dossier
+from licencegate.components import Components, Inventory, Result, binary_inventory
+from licencegate.dossier import Reading
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.records import load_records
 from licencegate.errors import GateError
-from licencegate.files.tree import DiskTree
+from licencegate.files.tree import DiskTree, leads_out, resolve
 from licencegate.host import Host
 from licencegate.licences.conclusion import texts_of
 from licencegate.model import Report
 from licencegate.policy.loading import load_policy
 from licencegate.policy.rules import Policy
+from licencegate.policy.settings import settings_of
 from licencegate.readings import Progress, Readings
-from licencegate.reporting import build_report
+from licencegate.reporting import Judged, assemble, judge_component
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,8 @@ class Options:
     components: Sequence[str] = ()
     python: str | None = None
     cache: bool = True
+    texts: bool = False
+    """Whether each package keeps its licence files."""
     workers: int = 1
     progress: Progress | None = None
 
@@ -44,12 +47,35 @@ def scan(options: Options, host: Host) -> Report:
 
 
 def scan_repository(repository: Repository, options: Options) -> Report:
-    inventories, warnings = list_packages(repository, options)
-    evidence = gather_evidence(inventories, repository.readings, options.progress)
-    report = build_report(
-        inventories, evidence, repository.readings, complete=not (options.components or repository.binary)
+    readings = repository.readings
+
+    def judge(one: Inventory) -> tuple[Judged, dict[str, Reading]]:
+        evidence = [one.survey.evidence(item) for item in one.items]
+        readings.prepare(text for copies in evidence for copy in copies for text in texts_of(copy))
+        return judge_component(one, evidence, readings, keep_texts=options.texts), readings.take_new()
+
+    results, warnings = each_component(repository, options, judge, options.workers)
+    readings.save({digest: reading for _, new in results for digest, reading in new.items()})
+    is_complete = not (options.components or repository.binary)
+    report = assemble([judged for judged, _ in results], repository.top.host.today, complete=is_complete)
+    folder = resolve("", os.path.relpath(repository.top.disk.root))
+    return replace(
+        report,
+        warnings=(*warnings, *report.warnings),
+        policy=settings_of(repository.policy),
+        folder="" if leads_out(folder) else folder,
     )
-    return replace(report, warnings=(*warnings, *report.warnings))
+
+
+def each_component(
+    repository: Repository, options: Options, finish: Callable[[Inventory], Result], workers: int = 1
+) -> tuple[list[Result], list[str]]:
+    """`finish` of each component's inventory, and the warnings of discovery."""
+    if repository.binary:
+        return [finish(binary_inventory(repository.top, repository.policy, repository.binary))], []
+    components = Components(repository.top, repository.policy, options.components)
+    # One more than there are cores, so that no core idles while a large component finishes.
+    return components.each(finish, workers + (workers > 1), options.progress), components.warnings
 
 
 def open_repository(options: Options, host: Host) -> Repository:
@@ -70,26 +96,3 @@ def open_repository(options: Options, host: Host) -> Repository:
 
 def cache_folder(host: Host) -> str:
     return os.path.abspath(os.path.join(host.environ.get("XDG_CACHE_HOME") or host.cache_home, "licencegate"))
-
-
-def list_packages(repository: Repository, options: Options) -> tuple[list[Inventory], list[str]]:
-    if repository.binary:
-        return [binary_inventory(repository.top, repository.policy, repository.binary)], []
-    inventories, warnings = take_inventories(repository.top, repository.policy, progress=options.progress)
-    return select(inventories, options.components), warnings
-
-
-def gather_evidence(
-    inventories: list[Inventory], readings: Readings, progress: Progress | None = None
-) -> list[list[list[Dossier]]]:
-    """For each component, for each of its packages, a dossier a copy. Every text in them is read."""
-    evidence = []
-    for one in inventories:
-        found = []
-        for done, item in enumerate(one.items):
-            if progress:
-                progress(f"Gathering evidence for {one.name}", done, len(one.items))
-            found.append(one.survey.evidence(item))
-        evidence.append(found)
-    readings.prepare(text for found in evidence for copies in found for copy in copies for text in texts_of(copy))
-    return evidence

@@ -3,6 +3,7 @@
 import os
 from argparse import Namespace
 from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
 
 from licencegate import limits
@@ -12,7 +13,7 @@ from licencegate.errors import GateError
 from licencegate.files.tree import DiskTree
 from licencegate.host import Host
 from licencegate.readings import Readings
-from licencegate.reports import REPORT_FORMATS, text
+from licencegate.reports import DIFF_FORMATS, REPORT_FORMATS, text
 from licencegate.reports.terminal import Terminal
 from licencegate.scan import Options, cache_folder, scan
 
@@ -34,11 +35,13 @@ def check(arguments: Namespace, host: Host, console: Console) -> int:
     outputs = Outputs(arguments, console)
     report = scan(_options(arguments, host, console), host)
     gates = arguments.command == "check"
+    every_package = not gates or arguments.all
 
     def render(name: str, terminal: Terminal) -> str:
         if name == "text":
-            return text.render(report, terminal, every_package=not gates or arguments.all, problems=gates)
-        return str(import_module(f"licencegate.reports.{REPORT_FORMATS[name]}").render(report))
+            return text.render(report, terminal, every_package=every_package, problems=gates)
+        module = import_module(f"licencegate.reports.{REPORT_FORMATS[name]}")
+        return str(module.render(report, every_package=every_package) if name == "markdown" else module.render(report))
 
     outputs.emit(render)
     return 1 if gates and not report.passed else 0
@@ -56,13 +59,82 @@ def identify(arguments: Namespace, host: Host, console: Console) -> int:
         contents.append(content)
     readings = Readings(None if arguments.no_cache else cache_folder(host), host.cores, console.progress)
     readings.prepare(contents)
+    readings.save(readings.take_new())
     found = list(zip(arguments.files, map(readings, contents), strict=True))
     outputs.emit(lambda name, terminal: render_json(found) if name == "json" else render_text(found, terminal))
     return 0
 
 
+def why(arguments: Namespace, host: Host, console: Console) -> int:
+    from licencegate.reports.why import find, render_json, render_text
+
+    outputs = Outputs(arguments, console)
+    rows = find(scan(_options(arguments, host, console), host), arguments.package)
+    outputs.emit(lambda name, terminal: render_json(rows) if name == "json" else render_text(rows, terminal))
+    return 0
+
+
+def diff(arguments: Namespace, host: Host, console: Console) -> int:
+    from licencegate.review.run import review
+
+    outputs = Outputs(arguments, console)
+    found = review(_options(arguments, host, console), host, arguments.base)
+
+    def render(name: str, terminal: Terminal) -> str:
+        module = import_module(f"licencegate.reports.{DIFF_FORMATS[name]}")
+        return str(module.render(found, terminal) if name == "text" else module.render(found))
+
+    outputs.emit(render)
+    return 0 if found.passed else 1
+
+
+def init(arguments: Namespace, host: Host, console: Console) -> int:
+    from licencegate.files.writing import write_atomically
+    from licencegate.policy.loading import FILE_NAMES, own_file, preset_names
+    from licencegate.reports import starter, wording
+
+    if not os.path.isdir(arguments.path):
+        raise GateError(f"{arguments.path} is not a folder")
+    file = os.path.normpath(os.path.join(arguments.path, FILE_NAMES[0]))
+    if existing := file if os.path.lexists(file) else own_file(DiskTree(os.path.abspath(arguments.path))):
+        raise GateError(f"there is a policy already, in {existing}; init never overwrites one")
+    report = scan(_options(arguments, host, console), host)
+    extends = arguments.policy or "default"
+    if extends.lower() not in preset_names():
+        extends = "./" + os.path.relpath(extends, arguments.path).replace(os.sep, "/")
+    write_atomically(file, starter.render(report, extends).encode())
+    failing = f" {wording.count(len(report.failures), 'package')} would fail; see its end." if report.failures else ""
+    console.note(f"Wrote {file} for {wording.count(len(report.components), 'component')}.{failing}")
+    return 0
+
+
+def notices(arguments: Namespace, host: Host, console: Console) -> int:
+    from licencegate.reports import notices, wording
+
+    outputs = Outputs(arguments, console)
+    report = scan(replace(_options(arguments, host, console), texts=True), host)
+    outputs.emit(lambda name, terminal: notices.render(report))
+    if bare := sum(map(notices.lacks_text, notices.shipped(report))):
+        console.note(f"No licence text here for {wording.count(bare, 'package')}; the notices name each.")
+    return 0
+
+
+def fetch(arguments: Namespace, host: Host, console: Console) -> int:
+    from licencegate.fetch.run import fetch
+
+    outcome = fetch(_options(arguments, host, console), host, everything=arguments.all)
+    for line in (*outcome.notes, *(f"licencegate: {failure}" for failure in outcome.failures), outcome.summary):
+        console.note(line)
+    return 2 if outcome.failures else 0
+
+
 COMMANDS: dict[str, Callable[[Namespace, Host, Console], int]] = {
     "check": check,
     "list": check,
+    "why": why,
+    "diff": diff,
     "identify": identify,
+    "init": init,
+    "notices": notices,
+    "fetch": fetch,
 }

@@ -46,6 +46,10 @@ class Candidate(NamedTuple):
     stands_alone: bool
     """It has a lockfile or an environment, so it is a component even inside another's workspace."""
 
+    @property
+    def depth(self) -> int:
+        return self.folder.count("/") + bool(self.folder)
+
 
 class _Ignore(NamedTuple):
     pattern: str
@@ -79,9 +83,14 @@ def discover(tree: Tree, exclude: Sequence[str], named: Iterable[str] = ()) -> t
                 if not (skipped or is_excluded(path, exclude) or _is_ignored(path, ignores)):
                     pending.append((path, ignores))
     # A folder of requirements files belongs to the component above it.
-    lists = {join(c.folder, "requirements") for c in found if c.ecosystem == "python"}
-    found = [c for c in found if not (c.ecosystem == "python" and c.folder.lower() in map(str.lower, lists))]
-    return sorted(found, key=lambda c: (not c.stands_alone, c.folder.count("/"), c.folder)), warnings
+    lists = {join(c.folder, "requirements").lower() for c in found if c.ecosystem == "python"}
+    found = [c for c in found if not (c.ecosystem == "python" and c.folder.lower() in lists)]
+    # A member of a Go workspace has a go.sum of its own, and is no component for that.
+    works = tuple(
+        join(c.folder, "*")[:-1] for c in found if c.ecosystem == "go" and tree.listing(c.folder).file("go.work")
+    )
+    found = [c._replace(stands_alone=False) if c.ecosystem == "go" and c.folder.startswith(works) else c for c in found]
+    return sorted(found, key=lambda c: (not c.stands_alone, c.depth, c.folder)), warnings
 
 
 def is_excluded(folder: str, exclude: Sequence[str]) -> bool:

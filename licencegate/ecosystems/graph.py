@@ -45,6 +45,8 @@ class Entry:
     stray: bool = False
     declarations: tuple[Declaration, ...] = ()
     archives: tuple[Archive, ...] = ()
+    index: tuple[str, ...] = ()
+    """The Python package indexes that its lockfile names, the main one first; "" stands for the user's own."""
     unpublished: bool = False
     """It comes from git or the like, so a registry's release of this version says nothing about it."""
     remedy: str | None = None

@@ -30,6 +30,8 @@ class Site:
     dev_extras: tuple[str, ...] = ()
     python: str | None = None
     """The environment that `--python` or the policy names, as an absolute path."""
+    go_downloads: str | None = None
+    """The temporary module cache that `fetch` fills, which is looked in before the user's."""
     shared: dict[Any, Any] = field(default_factory=dict)
     """Work that the sites of one scan need not repeat."""
 
@@ -96,6 +98,10 @@ class Survey(ABC):
     @abstractmethod
     def evidence(self, item: Item) -> list[Dossier]:
         """A dossier for each copy of the package; none if there is no evidence here."""
+
+    @abstractmethod
+    def is_on_disk(self, item: Item) -> bool:
+        """Whether its own files are here, and not just a lockfile's word or a record of them."""
 
     @abstractmethod
     def remedy(self, item: Item) -> str:

@@ -3,6 +3,7 @@
 import zipfile
 import zlib
 from collections.abc import Callable
+from typing import BinaryIO
 
 from licencegate import limits
 from licencegate.errors import GateError
@@ -11,26 +12,56 @@ from licencegate.files.tree import DiskTree, IndexedTree, leads_out, resolve, to
 _DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
 
+class _Reopening:
+    """A file that can give up its descriptor between reads, so that a zip's index is parsed only once."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._stream: BinaryIO | None = None
+
+    def _open(self) -> BinaryIO:
+        self._stream = self._stream or open(self._path, "rb")  # noqa: SIM115
+        return self._stream
+
+    def read(self, size: int = -1, /) -> bytes:
+        return self._open().read(size)
+
+    def seek(self, offset: int, whence: int = 0, /) -> int:
+        return self._open().seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._open().tell()
+
+    def seekable(self) -> bool:
+        return True
+
+    def release(self) -> None:
+        if self._stream:
+            self._stream.close()
+            self._stream = None
+
+
 class ZipTree(IndexedTree):
     """Sizes are checked before a member is inflated, and all reads share one allowance."""
 
     def __init__(self, path: str, label: str | None = None) -> None:
-        self._path = path
         self._label = label or path
         self._allowance = limits.UNPACKED_BYTES
         # Refuses a pipe or a device, which zipfile would wait on.
         DiskTree("").head(path, 1)
+        self._file = _Reopening(path)
         try:
-            self._archive = zipfile.ZipFile(path)
+            self._archive = zipfile.ZipFile(self._file)
         except _DAMAGE as error:
+            self._file.release()
             raise GateError(f"{self._label} is not a readable zip file: {error}") from error
         self._members = {member.filename: member for member in self._archive.infolist() if not member.is_dir()}
         if len(self._members) > limits.ARCHIVE_MEMBERS:
             raise GateError(f"{self._label} holds more than {limits.ARCHIVE_MEMBERS:,} files")
         super().__init__(self._members)
 
-    def close(self) -> None:
-        self._archive.close()
+    def release(self) -> None:
+        self._file.release()
 
     def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
         if (member := self._members.get(path)) is None:
@@ -47,8 +78,6 @@ class ZipTree(IndexedTree):
         if self._allowance < 0:
             raise too_large(f"what {self._label} unpacks to", limits.UNPACKED_BYTES)
         try:
-            if self._archive.fp is None:
-                self._archive = zipfile.ZipFile(self._path)
             with self._archive.open(member) as stream:
                 return stream.read(size)
         except _DAMAGE as error:
@@ -56,9 +85,9 @@ class ZipTree(IndexedTree):
 
 
 class TarTree(IndexedTree):
-    """A tar file is read once from end to end, so only the files that `wanted` accepts are kept."""
+    """A tar file is read once from end to end, so only the files that `wanted(path, size)` accepts are kept."""
 
-    def __init__(self, path: str, label: str, wanted: Callable[[str], bool]) -> None:
+    def __init__(self, path: str, label: str, wanted: Callable[[str, int], bool]) -> None:
         import tarfile
 
         self._label = label
@@ -71,7 +100,7 @@ class TarTree(IndexedTree):
                     if count > limits.ARCHIVE_MEMBERS or passed > limits.DOWNLOAD_BYTES:
                         raise GateError(f"{label} unpacks to more than any real package does")
                     name = resolve("", member.name)
-                    if not member.isfile() or leads_out(name) or not wanted(name):
+                    if not member.isfile() or leads_out(name) or not wanted(name, member.size):
                         continue
                     kept += member.size
                     if kept > limits.UNPACKED_BYTES:

@@ -2,9 +2,10 @@
 
 import os
 import posixpath
+import re
+import shlex
 import subprocess
 from collections.abc import Mapping
-from types import TracebackType
 
 from licencegate import limits
 from licencegate.errors import GateError
@@ -14,7 +15,7 @@ _LINK = "120000"
 
 
 class GitTree(IndexedTree):
-    """Use it in a `with` block. What is outside the folder, or in a submodule, is read from the disk."""
+    """What is outside the folder, or in a submodule, is read from the disk."""
 
     def __init__(self, root: str, revision: str, environ: Mapping[str, str]) -> None:
         self._disk = DiskTree(root)
@@ -38,20 +39,13 @@ class GitTree(IndexedTree):
         super().__init__(self._blobs)
         for path in self._submodules:
             self._folder(path)
-        self._reader = subprocess.Popen(
-            [*self._command, "cat-file", "--batch"],
-            env=self._environ,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
+        self._readers: dict[int, subprocess.Popen[bytes]] = {}
+        """By process, since a forked worker cannot share its parent's pipe."""
 
-    def __enter__(self) -> "GitTree":
-        return self
-
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
-        self._reader.kill()
-        self._reader.communicate()
+    def close(self) -> None:
+        if reader := self._readers.pop(os.getpid(), None):
+            reader.kill()
+            reader.communicate()
 
     def _git(self, *arguments: str) -> str | None:
         try:
@@ -61,16 +55,19 @@ class GitTree(IndexedTree):
         return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
 
     def _commit(self, revision: str) -> str:
+        """`REF...` is, as for `git diff`, the commit at which HEAD left REF."""
         shallow = self._git("rev-parse", "--is-shallow-repository")
         if shallow is None:
             raise GateError(f"{revision} is not a saved report, and {self._disk.root} is not in a git repository")
+        wants_fork_point, revision = revision.endswith("..."), revision.removesuffix("...")
         commit = self._git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        if commit and wants_fork_point:
+            commit = self._git("merge-base", commit, "HEAD")
         if commit is None:
             if shallow == "true":
                 raise GateError(f"this shallow clone lacks {revision}; run: {_fetch_command(revision)}")
             raise GateError(f"{revision} is neither a git revision nor a saved report")
-        # What the base gained after the branch left it is not part of the change.
-        return self._git("merge-base", commit, "HEAD") or commit
+        return commit
 
     def _on_disk(self, path: str) -> bool:
         return leads_out(path) or any(f"{path}/".startswith(f"{module}/") for module in self._submodules)
@@ -92,21 +89,24 @@ class GitTree(IndexedTree):
         raise GateError(f"{path} is a loop of symbolic links in the base")
 
     def _blob(self, blob: str, path: str, limit: int) -> bytes:
-        assert self._reader.stdin and self._reader.stdout
-        self._reader.stdin.write(f"{blob}\n".encode())
-        self._reader.stdin.flush()
-        header = self._reader.stdout.readline().split()
+        if os.getpid() not in self._readers:
+            pipe, command = subprocess.PIPE, [*self._command, "cat-file", "--batch"]
+            started = subprocess.Popen(command, env=self._environ, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+            self._readers[os.getpid()] = started
+        reader = self._readers[os.getpid()]
+        assert reader.stdin and reader.stdout
+        reader.stdin.write(f"{blob}\n".encode())
+        reader.stdin.flush()
+        header = reader.stdout.readline().split()
         if len(header) != 3:
             raise GateError(f"this clone lacks the base's {path}; run: git fetch --refetch --no-filter origin")
         if int(header[2]) > limit:
+            self.close()
             raise too_large(f"the base's {path}", limit)
-        return self._reader.stdout.read(int(header[2]) + 1)[:-1]
+        return reader.stdout.read(int(header[2]) + 1)[:-1]
 
 
 def _fetch_command(revision: str) -> str:
-    import re
-    import shlex
-
     name = re.split(r"[~^]", revision)[0]
     if name in ("HEAD", "@") or re.fullmatch(r"[0-9a-f]{7,64}", name):
         return "git fetch --unshallow origin"

@@ -65,7 +65,7 @@ class Tree(ABC):
         """The path with its links followed."""
         return path
 
-    def close(self) -> None:  # noqa: B027
+    def release(self) -> None:  # noqa: B027
         """Give up any open file, since a scan may meet thousands of archives. A later read opens it again."""
 
 

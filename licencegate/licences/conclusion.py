@@ -52,6 +52,22 @@ def conclude(copies: Sequence[Dossier], reading_of: ReadingOf) -> Conclusion:
 
 def _conclude(dossier: Dossier, reading_of: ReadingOf) -> Conclusion:
     files = [(document, document.recorded or reading_of(document.content)) for document in dossier.documents]
+    return _plainly(dossier, files) or _weigh(dossier, files, reading_of)
+
+
+def _plainly(dossier: Dossier, files: list[File]) -> Conclusion | None:
+    """Nine packages in ten declare one id and ship its text, and there is nothing to weigh."""
+    if len(dossier.declarations) != 1 or len(files) != 1 or dossier.parts or dossier.faults:
+        return None
+    (declaration,), ((document, reading),) = dossier.declarations, files
+    name = declaration.value
+    if document.role != "own" or reading.licence != name or len(reading.findings) != 1 or spdx.licence_id(name) != name:
+        return None
+    read = Evidence("file", document.source, name, reading.findings[0].exact)
+    return Conclusion(Term(name), (Evidence("declared", declaration.source, name), read))
+
+
+def _weigh(dossier: Dossier, files: list[File], reading_of: ReadingOf) -> Conclusion:
     own = [file for file in files if file[0].role in ("own", "named", "subfolder")]
     inside = [file for file in files if file[0].role in ("bundled", "notice")]
     claim = declared(dossier.declarations, reading_of, [reading for _, reading in own])

@@ -1,6 +1,6 @@
 """One package's verdict, with the reason and the rule that decided."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -24,22 +24,30 @@ class Judgement(NamedTuple):
     offending: tuple[str, ...] = ()
 
 
+class Usage(NamedTuple):
+    """A component's exceptions, clarifications and reasons, and which of them met a package."""
+
+    overrides: tuple[Override, ...]
+    reasons: tuple[str, ...]
+    matched: set[Override]
+    reasons_used: set[str]
+
+
 class Judge:
-    """Holds packages to one set of rules, and remembers which exceptions, clarifications and reasons it used."""
+    """Holds packages to one set of rules."""
 
     def __init__(self, rules: Rules, today: date) -> None:
         self.rules = rules
-        self.today = today
+        self._today = today
         self._lists = Lists(rules.allow, rules.deny)
         self._python_reasons = {python_name(name): name for name in rules.reasons}
         self._reason_globs = [name for name in rules.reasons if "*" in name]
         self._plain: dict[Expression, Judgement] = {}
-        self.matched: set[Override] = set()
-        self.reasons_used: set[str] = set()
+        self.usage = Usage((*rules.exceptions, *rules.clarifications), tuple(rules.reasons), set(), set())
 
     def clarify(self, subject: Subject, conclusion: Conclusion | None) -> Conclusion | None:
         """A clarification replaces the package's own licence, and leaves what it bundles."""
-        found = [entry for entry in self._matching(self.rules.clarifications, subject) if entry.is_live(self.today)]
+        found = [entry for entry in self._matching(self.rules.clarifications, subject) if entry.is_live(self._today)]
         if not found:
             return conclusion
         entry = max(reversed(found), key=lambda c: (c.version is not None, "*" not in c.package))
@@ -54,7 +62,7 @@ class Judge:
             key = next((k for k in self._reason_globs if names_package(k, subject.name, subject.ecosystem)), None)
         if key is None:
             return None
-        self.reasons_used.add(key)
+        self.usage.reasons_used.add(key)
         return self.rules.reasons[key]
 
     def judge(self, subject: Subject, scope: Scope, here: Scope | None, conclusion: Conclusion | None) -> Judgement:
@@ -77,12 +85,12 @@ class Judge:
             return self._plain[licence]
         bundled = conclusion.bundled if rules.bundled == "fail" else ()
         whole = all_of([licence, *(parse(found.licence) for found in bundled)])
-        outcome = self._lists.evaluate(whole, [entry for entry in exceptions if entry.is_live(self.today)])
+        outcome = self._lists.evaluate(whole, [entry for entry in exceptions if entry.is_live(self._today)])
         return self._explain(licence, outcome, exceptions, bundled)
 
     def _matching(self, entries: tuple[Override, ...], subject: Subject) -> list[Override]:
         found = [entry for entry in entries if entry.matches(subject)]
-        self.matched.update(found)
+        self.usage.matched.update(found)
         return found
 
     def _explain(
@@ -113,7 +121,7 @@ class Judge:
         if first.term not in terms(licence):
             reason += next(f", and is bundled: {b.source}" for b in bundled if first.term in terms(parse(b.licence)))
         for entry in exceptions:
-            if not entry.is_live(self.today) and covers(entry, first.term):
+            if not entry.is_live(self._today) and covers(entry, first.term):
                 reason += f"; its exception ended on {entry.expires}"
         offending = dict.fromkeys(str(ruling.term) for ruling in outcome.way if ruling.verdict in PROBLEMS)
         return Judgement(verdict, reason, rule, None, tuple(offending))
@@ -122,7 +130,7 @@ class Judge:
         """The bundled licences that are worth a warning: those that are denied or that restrict use."""
         if self.rules.bundled != "warn":
             return []
-        live = [entry for entry in self.rules.exceptions if entry.matches(subject) and entry.is_live(self.today)]
+        live = [entry for entry in self.rules.exceptions if entry.matches(subject) and entry.is_live(self._today)]
         outcomes = ((found, self._lists.evaluate(parse(found.licence), live)) for found in bundled)
         return [
             found
@@ -137,20 +145,16 @@ class Judge:
                 yield f"allowing {entry.name} in {entry.origin} has no effect: {denial.origin} denies {denial.name}"
 
 
-def policy_warnings(judges: Iterable[Judge], *, complete: bool) -> Iterator[str]:
+def policy_warnings(usages: Sequence[Usage], today: date, *, complete: bool) -> Iterator[str]:
     """What in the policy is idle or about to end. Only a `complete` scan can tell that an entry matches nothing."""
-    judges = list(judges)
-    matched = {entry for judge in judges for entry in judge.matched}
-    used = {name for judge in judges for name in judge.reasons_used}
-    for judge in judges:
-        today = judge.today
-        yield from judge.list_warnings()
-        for entry in (*judge.rules.exceptions, *judge.rules.clarifications):
-            about = f"the {entry.kind} for {entry.package}"
-            if entry not in matched:
-                if complete:
-                    yield f"{about} matches no package ({entry.origin})"
-            elif entry.expires and (entry.expires - today).days <= NOTICE_DAYS:
-                yield f"{about} {'ends' if entry.is_live(today) else 'ended'} on {entry.expires} ({entry.origin})"
-        if complete:
-            yield from (f"the reason for {name} matches no package" for name in judge.rules.reasons if name not in used)
+    matched = {entry for usage in usages for entry in usage.matched}
+    for entry in dict.fromkeys(entry for usage in usages for entry in usage.overrides):
+        about = f"the {entry.kind} for {entry.package}"
+        if entry not in matched:
+            if complete:
+                yield f"{about} matches no package ({entry.origin})"
+        elif entry.expires and (entry.expires - today).days <= NOTICE_DAYS:
+            yield f"{about} {'ends' if entry.is_live(today) else 'ended'} on {entry.expires} ({entry.origin})"
+    used = {name for usage in usages for name in usage.reasons_used}
+    for name in dict.fromkeys(name for usage in usages for name in usage.reasons if complete and name not in used):
+        yield f"the reason for {name} matches no package"

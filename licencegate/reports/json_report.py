@@ -15,6 +15,7 @@ from licencegate.model import (
     Location,
     Package,
     Report,
+    Setting,
 )
 
 SCHEMA = 1
@@ -38,11 +39,13 @@ def render(report: Report) -> str:
                     "path": component.path,
                     "ecosystem": component.ecosystem,
                     "scopes": component.scopes,
+                    "requires_reasons": component.requires_reasons,
                     "places": component.places,
                     "packages": [package_json(package) for package in component.packages],
                 }
                 for component in report.components
             ],
+            "policy": [{"component": s.component, "key": s.key, "values": s.values} for s in report.policy],
         }
     )
 
@@ -89,10 +92,15 @@ def load_report(content: bytes, name: str) -> Report:
                 tuple(map(_package, array(item["packages"]))),
                 _strings(item.get("places")),
                 tuple(scope for scope in SCOPES if scope in item.get("scopes", ("runtime", "test"))),
+                bool(item.get("requires_reasons")),
             )
             for item in array(document["components"])
         )
-        return Report(components, _strings(document.get("warnings")))
+        policy = tuple(
+            Setting(item["component"] and string(item["component"]), string(item["key"]), _strings(item["values"]))
+            for item in array(document.get("policy"))
+        )
+        return Report(components, _strings(document.get("warnings")), policy)
 
 
 def _strings(value: object) -> tuple[str, ...]:

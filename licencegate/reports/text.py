@@ -7,7 +7,6 @@ from licencegate.reports import wording
 from licencegate.reports.terminal import PLAIN, Terminal
 
 INDENT = 10
-_NAMED_MISSING = 8
 
 
 def render(report: Report, terminal: Terminal = PLAIN, *, every_package: bool = False, problems: bool = True) -> str:
@@ -31,14 +30,7 @@ def colour_of(package: Package) -> str:
 
 
 def problem_blocks(rows: Iterable[tuple[Component, Package]], terminal: Terminal) -> Iterator[str]:
-    """Missing packages with one cause are one message."""
-    missing: dict[tuple[str, str, str | None], list[tuple[Component, Package]]] = {}
-    for component, package in wording.problems(rows):
-        if package.verdict == "missing":
-            missing.setdefault((component.path, component.ecosystem, package.remedy), []).append((component, package))
-        else:
-            yield _problem(component, package, terminal)
-    for group in missing.values():
+    for group in wording.grouped_problems(rows):
         yield _problem(*group[0], terminal) if len(group) == 1 else _missing(group, terminal)
 
 
@@ -55,12 +47,10 @@ def _only_a_warning(package: Package, terminal: Terminal) -> list[str]:
 
 def _missing(group: list[tuple[Component, Package]], terminal: Terminal) -> str:
     component, first = group[0]
-    named = ", ".join(package.label for _, package in group[:_NAMED_MISSING])
-    rest = len(group) - _NAMED_MISSING
     place = f"{component.name} ({component.ecosystem})"
     lines = [
         terminal.heading("missing", colour_of(first), wording.count(len(group), "package"), place, INDENT),
-        terminal.wrap(named + (f" and {rest:,} more" if rest > 0 else ""), INDENT),
+        terminal.wrap(wording.some_labels(group), INDENT),
         terminal.wrap(f"there is no evidence of their licences in {', '.join(component.places)}", INDENT),
         terminal.wrap(wording.advice(first), INDENT),
     ]

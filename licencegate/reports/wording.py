@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from licencegate.model import PROBLEMS, SCOPES, Component, Package, Report
 
 ARROW = " → "
+_NAMED = 8
 
 
 def count(number: int, noun: str) -> str:
@@ -17,6 +18,20 @@ def problems(rows: Iterable[tuple[Component, Package]]) -> list[tuple[Component,
     """Failures first, and the gravest first among them."""
     found = [(component, package) for component, package in rows if package.verdict in PROBLEMS]
     return sorted(found, key=lambda row: (not row[1].fails, PROBLEMS.index(row[1].verdict)))
+
+
+def grouped_problems(rows: Iterable[tuple[Component, Package]]) -> list[list[tuple[Component, Package]]]:
+    """Each problem by itself, except that a component's missing packages with one remedy are together."""
+    groups: dict[object, list[tuple[Component, Package]]] = {}
+    for at, (component, package) in enumerate(problems(rows)):
+        key = (component.path, component.ecosystem, package.remedy) if package.verdict == "missing" else at
+        groups.setdefault(key, []).append((component, package))
+    return list(groups.values())
+
+
+def some_labels(group: list[tuple[Component, Package]]) -> str:
+    rest = len(group) - _NAMED
+    return ", ".join(package.label for _, package in group[:_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def headline(report: Report) -> str:
@@ -48,8 +63,10 @@ def where(component: Component, package: Package) -> str:
 
 
 def chain(package: Package) -> str:
-    if len(package.via) > 1:
-        return "via " + ARROW.join(package.via)
+    return "via " + ARROW.join(package.via) if len(package.via) > 1 else origin(package)
+
+
+def origin(package: Package) -> str:
     file = package.location.file if package.location else "the project"
     if package.stray:
         return "installed, and in no lockfile or manifest"
@@ -75,6 +92,23 @@ def basis(package: Package) -> str | None:
     if declared:
         return f"declared in {declared}" + (f", checked against {listed}" if files else "")
     return f"read from {listed}" if files else None
+
+
+def evidence_lines(package: Package) -> Iterator[str]:
+    """Everything that was read, each with its file."""
+    verbs = {
+        "declared": "declares",
+        "file": "reads as",
+        "readme": "reads as",
+        "clarification": "states",
+        "fault": "shows:",
+    }
+    for found in package.evidence:
+        yield f"{found.source} {verbs[found.kind]} {found.value}" + ("" if found.exact else " (reworded)")
+    if package.conflict:
+        yield "these conflict, so all of them apply"
+    for inner in package.bundled:
+        yield f"{inner.source} bundles {inner.licence}" + (f" ({inner.component})" if inner.component else "")
 
 
 def advice(package: Package) -> str:

@@ -2,12 +2,13 @@
 
 import mmap
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from licencegate.dossier import Dossier
 from licencegate.ecosystems.go.modules import find_source
-from licencegate.ecosystems.go.sources import ModuleCache
+from licencegate.ecosystems.go.sources import Code, ModuleCache
 from licencegate.ecosystems.graph import Archive, Entry
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.walk import Item
@@ -66,10 +67,13 @@ class BinarySurvey(Survey):
             linked = [f for f in source.licensed_folders() if content.find(f"{imported_as}/{f}".encode()) >= 0]
         return [source.dossier(linked)]
 
+    def is_on_disk(self, item: Item) -> bool:
+        return isinstance(find_source(self.site, self._cache, item.first), Code)
+
     def remedy(self, item: Item) -> str:
         if item.version is None:
             return "check the source tree, or name the module in first-party: it was built from a local folder"
-        return "go mod download each module, or check the source tree"
+        return f"licencegate fetch {shlex.quote(self.site.inside(self._path) or os.path.basename(self._path))}"
 
 
 def _archives(fields: list[str]) -> tuple[Archive, ...]:

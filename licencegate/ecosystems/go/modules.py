@@ -12,6 +12,7 @@ from licencegate.errors import GateError
 from licencegate.files.tree import join, resolve
 
 _LISTS_EVERY_MODULE = (1, 17)
+_VENDOR_LISTS_EVERY_MODULE = (1, 14)
 
 
 @dataclass(slots=True)
@@ -24,6 +25,8 @@ class Module:
     vendored: Vendored | None = None
     required: bool = True
     """False for one that only `go.sum` names."""
+    unused: bool = False
+    """`go mod vendor` found no use for it."""
 
 
 def find_source(site: Site, cache: ModuleCache, entry: Entry) -> Source | None:
@@ -89,6 +92,7 @@ class BuildList:
                 if path not in own and (path not in required or highest(required[path][0], version) == version):
                     required[path] = version, main.file
         is_complete = all(main.go >= _LISTS_EVERY_MODULE for main in self.mains)
+        lists_unused = all(main.go >= _VENDOR_LISTS_EVERY_MODULE for main in self.mains)
         for path, vendored in self._vendored.items():
             version = required[path][0] if path in required else vendored.version
             may_be_raised = self.work or not is_complete
@@ -96,7 +100,11 @@ class BuildList:
                 file = required[path][1] if path in required else self._vendor_file
                 required[path] = highest(version, vendored.version), file
         for path, (version, file) in required.items():
-            yield self._module(path, version, file)
+            module = self._module(path, version, file)
+            # An older `modules.txt` lists only the modules that supply a package.
+            is_direct = any(path in main.direct for main in self.mains)
+            module.unused = self.is_vendored and not lists_unused and not is_direct and path not in self._vendored
+            yield module
         if not is_complete and not self.is_vendored:
             yield from self._only_in_sums({*own, *required, *(target.path for target in self._replaces.values())})
 

@@ -41,11 +41,11 @@ def _with_ancestors(folders: Iterable[str]) -> list[str]:
 
 
 class Code(Source):
-    def __init__(self, tree: Tree, folder: str, label: str) -> None:
+    def __init__(self, tree: Tree, folder: str, label: str, top: Listing | None = None) -> None:
         self._tree = tree
         self._folder = folder
         self._label = label
-        self._listings: dict[str, Listing] = {}
+        self._listings: dict[str, Listing] = {"": top} if top else {}
         self._imports: dict[str, Imports | None] = {}
 
     def _listing(self, folder: str) -> Listing:
@@ -59,6 +59,7 @@ class Code(Source):
             is_package = any(map(is_source, listing.files))
             path = join(self._folder, folder)
             self._imports[folder] = imports_of(self._tree, path, listing, main=False) if is_package else None
+            self._tree.release()
         return self._imports[folder]
 
     def dossier(self, folders: Iterable[str]) -> Dossier:
@@ -66,6 +67,7 @@ class Code(Source):
         collector.add_top(declared=False, listing=_without_code(self._listing("")))
         for folder in _with_ancestors(folders):
             collector.add_folder(folder, "subfolder", _without_code(self._listing(folder)))
+        self._tree.release()
         return collector.dossier()
 
     def licensed_folders(self) -> list[str]:
@@ -103,27 +105,33 @@ def escape(text: str) -> str:
 class ModuleCache:
     def __init__(self, site: Site) -> None:
         root, self.label = _locate(site)
-        self._disk = DiskTree(root)
-        self._known: dict[tuple[str, str], Source | None] = site.shared.setdefault(("go", root), {})
+        self._disks = [DiskTree(folder) for folder in (site.go_downloads, root) if folder]
+        self._known: dict[tuple[str, str], Code | None] = site.shared.setdefault(("go", root), {})
 
-    def source(self, path: str, version: str) -> Source | None:
+    def source(self, path: str, version: str) -> Code | None:
         if (path, version) not in self._known:
-            self._known[path, version] = self._find(path, version)
+            found = (open_module(disk, path, version) for disk in self._disks)
+            self._known[path, version] = next(filter(None, found), None)
         return self._known[path, version]
 
-    def _find(self, path: str, version: str) -> Source | None:
-        folder = f"{escape(path)}@{escape(version)}"
-        if resolve("", folder) != folder or leads_out(folder):
-            return None
-        download = self._disk.absolute(f"cache/download/{escape(path)}/@v/{escape(version)}")
-        # `go` leaves a .partial file beside a module that it has not finished unpacking.
-        if any(self._disk.listing(folder)[:2]) and not os.path.exists(f"{download}.partial"):
-            return Code(self._disk, folder, folder)
-        if not os.path.exists(f"{download}.zip"):
-            return None
-        from licencegate.files.archives import ZipTree
 
-        return Code(ZipTree(f"{download}.zip"), f"{path}@{version}", folder)
+def open_module(cache: DiskTree, path: str, version: str, label: str | None = None) -> Code | None:
+    """From its folder, or else its zip."""
+    folder = f"{escape(path)}@{escape(version)}"
+    if resolve("", folder) != folder or leads_out(folder):
+        return None
+    label = folder if label is None else label
+    download = cache.absolute(f"cache/download/{escape(path)}/@v/{escape(version)}")
+    # `go` leaves a .partial file beside a module that it has not finished unpacking.
+    if any((listing := cache.listing(folder))[:2]) and not os.path.exists(f"{download}.partial"):
+        return Code(cache, folder, label, listing)
+    if not os.path.exists(f"{download}.zip"):
+        return None
+    from licencegate.files.archives import ZipTree
+
+    archive = ZipTree(f"{download}.zip")
+    archive.release()
+    return Code(archive, f"{path}@{version}", label)
 
 
 def _locate(site: Site) -> tuple[str, str]:

@@ -138,7 +138,7 @@ class GoSurvey(Survey):
         imported = {module.path for module, _ in self._packages.values()}
         for module in self._list.modules.values():
             is_empty = module.vendored is not None and not module.vendored.packages
-            if module.path not in imported and (module.required or unsure):
+            if module.path not in imported and not module.unused and (module.required or unsure):
                 self.graph[self._whole(module)].floor = "runtime" if unsure and not is_empty else "dev"
         for module in self._list.stale:
             self._whole(module, f"stale:{module.path}")
@@ -188,6 +188,9 @@ class GoSurvey(Survey):
         if not folders and item.scope != "dev":
             dossier = as_bundled(source.dossier(source.licensed_folders()))
         return [dossier]
+
+    def is_on_disk(self, item: Item) -> bool:
+        return isinstance(self.source(item), Code)
 
     def remedy(self, item: Item) -> str:
         if not self._unrecorded.isdisjoint(item.entries):

@@ -33,9 +33,17 @@ def read(content: bytes, file: str, workspace: Workspace) -> None:
         nodes.append((keys[path], path, item))
         if item.get("bundled"):
             bundled.add(path)
+    members = {item.get("name"): item for key, _, item in nodes if workspace.graph[key].kind == "member"}
     for key, path, item in nodes:
         names = _NAME.findall(path)
-        for wanted in requirements(item, with_dev=workspace.graph[key].kind == "member"):
+        is_member = workspace.graph[key].kind == "member"
+        needs = list(requirements(item, with_dev=is_member))
+        # Bun installs the peers of a member for each other member that depends on it, as for any dependency.
+        for used in [wanted for wanted in needs if is_member and wanted.label in members]:
+            peers = requirements({"peerDependencies": members[used.label].get("peerDependencies")}, with_dev=False)
+            optional = array(members[used.label].get("optionalPeers"))
+            needs += [peer._replace(scope=used.scope) for peer in peers if peer.label not in optional]
+        for wanted in needs:
             places = ("/".join([*names[:depth], wanted.label]) for depth in range(len(names), -1, -1))
             place = next((place for place in places if place in keys), None)
             # Bun locks the registry's version of a bundled dependency, and installs the one in the parent's tarball.

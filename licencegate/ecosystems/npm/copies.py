@@ -37,12 +37,18 @@ class Copy:
         collector.add_top(declared=bool(declared), listing=self.listing)
         collector.follow_pointers(declared)
         collector.add_bundled(collector.below(self.listing, skip=("node_modules",)))
-        return collector.dossier(declared, self._parts())
+        return collector.dossier(declared, [Part(c.name, c.declarations) for c in self.bundled() if c.declarations])
 
-    def _parts(self) -> Iterator[Part]:
-        names = self.needs.get("dependencies", ()) if self.bundles is True else self.bundles
-        if isinstance(names, list | dict):
-            yield from (Part(c.name, c.declarations) for c in self.nested if c.name in names and c.declarations)
+    def bundled(self) -> list["Copy"]:
+        """The dependencies that came in its own tarball, and what they need from there."""
+        if not self.bundles or not self.nested:
+            return []
+        names = self.bundles if isinstance(self.bundles, list | dict) else self.needs.get("dependencies", ())
+        found = [copy for copy in self.nested if copy.name in names]
+        for copy in found:
+            needed = {wanted.real[0] for wanted in copy.requirements()}
+            found += [one for one in (*copy.nested, *self.nested) if one.name in needed and one not in found]
+        return found
 
 
 def open_copy(tree: Tree, folder: str, label: str, name: str) -> Copy | None:

@@ -40,7 +40,7 @@ class NpmSurvey(Survey):
             self.places.append(join(site.folder, "node_modules"))
         zipped = self._open_yarn_cache()
         self._add_manifests()
-        self._add_unlocked([*(self._installed.reachable if site.strays_count else ()), *zipped])
+        self._add_unlocked([*(self._installed.reachable if site.strays_count else self._bundles()), *zipped])
         self._add_recorded_bundles()
         self.settle_folders()
 
@@ -130,6 +130,11 @@ class NpmSurvey(Survey):
             self._unfollowed.append((key, copy))
         return self._keys[release][0]
 
+    def _bundles(self) -> list[Copy]:
+        """The locked packages that bundle others, and those others, which no revision's lockfile need list."""
+        found = [copy for copy in self._installed.copies if copy.bundles and (copy.name, copy.version) in self._keys]
+        return [*found, *(inner for copy in found for inner in copy.bundled())]
+
     def _add_unlocked(self, copies: list[Copy]) -> None:
         """What is installed and not locked takes its scope from whatever needs it."""
         self._follow()
@@ -143,10 +148,9 @@ class NpmSurvey(Survey):
             children = [*copy.nested, *(self._resolve(copy, found) for found in needed)]
             for key in self._keys[copy.name, copy.version]:
                 self.graph[key].edges += [Edge(self._entry_of(c, "")) for c in children if c and c in unlocked]
-            for child in copy.nested:
-                # A bundled dependency came in its parent's tarball, so the lockfile does account for it.
-                if copy.bundles and child in unlocked:
-                    self.graph[self._entry_of(child, "")].stray = False
+            # A bundled dependency came in its parent's tarball, so the lockfile does account for it.
+            for child in unlocked.intersection(copy.bundled()):
+                self.graph[self._entry_of(child, "")].stray = False
         for folder, name in self._installed.linked_folders.items():
             known = any(entry.folder == folder for entry in self.graph.values())
             if not known and self.site.strays_count:
@@ -193,7 +197,7 @@ class NpmSurvey(Survey):
         if copies:
             dossiers = [copy.dossier(locked) for copy in copies]
             for copy in copies:
-                copy.tree.close()
+                copy.tree.release()
             return dossiers
         if record := self._record(entries) or self._bundled_records.get((item.name, item.version)):
             recorded = record.cited()
@@ -201,6 +205,9 @@ class NpmSurvey(Survey):
         # A pointer to a file is no evidence without the file.
         is_pointer = any(found.value.lower().startswith("see licen") for found in locked)
         return [Dossier(locked)] if locked and not is_pointer else []
+
+    def is_on_disk(self, item: Item) -> bool:
+        return (item.name, item.version) in self._copies or item.first.folder is not None
 
     def remedy(self, item: Item) -> str:
         row = self._lockfiles.get(item.first.file)

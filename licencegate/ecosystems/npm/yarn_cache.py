@@ -32,7 +32,7 @@ class YarnCache:
         for path, label, place in (found for stem in stems for found in self._zips.get(stem, ())):
             archive = ZipTree(path, label)
             copies = unpack(archive, f"node_modules/{name}", f"{label}/node_modules/{name}", name)
-            archive.close()
+            archive.release()
             if copies and copies[0].version == version:
                 self.places[place] = None
                 return copies

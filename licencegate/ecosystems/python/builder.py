@@ -85,6 +85,7 @@ class Builder:
         *,
         location: str | None = None,
         archives: Iterable[Archive] = (),
+        index: str | None = None,
         floor: Scope | None = None,
         marker: str = "",
         closed: bool = False,
@@ -94,6 +95,7 @@ class Builder:
         if folder is None:
             unpublished = bool(location and re.match(r"(?:git|hg|svn|bzr)\+", location))
             entry = Entry(python_name(name), version, file, archives=tuple(archives), unpublished=unpublished)
+            entry.index = (string(index),) if index else ()
             key = self.add(f"{file}:{entry.name}@{version}:{floor}:{marker}", entry, closed=closed)
             entry.here = self.holds(marker)
         else:

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from licencegate.dossier import Declaration, Dossier, Part, Role
@@ -35,7 +34,7 @@ def _split(content: bytes) -> tuple[str, str]:
     return headers, description
 
 
-def declarations(headers: dict[str, list[str]], source: str) -> tuple[Declaration, ...]:
+def _declarations(headers: dict[str, list[str]], source: str) -> tuple[Declaration, ...]:
     """`License-Expression`, else `License` and the classifiers."""
     if expressions := [value for value in headers.get("license-expression", ()) if value]:
         return tuple(Declaration("expression", value, source) for value in expressions)
@@ -70,6 +69,10 @@ class Distribution:
     def source(self) -> str:
         return join(self._label, self._metadata or self.info)
 
+    @property
+    def declarations(self) -> tuple[Declaration, ...]:
+        return _declarations(self._headers, self.source)
+
     def _header(self, name: str) -> str | None:
         return self._headers.get(name, [""])[0] or None
 
@@ -82,7 +85,7 @@ class Distribution:
         return _egg_requirements(text_of(self.read(join(self.info, "requires.txt")) or b""))
 
     def dossier(self) -> Dossier:
-        declared = declarations(self._headers, self.source)
+        declared = self.declarations
         collector = Collector(self._tree, self._folder, self._label, anchor=self._metadata or None)
         listing = collector.listing(self.info)
         collector.add_folder(self.info, "own", listing)
@@ -143,7 +146,7 @@ class Distribution:
 
     def _vendored(self, path: str) -> Part | None:
         headers = read_headers(self.read(path) or b"")
-        declared = declarations(headers, join(self._label, path))
+        declared = _declarations(headers, join(self._label, path))
         return Part(headers.get("name", [path])[0], declared) if declared else None
 
 

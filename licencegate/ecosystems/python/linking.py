@@ -43,8 +43,12 @@ class Linker:
             wanted = line.requirement
             if wanted.pinned and builder.folder_of(wanted.url) is None:
                 archives = tuple(Archive(wanted.url, checksum) for checksum in line.hashes or [None])
-                entry = Entry(wanted.name, wanted.pinned, line.file, archives=archives, locked=False)
+                entry = Entry(
+                    wanted.name, wanted.pinned, line.file, archives=archives, index=line.indexes, locked=False
+                )
                 same = [k for k in builder.by_name.get(wanted.name, ()) if _is_version(self._graph[k], wanted.pinned)]
+                if same and line.hashes and not any(found.checksum for found in self._graph[same[0]].archives):
+                    self._graph[same[0]].archives = archives
                 pins[at] = same[0] if same else builder.add(f"{line.file}:{wanted.name}@{wanted.pinned}", entry)
         pinned_in = {(lines[at][0].file, lines[at][0].requirement.name): key for at, key in pins.items()}
         for at, (line, scope) in enumerate(lines):

@@ -17,6 +17,7 @@ def read(content: bytes, file: str, builder: Builder) -> None:
     version = dig(lock, "_meta").get("pipfile-spec")
     if version != 6:
         raise unknown_version(file, version)
+    indexes = {source.get("name"): source.get("url") for source in array(dig(lock, "_meta").get("sources"))}
     for category, items in lock.items():
         for name, item in table(items).items() if category != "_meta" else ():
             (wanted,) = from_table(name, table(item))
@@ -26,6 +27,7 @@ def read(content: bytes, file: str, builder: Builder) -> None:
                 wanted.pinned,
                 location=wanted.url,
                 archives=[Archive(wanted.url, checksum) for checksum in array(item.get("hashes"))],
+                index=indexes.get(item.get("index"), next(iter(indexes.values()), None)),
                 floor=scope_of_name(category),
                 marker=wanted.marker,
             )

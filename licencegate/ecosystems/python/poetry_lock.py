@@ -53,6 +53,7 @@ def _add(item: dict[str, Any], old_files: dict[str, Any], file: str, builder: Bu
         item["version"],
         location=source["url"] if kind == "directory" else "git+" if kind == "git" else None,
         archives=[Archive(address, one["hash"], one["file"]) for one in files],
+        index=source.get("url") if kind == "legacy" else None,
         # "main" includes what is behind a dev extra, so only the walk can say runtime.
         floor=None if "main" in groups else "dev",
         marker=" and ".join(f"({one})" for one in (marker, pythons) if one),

@@ -33,6 +33,7 @@ def read(content: bytes, file: str, builder: Builder) -> None:
                 for one in files
                 for name, digest in dig(one, "hashes").items()
             ],
+            index=item.get("index"),
             floor="runtime" if markers.can_hold(marker, shipped) and not is_dev_file else "dev",
             marker=marker,
         )

@@ -15,6 +15,7 @@ _REQUIREMENT = re.compile(
     r"\s*+(?:;(?P<marker>.*))?",
     re.DOTALL,
 )
+_SPECIFIER = re.compile(r"(?:(?:[<>]=?|[=!~]==?)\s*+[\w.*+!-]++\s*+(?:,\s*+|$))*+")
 _POETRY_BOUND = re.compile(r"(\^|~=?|[<>!=]=?=?|)\s*(\d[\w.*+!-]*)")
 ARCHIVES = (".whl", ".zip", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar", ".conda")
 
@@ -47,10 +48,10 @@ def _admits(specifier: str, version: str) -> bool:
         return True
 
 
-def parse_requirement(text: str) -> Requirement:
-    """Raises ValueError."""
+def parse_requirement(text: str, *, strict: bool = False) -> Requirement:
+    """Raises ValueError. `strict` is for a line that a person wrote, where a broken pin must not pass for none."""
     match = _REQUIREMENT.fullmatch(string(text))
-    if match is None:
+    if match is None or (strict and not _SPECIFIER.fullmatch(match["specifier"] or "")):
         raise ValueError(f'"{without_secrets(text)[:60]}" is not a requirement')
     return Requirement(
         python_name(match["name"]),

@@ -27,6 +27,7 @@ class Line(NamedTuple):
     hashes: tuple[str, ...]
     via: list[str]
     """What a compiled file's comments say needs it."""
+    indexes: tuple[str, ...] = ()
 
 
 def read_requirements(tree: Tree, file: str) -> list[Line]:
@@ -61,6 +62,7 @@ def _read(
     if content is None:
         raise GateError(f"{chain[-1]} includes {file}, which is not there" if chain else f"{file} is not there")
     last: Line | None = None
+    index = lines[-1].indexes if lines else ()
     for number, text, comment in _logical_lines(_decode(content, file)):
         option, value = _option(text)
         if option in ("--requirement", "--constraint"):
@@ -69,9 +71,13 @@ def _read(
                 _read(tree, included, (*chain, file), done, lines, constraints, constraining=option == "--constraint")
             elif option == "--requirement":
                 raise GateError(f"{file}, line {number}: it includes a file that cannot be read offline")
+        elif option in ("-i", "--index-url"):
+            index = (value, *index[1:])
+        elif option == "--extra-index-url":
+            index = (*(index or ("",)), value)
         elif text and option in ("", "--editable"):
             try:
-                last = Line(parse_line(text), file, tuple(re.findall(r"--hash[=\s]+(\S+)", text)), [])
+                last = Line(parse_line(text), file, tuple(re.findall(r"--hash[=\s]+(\S+)", text)), [], index)
             except ValueError as error:
                 raise GateError(f"{file}, line {number}: {error}") from None
             (constraints if constraining else lines).append(last)
@@ -120,7 +126,7 @@ def parse_line(text: str) -> Requirement:
     text = re.split(r"\s--?[A-Za-z]", _option(text)[1])[0].strip()
     location, _, marker = re.sub(r"\s*;\s", "; ", text).partition("; ")
     if not _LOCATION.match(text) and not (location.lower().endswith(ARCHIVES) and "@" not in location):
-        return parse_requirement(text)
+        return parse_requirement(text, strict=True)
     location, _, fragment = location.partition("#")
     egg = re.search(r"egg=([\w.-]+)(?:\[([^\]]*)\])?", fragment)
     location, _, extras = location.removesuffix("]").rpartition("[") if location.endswith("]") else (location, "", "")

@@ -137,7 +137,7 @@ class PythonSurvey(Survey):
         copy = self._linker.installed(item.name, item.version)
         if entry.folder is not None and self.site.tree.listing(entry.folder).files:
             declared = self._builder.projects[entry.folder].declarations
-            declared = declared or (copy.dossier().declarations if copy else ())
+            declared = declared or (copy.declarations if copy else ())
             collector = Collector(self.site.tree, entry.folder, entry.folder)
             collector.add_top(declared=bool(declared))
             return [collector.dossier(declared)]
@@ -148,6 +148,10 @@ class PythonSurvey(Survey):
             return [dossier._replace(declarations=spare[0].declarations) if spare else dossier]
         record = self._linker.recorded(list(item.entries.values()))
         return [record.cited()] if record else []
+
+    def is_on_disk(self, item: Item) -> bool:
+        is_local = item.first.kind == "conda" or item.first.folder is not None
+        return is_local or self._linker.installed(item.name, item.version) is not None
 
     def remedy(self, item: Item) -> str:
         fallback = next(iter(self._commands.values()), "pip install --editable .")

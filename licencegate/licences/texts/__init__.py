@@ -1,10 +1,6 @@
 """What a licence file says."""
 
 import gc
-import os
-import signal
-import threading
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -13,24 +9,31 @@ from licencegate.licences.texts.holders import without_holder
 from licencegate.licences.texts.index import index
 from licencegate.licences.texts.library import sources
 from licencegate.licences.texts.reader import read_text
+from licencegate.parallel import in_parallel
 
 _WORTH_A_WORKER = 300_000
 """Characters that take longer to read than a process takes to start and warm up."""
 
-_BATCH = 60_000
 
-
-def read_texts(texts: Sequence[str], workers: int = 1, tick: Callable[[], None] | None = None) -> list[Reading]:
-    """One reading a text, in order. `tick` is called once for each text that is done."""
+def read_texts(
+    texts: Sequence[str], workers: int = 1, progress: Callable[[int, int], None] | None = None
+) -> list[Reading]:
+    """One reading a text, in order. `progress` is told how many distinct texts are done, of how many."""
     plain = [without_holder(text) for text in texts]
-    copies = Counter(plain)
-    readings: dict[str, Reading] = {}
+    distinct = sorted(set(plain), key=len, reverse=True)
+    workers = min(workers, sum(map(len, distinct)) // _WORTH_A_WORKER)
+    if workers > 1:
+        # Loaded once, before the workers are forked.
+        index()
+        sources()
+
+    def waiting(done: int) -> None:
+        if progress:
+            progress(done, len(distinct))
+
     with _collector_paused():
-        for text, reading in _read_all(list(copies), workers):
-            readings[text] = reading
-            if tick:
-                for _ in range(copies[text]):
-                    tick()
+        # Longest first, so that no worker is left with a huge text at the end.
+        readings = dict(zip(distinct, in_parallel(read_text, distinct, workers, waiting), strict=True))
     return [readings[text] for text in plain]
 
 
@@ -44,51 +47,3 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
-
-
-def _read_all(texts: list[str], workers: int) -> Iterator[tuple[str, Reading]]:
-    workers = min(workers, len(texts), sum(map(len, texts)) // _WORTH_A_WORKER)
-    left = dict(enumerate(texts))
-    if workers > 1 and hasattr(os, "fork") and threading.active_count() == 1:
-        for number, reading in _read_on_workers(texts, workers):
-            yield left.pop(number), reading
-    for text in left.values():
-        yield text, read_text(text)
-
-
-def _read_on_workers(texts: Sequence[str], workers: int) -> Iterator[tuple[int, Reading]]:
-    """As many readings as the workers manage. A sandbox may refuse processes, and then there are none."""
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
-    from multiprocessing import get_context
-
-    index()
-    sources()
-    try:
-        pool = ProcessPoolExecutor(workers, get_context("fork"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
-    except (OSError, NotImplementedError):
-        return
-    try:
-        for done in as_completed([pool.submit(_read_batch, batch) for batch in _batches(texts)]):
-            yield from done.result()
-    except (OSError, BrokenExecutor):
-        return
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _batches(texts: Sequence[str]) -> Iterator[list[tuple[int, str]]]:
-    """Longest first, so that no worker is left with a huge text at the end."""
-    batch: list[tuple[int, str]] = []
-    size = 0
-    for number, text in sorted(enumerate(texts), key=lambda item: -len(item[1])):
-        batch.append((number, text))
-        size += len(text)
-        if size >= _BATCH:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-def _read_batch(batch: list[tuple[int, str]]) -> list[tuple[int, Reading]]:
-    return [(number, read_text(text)) for number, text in batch]

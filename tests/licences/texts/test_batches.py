@@ -1,4 +1,4 @@
-import concurrent.futures
+import os
 
 import pytest
 
@@ -15,14 +15,13 @@ BATCH = [MIT, "", BSD_3, MIT + "No commercial use.", "Licensed under the GPLv2 o
 @pytest.fixture
 def eager_workers(monkeypatch):
     monkeypatch.setattr(texts, "_WORTH_A_WORKER", 1)
-    monkeypatch.setattr(texts, "_BATCH", 1)
 
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_a_reading_depends_on_nothing_but_its_text(eager_workers, workers):
-    ticks = []
-    assert read_texts(BATCH, workers, lambda: ticks.append(1)) == [read(text) for text in BATCH]
-    assert len(ticks) == len(BATCH)
+    told = []
+    assert read_texts(BATCH, workers, lambda *counts: told.append(counts)) == [read(text) for text in BATCH]
+    assert told[-1][0] == told[-1][1] > 1
 
 
 @pytest.mark.parametrize(
@@ -50,7 +49,7 @@ def test_texts_are_still_read_where_processes_are_refused(eager_workers, monkeyp
     def refuse(*_):
         raise PermissionError
 
-    monkeypatch.setattr(concurrent.futures, "ProcessPoolExecutor", refuse)
+    monkeypatch.setattr(os, "fork", refuse)
     assert read_texts(BATCH, 2) == [read(text) for text in BATCH]
 
 

@@ -1,0 +1,1 @@
+"""`licencegate fetch`: the only code that uses the network."""

@@ -1,0 +1,79 @@
+"""Recording a Go module. The user's `go` downloads it, into a temporary module cache."""
+
+import json
+import re
+
+from licencegate.ecosystems.go.sources import open_module
+from licencegate.ecosystems.go.survey import GoSurvey
+from licencegate.ecosystems.interface import Site, Survey
+from licencegate.ecosystems.records import Record
+from licencegate.ecosystems.walk import Item
+from licencegate.errors import GateError
+from licencegate.fetch.download import Downloader, Unavailable, complaint, find_tool
+from licencegate.files.tree import DiskTree
+
+_RELEASE = re.compile(r"\w[\w.~/-]*@v\d[\w.+-]*")
+
+
+class GoFetcher:
+    """What a record needs is known only once the import walk has been through every download."""
+
+    def __init__(self, downloader: Downloader, cache: str) -> None:
+        self._downloader = downloader
+        self._cache = cache
+        self.checksums: dict[tuple[str, str | None], str] = {}
+        """Of each module that was downloaded and verified."""
+        self._folders: dict[tuple[str, str | None], set[str]] = {}
+
+    def __call__(self, site: Site, item: Item, scratch: str) -> list[Record]:
+        go = find_tool(site, "go")
+        if go is None or not _RELEASE.fullmatch(f"{item.name}@{item.version}"):
+            raise Unavailable("its path or version is not a module's" if go else "go is not installed")
+        environ = {
+            **site.host.environ,
+            "GOMODCACHE": self._cache,
+            "GOFLAGS": "-modcacherw",
+            "GOTOOLCHAIN": "local",
+            "GOWORK": "off",
+            "GO111MODULE": "on",
+            "GIT_TERMINAL_PROMPT": "0",
+            # As in a build, go.sum is the authority where it has a line.
+            **({"GOSUMDB": "off"} if item.checksums else {}),
+        }
+        done = self._downloader.run([go, "mod", "download", "-json", f"{item.name}@{item.version}"], scratch, environ)
+        answer = json.loads(done.stdout) if done.stdout.startswith("{") else {}
+        if "Sum" not in answer:
+            raise complaint("go", answer.get("Error") or done.stderr)
+        if item.checksums and answer["Sum"] not in item.checksums:
+            raise GateError("what was downloaded does not have the checksum in go.sum")
+        self.checksums[item.name, item.version] = answer["Sum"]
+        return []
+
+    def record(self, survey: Survey, item: Item, earlier: Record | None) -> Record | None:
+        """With every folder that this or any other component imports, and those that were recorded before."""
+        release = item.name, item.version
+        code = (
+            open_module(DiskTree(self._cache), item.name, item.version or "", "") if release in self.checksums else None
+        )
+        if code is None:
+            return None
+        imported = _imported(survey, item)
+        folders = self._folders.setdefault(release, set())
+        folders.update(imported, (folder.removeprefix(".") for folder in (earlier.imports if earlier else ())))
+        imports = {}
+        for folder in folders:
+            found = code.imports(folder)
+            paths = [path for path in (found.paths if found else ()) if "." in path.partition("/")[0]]
+            imports[folder or "."] = tuple(sorted(paths))
+        # Every licensed folder is recorded, so that a newly imported one never changes an existing entry's licences.
+        dossier = code.dossier([*folders, *code.licensed_folders()])
+        return Record("go", item.name, item.version or "", self.checksums[release], dossier, imports=imports)
+
+
+def _imported(survey: Survey, item: Item) -> list[str]:
+    return survey.imported_folders(item) if isinstance(survey, GoSurvey) else []
+
+
+def lacks_imports(record: Record, survey: Survey, item: Item) -> bool:
+    """Whether a module's folders have been imported since it was recorded."""
+    return any((folder or ".") not in record.imports for folder in _imported(survey, item))

@@ -1,0 +1,22 @@
+"""The review as GitHub Actions annotations."""
+
+from licencegate.reports import diff_wording
+from licencegate.reports.escaping import printable
+from licencegate.reports.github import annotation, problem_annotations
+from licencegate.review.changes import Review
+
+
+def render(review: Review) -> str:
+    lines = [
+        annotation("warning", "The licence gate is loosened", [f"{change.subject}: {change.change}"])
+        for change in review.gate_changes
+        if change.loosens
+    ]
+    lines += problem_annotations(review.new_problems, review.folder)
+    for change in review.changes:
+        if change.needs_reason:
+            message = ["Say why it is needed, in the policy's [reasons]."]
+            location = change.package.location
+            lines.append(annotation("error", f"{change.package.name} has no reason", message, location, review.folder))
+    lines += (annotation("warning", "Licences", [warning]) for warning in review.warnings)
+    return "\n".join([*lines, printable(f"{diff_wording.headline(review)} {diff_wording.totals(review)}")]) + "\n"

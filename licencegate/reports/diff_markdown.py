@@ -1,0 +1,38 @@
+"""The review as a pull-request comment."""
+
+from licencegate.reports import diff_wording, wording
+from licencegate.reports.escaping import markdown as escape
+from licencegate.reports.markdown import bullets, problem_table, table
+from licencegate.review.changes import Review
+
+
+def render(review: Review) -> str:
+    gate = [(c.subject, c.change, "loosens the gate" if c.loosens else "") for c in review.gate_changes]
+    direct = [
+        (c.package.label, c.package.licence, c.package.verdict, diff_wording.reason(c), diff_wording.drags_in(c))
+        for c in review.changes
+        if c.newly_direct
+    ]
+    added = [
+        (c.package.label, c.package.licence, c.package.verdict, wording.where(c.component, c.package))
+        for c in review.of_kind("added")
+    ]
+    changed = [
+        (c.package.name, diff_wording.what_changed(c), c.package.verdict, wording.where(c.component, c.package))
+        for c in review.of_kind("changed")
+    ]
+    removed = [
+        (c.package.label, c.package.licence, wording.where(c.component, c.package)) for c in review.of_kind("removed")
+    ]
+    blocks = [
+        f"## Licence review: {diff_wording.headline(review).rstrip('.')}",
+        escape(diff_wording.totals(review)),
+        table("Changes to the gate itself", ("Where", "Change", "Effect"), gate),
+        problem_table("New problems", review.new_problems),
+        table("New direct dependencies", ("Package", "Licence", "Verdict", "Reason", "Drags in"), direct),
+        table("Added", ("Package", "Licence", "Verdict", "Component"), added),
+        table("Changed", ("Package", "Change", "Verdict", "Component"), changed),
+        table("Removed", ("Package", "Licence", "Component"), removed),
+        bullets("Warnings", review.warnings),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"

@@ -1,0 +1,56 @@
+"""The sentences that the formats of a review share."""
+
+from collections.abc import Iterator
+
+from licencegate.reports.wording import ARROW, count
+from licencegate.review.changes import Change, Review
+
+_NAMED = 12
+
+
+def headline(review: Review) -> str:
+    unexplained = sum(change.needs_reason for change in review.changes)
+    parts = [count(len(review.new_problems), "new problem")] if review.new_problems else []
+    parts += [f"{count(unexplained, 'reason')} lacking"] if unexplained else []
+    return f"Failed: {', '.join(parts)}." if parts else "Passed."
+
+
+def totals(review: Review) -> str:
+    counts = ", ".join(f"{len(review.of_kind(kind)):,} {kind}" for kind in ("added", "changed", "removed"))
+    old = f" Not counted: {count(review.old_problems, 'older problem')}." if review.old_problems else ""
+    return f"Since {review.base}: {counts}.{old}"
+
+
+def reason(change: Change) -> str:
+    if change.package.why:
+        return change.package.why
+    return "none given, and the policy requires one in [reasons]" if change.needs_reason else "none given"
+
+
+def drags_in(change: Change) -> str:
+    named = ", ".join(f"{package.label} ({package.licence or package.verdict})" for package in change.drags_in[:_NAMED])
+    rest = len(change.drags_in) - _NAMED
+    return (named or "nothing new") + (f" and {rest} more" if rest > 0 else "")
+
+
+def what_changed(change: Change) -> str:
+    return "; ".join(_differences(change))
+
+
+def _differences(change: Change) -> Iterator[str]:
+    before, after = change.before, change.package
+    assert before is not None
+    if before.version != after.version:
+        yield f"{before.version or 'any version'}{ARROW}{after.version or 'any version'}"
+    if before.licence is None and not before.evidence and before.verdict != "unknown":
+        yield f"{after.licence or 'licence not known'} (no evidence here of the earlier licence)"
+    elif before.licence != after.licence:
+        yield f"relicensed {before.licence or 'unknown'}{ARROW}{after.licence or 'not known'}"
+    elif before.version != after.version and after.licence:
+        yield f"still {after.licence}"
+    if before.scope != after.scope:
+        yield f"{before.scope}{ARROW}{after.scope}"
+    elif before.version == after.version and before.verdict != after.verdict:
+        yield f"{before.verdict}{ARROW}{after.verdict}"
+    if change.newly_direct:
+        yield "now a direct dependency"

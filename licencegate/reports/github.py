@@ -1,0 +1,36 @@
+"""The report as GitHub Actions annotations, on the line that brings each problem in."""
+
+from collections.abc import Iterable, Iterator
+
+from licencegate.files.tree import join
+from licencegate.model import Component, Location, Package, Report
+from licencegate.reports import wording
+from licencegate.reports.escaping import printable
+
+
+def render(report: Report) -> str:
+    lines = list(problem_annotations(report, report.folder))
+    lines += (annotation("warning", "Licences", [warning]) for warning in report.warnings)
+    return "\n".join([*lines, f"{wording.headline(report)} {wording.totals(report)}"]) + "\n"
+
+
+def problem_annotations(rows: Iterable[tuple[Component, Package]], folder: str) -> Iterator[str]:
+    for group in wording.grouped_problems(rows):
+        first = group[0][1]
+        level = "error" if first.fails else "warning"
+        if len(group) > 1:
+            title = f"{wording.count(len(group), 'package')} are missing"
+            yield annotation(level, title, [wording.some_labels(group), wording.advice(first)], first.location, folder)
+        else:
+            yield annotation(level, wording.title(first), wording.explanation(first), first.location, folder)
+
+
+def annotation(level: str, title: str, lines: Iterable[str], location: Location | None = None, folder: str = "") -> str:
+    properties = {"file": join(folder, location.file), "line": str(location.line or 1)} if location else {}
+    properties["title"] = title
+    written = ",".join(f"{k}={_data(value).replace(':', '%3A').replace(',', '%2C')}" for k, value in properties.items())
+    return f"::{level} {written}::{'%0A'.join(map(_data, lines))}"
+
+
+def _data(text: str) -> str:
+    return printable(text).replace("%", "%25")

@@ -1,0 +1,108 @@
+"""The report as one self-contained page."""
+
+import base64
+import hashlib
+import html
+from collections import Counter
+from collections.abc import Iterable
+from importlib.resources import files
+
+from licencegate.model import PROBLEMS, SCOPES, VERDICTS, Component, Package, Report
+from licencegate.reports import wording
+from licencegate.reports.escaping import visible
+
+_MOST_BARS = 10
+_ORDER = (*PROBLEMS, "excepted", "allowed", "skipped")
+
+
+def render(report: Report) -> str:
+    style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
+    # Nothing else can load or run, even if an escape were missed.
+    policy = f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'"
+    rows = sorted(report, key=lambda row: _ORDER.index(row[1].verdict))
+    warnings = f"<h2>Warnings</h2>\n{_list(report.warnings)}" if report.warnings else ""
+    return f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Dependency licences: {wording.headline(report)}</title>
+<style>{style}</style>
+<p class="faint">Dependency licences</p>
+<h1 class="{"good" if report.passed else "bad"}">{wording.headline(report)}</h1>
+<p>{wording.totals(report)}</p>
+<h2>Licences of the packages that were judged</h2>
+<div class="charts">{"".join(map(_chart, report.components))}</div>
+{warnings}
+<h2>Packages</h2>
+<form>
+<input type="search" name="search" placeholder="Search names, licences and evidence" aria-label="Search">
+{_select("verdict", [verdict for verdict in VERDICTS if report.summary[verdict]])}
+{_select("component", map(_name, report.components))}
+{_select("scope", SCOPES)}
+<output name="shown" class="faint"></output>
+</form>
+<table>
+<thead><tr><th>Verdict<th>Package<th>Licence<th>Component<th>Why</thead>
+<tbody>
+{"".join(_row(component, package) for component, package in rows)}</tbody>
+</table>
+<script>{script}</script>
+</html>
+"""
+
+
+def _text(text: str) -> str:
+    return html.escape(visible(text))
+
+
+def _digest(text: str) -> str:
+    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
+def _name(component: Component) -> str:
+    return f"{component.name} ({component.ecosystem})"
+
+
+def _tone(package: Package) -> str:
+    if package.fails:
+        return "bad"
+    return {"allowed": "good", "skipped": "faint"}.get(package.verdict, "careful")
+
+
+def _list(items: Iterable[str]) -> str:
+    return "<ul>" + "".join(f"<li>{_text(item)}</li>\n" for item in items) + "</ul>"
+
+
+def _select(name: str, values: Iterable[str]) -> str:
+    options = "".join(f'<option value="{_text(value)}">{_text(value)}</option>' for value in values)
+    return f'<select name="{name}" aria-label="{name}"><option value="">Every {name}</option>{options}</select>'
+
+
+def _chart(component: Component) -> str:
+    """The commonest licences, and every one that is not simply allowed."""
+    judged = [package for package in component.packages if package.verdict != "skipped"]
+    counts = Counter((package.elected or package.licence or package.verdict, _tone(package)) for package in judged)
+    ranked = counts.most_common()
+    shown = [found for at, found in enumerate(ranked) if at < _MOST_BARS or found[0][1] != "good"]
+    if rest := counts.total() - sum(number for _, number in shown):
+        shown.append(((wording.count(len(ranked) - len(shown), "other licence"), "good"), rest))
+    longest = max((number for _, number in shown), default=1)
+    bars = "".join(
+        f'<div class="bar {tone}"><span title="{_text(label)}">{_text(label)}</span>'
+        f'<svg aria-hidden="true"><rect height="100%" width="{max(100 * number / longest, 1.5):.1f}%"/></svg>'
+        f"<span>{number:,}</span></div>\n"
+        for (label, tone), number in shown
+    )
+    return f"<section><h3>{_text(_name(component))}</h3>\n{bars or '<p class=faint>None judged.</p>'}</section>\n"
+
+
+def _row(component: Component, package: Package) -> str:
+    details = [wording.chain(package), *wording.evidence_lines(package)]
+    details += [wording.advice(package)] if package.verdict in PROBLEMS else []
+    return (
+        f'<tr data-verdict="{package.verdict}" data-component="{_text(_name(component))}" data-scope="{package.scope}">'
+        f'<td class="{_tone(package)}">{package.verdict} <td>{_text(package.label)} '
+        f"<td>{_text(package.licence or '')} <td>{_text(component.name)} <span class=faint>{package.scope}</span> "
+        f"<td><details><summary>{_text(wording.cause(package))}</summary> {_list(details)}</details></tr>\n"
+    )

@@ -1,0 +1,47 @@
+"""The policy that `init` writes."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from licencegate.model import Report
+from licencegate.reports import wording
+from licencegate.reports.escaping import printable, toml_string
+from licencegate.reports.snippets import snippet
+
+_OPENING = """\
+# Which licences this repository's dependencies may have. `licencegate check` holds them to it.
+
+# The presets are default (no GPL, LGPL or AGPL), no-gpl, web-runtime and strict.
+extends = {extends}
+
+# also-allow = ["EPL-2.0"]      # more licences, for every component
+# first-party = ["@acme/*"]     # your own packages, which are not judged
+# require-reasons = true        # `licencegate diff` wants a [reasons] entry for each new direct dependency
+"""
+
+
+def render(report: Report, extends: str) -> str:
+    blocks = [_OPENING.format(extends=toml_string(extends)), *_components(report), *_failures(report)]
+    return "\n".join(blocks)
+
+
+def _components(report: Report) -> Iterator[str]:
+    names = Counter(component.name for component in report.components)
+    for at, component in enumerate(report.components):
+        name = component.name if names[component.name] == 1 else f"{component.name}-{component.ecosystem}"
+        key = name if name.replace("-", "").replace("_", "").isalnum() and name.isascii() else toml_string(name)
+        about = "" if at else "# A component can set any key for itself, such as allow or scopes.\n"
+        yield f'{about}[components.{key}]\npath = {toml_string(component.path)}\necosystem = "{component.ecosystem}"\n'
+
+
+def _failures(report: Report) -> Iterator[str]:
+    seen: set[tuple[str, ...]] = set()
+    for at, group in enumerate(wording.grouped_problems(report)):
+        component, package = group[0]
+        if not at:
+            yield "# These fail today. Remove each package, or uncomment its entry and give the reason.\n"
+        if package.remedy:
+            yield printable(f"# No evidence here for {wording.some_labels(group)}. {wording.advice(package)}") + "\n"
+        elif (lines := tuple(snippet(component, package))) not in seen:
+            seen.add(lines)
+            yield "".join(f"# {line}\n" for line in lines)

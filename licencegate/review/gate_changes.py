@@ -1,0 +1,70 @@
+"""What a change does to the policy and to `licences.lock`, which is how a gate gets loosened."""
+
+from collections.abc import Iterator, Sequence
+
+from licencegate.ecosystems.records import FILE, Record, Records
+from licencegate.model import Setting
+from licencegate.review.changes import GateChange
+
+_STRICTER_WHEN_LONGER = ("deny", "scopes")
+_STRICTEST_FIRST = {
+    "bundled": ("fail", "warn", "ignore"),
+    "platforms": ("all", "current"),
+    "require-reasons": ("true", "false"),
+}
+_ONE_BY_ONE = ("exceptions", "clarifications")
+
+
+def policy_changes(base: Sequence[Setting], head: Sequence[Setting]) -> Iterator[GateChange]:
+    """A component is compared in the keys that it sets itself on either side."""
+    old, new = ({(found.component, found.key): found.values for found in side} for side in (base, head))
+    for component, key in dict.fromkeys((*new, *old)):
+        before, after = (side.get((component, key), side.get((None, key), ())) for side in (old, new))
+        subject = f"{key} of {component}" if component else key
+        added = [value for value in after if value not in before]
+        removed = [value for value in before if value not in after]
+        if key in _STRICTEST_FIRST or key in ("path", "python"):
+            if added or removed:
+                order = _STRICTEST_FIRST.get(key, ())
+                ranks = [order.index(side[0]) for side in (before, after) if side and side[0] in order]
+                loosens = ranks[0] < ranks[1] if len(ranks) == 2 else bool(before) or key == "python"
+                yield GateChange(subject, f"{', '.join(before) or 'unset'} → {', '.join(after) or 'unset'}", loosens)
+            continue
+        for verb, values, loosens in (
+            ("adds", added, key not in _STRICTER_WHEN_LONGER),
+            ("drops", removed, key in (*_STRICTER_WHEN_LONGER, "clarifications")),
+        ):
+            groups = [[value] for value in values] if key in _ONE_BY_ONE else [values] if values else []
+            yield from (GateChange(subject, f"{verb} {', '.join(group)}", loosens) for group in groups)
+
+
+def record_changes(base: Records, head: Records) -> Iterator[GateChange]:
+    """A release does not change, so neither should its entry, beyond gaining folders that Go now imports."""
+    old: dict[tuple[str, ...], list[Record]] = {}
+    for record in base:
+        old.setdefault(record.key[:3], []).append(record)
+    for after in head:
+        earlier = old.get(after.key[:3], [])
+        if earlier and after not in earlier:
+            before = next((record for record in earlier if record.checksum == after.checksum), earlier[0])
+            if change := _difference(before, after):
+                yield GateChange(f"{FILE}: {after.name} {after.version}", change, loosens=True)
+
+
+def _difference(before: Record, after: Record) -> str | None:
+    said, says = _licences(before), _licences(after)
+    if said != says:
+        return f"{said} → {says}"
+    if before.checksum != after.checksum:
+        return "its checksum changed"
+    if before.dossier != after.dossier or before.requires != after.requires:
+        return "its recorded evidence changed"
+    if any(after.imports.get(folder, paths) != paths for folder, paths in before.imports.items()):
+        return "its recorded imports changed"
+    return None
+
+
+def _licences(record: Record) -> str:
+    files = (document.recorded.licence for document in record.dossier.documents if document.recorded)
+    named = dict.fromkeys(filter(None, (*(found.value for found in record.dossier.declarations), *files)))
+    return ", ".join(named) or "no licence"
