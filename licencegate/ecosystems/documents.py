@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from licencegate import limits
 from licencegate.dossier import Declaration, Document, Dossier, Part, Role
@@ -13,7 +13,6 @@ from licencegate.files.tree import Listing, Tree, join, leads_out, resolve, too_
 
 _POINTER = re.compile(r"\bsee licen[sc]e in (.{1,200})", re.IGNORECASE)
 _SAMPLES = frozenset({"test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__", "templates", ".git"})
-_STEM = re.compile("|".join(file_names.STEMS))
 _STUB_BYTES = 400
 
 
@@ -57,6 +56,8 @@ class Collector:
         return True
 
     def _escapes(self, path: str) -> bool:
+        if not self._tree.is_link(join(self._folder, path), self._folder):
+            return False
         real = self._tree.real(join(self._folder, path))
         tops = [self._tree.real(self._folder)]
         if self._anchor:
@@ -96,18 +97,17 @@ class Collector:
         if section := licence_section(text):
             self._documents.setdefault(path, Document("readme", self.source(path), section.encode("utf-8", "replace")))
 
-    def below(self, listing: Listing, skip: Iterable[str] = ()) -> Iterator[tuple[str, Role]]:
+    def below(self, listing: Listing, skip: Iterable[str] = ()) -> list[tuple[str, Role]]:
         """The licence files in every folder under the top one. Links are not followed."""
-        skipped = {*skip, *listing.links}
-        pending = [name for name in reversed(listing.folders) if name not in skipped and name not in _SAMPLES]
-        while pending:
-            folder = pending.pop()
-            files, folders, links = self.listing(folder)
-            if _STEM.search("/".join(files).lower()):
-                for name in files:
-                    if _STEM.search(name.lower()) and (role := file_names.role_of(name)) and name not in links:
-                        yield f"{folder}/{name}", role
-            pending += [f"{folder}/{name}" for name in folders if name not in _SAMPLES and name not in links]
+        skipped = {*skip, *listing.links, *_SAMPLES} if listing.folders else ()
+        tops = [join(self._folder, name) for name in listing.folders if name not in skipped]
+        start = len(self._folder) + bool(self._folder)
+        found: list[tuple[str, Role]] = []
+        for folder, files in self._tree.walk(tops, _SAMPLES):
+            for name in file_names.candidates(files):
+                if (role := file_names.role_of(name)) and role != "readme":
+                    found.append((f"{folder[start:]}/{name}", role))
+        return sorted(found)
 
     def add_bundled(self, paths: Iterable[tuple[str, Role]], *, may_be_link: bool = False) -> None:
         for path, role in paths:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from licencegate.dossier import Role
 
-STEMS = ("licen", "copying", "copyright", "notice", "third", "legal", "eula")
+STEMS = ("licen", "copying", "copyright", "notice", "legal", "eula")
 """One of these is in the lower-case name of every licence file below a package's top folder."""
 
 _CODE_AND_DATA = """a astro bat bin c cc cjs class cmake coffee cpp cs css csv cts dll exe flow gif go gz h hbs hpp ico
@@ -47,6 +47,13 @@ def role_of(name: str) -> Role | None:
     if (_LICENCE.search(name) or _NAMED_AFTER_ONE.fullmatch(name)) and not _NOT_FOR_THE_CODE.search(name):
         return "bundled" if _OF_OTHERS.search(name) else "own"
     return None
+
+
+def candidates(names: list[str]) -> list[str]:
+    """The names that have one of the STEMS. Most folders have none, and that is found out in one pass."""
+    folded = "/".join(names).lower()
+    stems = [stem for stem in STEMS if stem in folded]
+    return [name for name in names if any(stem in name.lower() for stem in stems)] if stems else []
 
 
 def is_licence_folder(name: str) -> bool:

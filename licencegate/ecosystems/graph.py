@@ -1,6 +1,6 @@
 """What every lockfile reader produces: entries and edges."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -44,7 +44,7 @@ class Entry:
     here: bool = True
     stray: bool = False
     declarations: tuple[Declaration, ...] = ()
-    archives: tuple[Archive, ...] = ()
+    archives: Iterable[Archive] = ()
     index: tuple[str, ...] = ()
     """The Python package indexes that its lockfile names, the main one first; "" stands for the user's own."""
     unpublished: bool = False

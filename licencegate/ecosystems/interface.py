@@ -8,12 +8,13 @@ from typing import Any
 
 from licencegate.dossier import Dossier
 from licencegate.ecosystems.documents import is_fork
-from licencegate.ecosystems.graph import Graph
-from licencegate.ecosystems.records import Records
+from licencegate.ecosystems.graph import Entry, Graph
+from licencegate.ecosystems.records import Record, Records
 from licencegate.ecosystems.walk import Item
 from licencegate.files.parsing import load_json, load_toml
 from licencegate.files.tree import DiskTree, Tree, leads_out
 from licencegate.host import Host
+from licencegate.model import Ecosystem
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +47,14 @@ class Site:
 
     def toml(self, path: str) -> dict[str, Any]:
         return load_toml(self.tree.read(path) or b"", path)
+
+    def recorded(self, ecosystem: Ecosystem, entries: list[Entry]) -> Record | None:
+        """What `fetch` recorded for the package that these entries lock."""
+        name, version = entries[0].name, entries[0].version
+        if not self.records.find(ecosystem, name, version, ()) or any(entry.unpublished for entry in entries):
+            return None
+        checksums = {archive.checksum for entry in entries for archive in entry.archives if archive.checksum}
+        return self.records.find(ecosystem, name, version, checksums)
 
     def inside(self, absolute: str) -> str | None:
         """A path on disk as a path from the top of the repository; None if it is outside."""

@@ -10,6 +10,7 @@ from licencegate.model import SCOPES, Scope
 
 Chain = tuple[str, ...]
 Reached = dict[str, tuple[Scope, Chain]]
+_UNSEEN = (None, ())
 
 
 @dataclass(slots=True)
@@ -48,18 +49,27 @@ def inventory(graph: Graph, separate: Collection[str] = ()) -> dict[str | None, 
     roots: dict[str | None, list[str]] = {None: []}
     for key, entry in graph.members():
         roots.setdefault(entry.folder if entry.folder in separate else None, []).append(key)
-    seeds = _seeds(graph, [key for keys in roots.values() for key in keys])
-    return {folder: _items(graph, keys, seeds if folder is None else []) for folder, keys in roots.items()}
+    reached = _walk(graph, [key for keys in roots.values() for key in keys], [])
+    seeds = _seeds(graph, reached)
+    if len(roots) == 1 and not seeds:
+        return {None: _items(graph, roots[None], [], reached)}
+    starts = {folder: (keys, seeds if folder is None else []) for folder, keys in roots.items()}
+    return {folder: _items(graph, *start, _walk(graph, *start)) for folder, start in starts.items()}
 
 
 def _wider(one: Scope, other: Scope) -> bool:
     return SCOPES.index(one) < SCOPES.index(other)
 
 
-def _seeds(graph: Graph, roots: list[str]) -> list[tuple[str, Scope]]:
+def _seeds(graph: Graph, reached: Reached) -> list[tuple[str, Scope]]:
     """Locked entries that the edges do not explain. They are never dropped, nor taken for dev without a word."""
-    reached = _walk(graph, roots, [])
-    targets = {edge.target for entry in graph.values() if not entry.first_party for edge in entry.edges}
+
+    def is_unexplained(key: str) -> bool:
+        floor = graph[key].floor
+        return key not in reached or bool(floor and _wider(floor, reached[key][0]))
+
+    left = [key for key, entry in graph.items() if entry.locked and entry.kind != "member" and is_unexplained(key)]
+    targets = {edge.target for e in graph.values() if not e.first_party for edge in e.edges} if left else set()
 
     def turn(key: str) -> tuple[int, bool]:
         """Wide before narrow, and what nothing requires before what may be reached through it."""
@@ -67,11 +77,9 @@ def _seeds(graph: Graph, roots: list[str]) -> list[tuple[str, Scope]]:
         return (SCOPES.index(floor) if floor else len(SCOPES) if key in targets else 0), key in targets
 
     seeds: list[tuple[str, Scope]] = []
-    for key in sorted((key for key, entry in graph.items() if entry.locked and entry.kind != "member"), key=turn):
-        floor = graph[key].floor
-        if key not in reached or (floor and _wider(floor, reached[key][0])):
-            seeds.append((key, floor or "runtime"))
-            _spread(graph, [(key, ())], floor or "runtime", reached, here_only=False)
+    for key in filter(is_unexplained, sorted(left, key=turn)):
+        seeds.append((key, scope := graph[key].floor or "runtime"))
+        _spread(graph, [(key, ())], scope, reached, here_only=False)
     return seeds
 
 
@@ -91,22 +99,22 @@ def _spread(graph: Graph, start: Iterable[tuple[str, Chain]], scope: Scope, reac
     while queue:
         key, chain = queue.popleft()
         entry = graph[key]
-        if (key in reached and reached[key][0] in settled) or (here_only and not entry.here):
+        if reached.get(key, _UNSEEN)[0] in settled or (here_only and not entry.here):
             continue
         if not entry.first_party and chain[-1:] != (entry.name,):
             chain = (*chain[: limits.NESTING], entry.name)
         reached[key] = scope, chain
         for target, edge_scope, here in entry.edges:
-            if edge_scope == "runtime" and (here or not here_only):
+            if edge_scope == "runtime" and (here or not here_only) and reached.get(target, _UNSEEN)[0] not in settled:
                 if entry.first_party or graph[target].name == entry.name:
                     queue.appendleft((target, chain))
                 else:
                     queue.append((target, chain))
 
 
-def _items(graph: Graph, roots: list[str], seeds: list[tuple[str, Scope]]) -> list[Item]:
-    reached = _walk(graph, roots, seeds)
-    needed_here = _walk(graph, roots, seeds, here_only=True)
+def _items(graph: Graph, roots: list[str], seeds: list[tuple[str, Scope]], reached: Reached) -> list[Item]:
+    is_all_here = all(entry.here and all(edge.here for edge in entry.edges) for entry in graph.values())
+    needed_here = reached if is_all_here else _walk(graph, roots, seeds, here_only=True)
     items: dict[tuple[str, str | None], Item] = {}
     by_key: dict[str, Item] = {}
     seeded = {key for key, _ in seeds}

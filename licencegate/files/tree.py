@@ -5,7 +5,7 @@ import os
 import posixpath
 import stat
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from licencegate import limits
@@ -57,9 +57,21 @@ class Tree(ABC):
     def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
         """A whole file; None for one that is not there."""
 
+    def walk(self, folders: list[str], skip: Collection[str]) -> Iterator[tuple[str, list[str]]]:
+        """These folders and all below them, in no set order, each with its files. Links are left out."""
+        pending = list(folders)
+        while pending:
+            files, below, links = self.listing(folder := pending.pop())
+            yield folder, [name for name in files if name not in links]
+            pending += [f"{folder}/{name}" for name in below if name not in skip and name not in links]
+
     def head(self, path: str, size: int) -> bytes:
         """At least the first `size` bytes of a file, for when the rest is seldom needed."""
         return self.read(path) or b""
+
+    def is_link(self, path: str, top: str) -> bool:
+        """Whether the path, or a folder between `top` and it, is a symbolic link."""
+        return False
 
     def real(self, path: str) -> str:
         """The path with its links followed."""
@@ -74,7 +86,7 @@ class DiskTree(Tree):
         self.root = root
 
     def absolute(self, path: str) -> str:
-        return path if os.path.isabs(path) else f"{self.root}/{path}"
+        return path if path[:1] == "/" or (path[1:2] == ":" and os.path.isabs(path)) else f"{self.root}/{path}"
 
     def listing(self, folder: str = "") -> Listing:
         files: list[str] = []
@@ -94,11 +106,33 @@ class DiskTree(Tree):
         folders.sort()
         return Listing(files, folders, links)
 
+    def walk(self, folders: list[str], skip: Collection[str]) -> Iterator[tuple[str, list[str]]]:
+        """The hottest loop of a scan, since `node_modules` holds tens of thousands of files."""
+        pending = list(folders)
+        while pending:
+            folder = pending.pop()
+            try:
+                entries = list(os.scandir(self.absolute(folder)))
+            except OSError as error:
+                raise _unreadable(self.absolute(folder), error) from error
+            files = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
+            if len(files) < len(entries):
+                others = (entry.name for entry in entries if entry.is_dir(follow_symlinks=False))
+                pending += [f"{folder}/{name}" for name in others if name not in skip]
+            yield folder, files
+
     def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
         return self._read(path, limit, None)
 
     def head(self, path: str, size: int) -> bytes:
         return self._read(path, 0, size) or b""
+
+    def is_link(self, path: str, top: str) -> bool:
+        while len(path) > len(top):
+            if os.path.islink(self.absolute(path)):
+                return True
+            path = path.rpartition("/")[0]
+        return False
 
     def real(self, path: str) -> str:
         return os.path.realpath(self.absolute(path)).replace(os.sep, "/")

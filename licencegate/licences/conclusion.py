@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from licencegate.dossier import Document, Dossier, Part, Reading
+from licencegate.dossier import Declaration, Document, Dossier, Part, Reading
 from licencegate.licences import kinship, spdx
 from licencegate.licences.declarations import ReadingOf, declared, meaning, pasted_text
 from licencegate.licences.expression import Expression, Term, all_of, substitute, terms
@@ -26,10 +26,9 @@ class Conclusion(NamedTuple):
 
 
 def texts_of(dossier: Dossier) -> Iterator[bytes]:
-    """Every text that `conclude` may ask the reading of."""
+    """The texts that `conclude` will ask the reading of."""
     yield from (document.content for document in dossier.documents if document.recorded is None)
-    declarations = (*dossier.declarations, *(found for part in dossier.parts for found in part.declarations))
-    yield from filter(None, map(pasted_text, declarations))
+    yield from filter(None, map(pasted_text, dossier.declarations))
 
 
 def conclude(copies: Sequence[Dossier], reading_of: ReadingOf) -> Conclusion:
@@ -191,9 +190,13 @@ def _unreadable_terms(own: list[File], claim: Expression | None) -> Iterator[tup
 
 
 def _parts(parts: Iterable[Part], reading_of: ReadingOf) -> Iterator[tuple[str, Grant]]:
+    # An SBOM repeats a few licences hundreds of times.
+    names: dict[tuple[Declaration, ...], list[str]] = {}
     for part in parts:
-        if licence := declared(part.declarations, reading_of, ()):
-            yield part.declarations[0].source, Grant(licence, True, False, (part.name,))
+        names.setdefault(part.declarations, []).append(part.name)
+    for declarations, components in names.items():
+        if licence := declared(declarations, reading_of, ()):
+            yield declarations[0].source, Grant(licence, True, False, tuple(components))
 
 
 def _bundled(further: list[tuple[str, Grant]], licence: Expression | None) -> tuple[Bundled, ...]:

@@ -1,6 +1,7 @@
 """Which licences are near enough to stand for one another."""
 
 import re
+from functools import cache
 
 from licencegate.licences import spdx
 
@@ -20,6 +21,7 @@ _GNU = re.compile(r"(?:LicenseRef-)?([AL]?GPL|GFDL)(?:-\d.*)?")
 _LIKENESS = re.compile(r"LicenseRef-.*-(?:like|style|derived|based|ish|compatible)\b.*", re.IGNORECASE)
 
 
+@cache
 def is_vague(licence: str) -> bool:
     """Whether a licence text could say more exactly what this name means."""
     return bool(spdx.family_members(licence) or licence == spdx.PUBLIC_DOMAIN or _LIKENESS.fullmatch(licence))
@@ -48,6 +50,7 @@ def same(one: str, other: str) -> bool:
     )
 
 
+@cache
 def supports(found: str, declared: str) -> bool:
     """Whether a text of `found` bears out a declaration."""
     if same(found, declared) or spdx.only(found) in spdx.versions(declared):

@@ -174,19 +174,13 @@ class NpmSurvey(Survey):
     def _add_recorded_bundles(self) -> None:
         """With nothing installed, only a parent's record knows of the dependencies in its tarball."""
         for entry in list(self.graph.values()):
-            record = None if (entry.name, entry.version) in self._copies else self._record([entry])
+            record = None if (entry.name, entry.version) in self._copies else self.site.recorded("npm", [entry])
             for name, version in map(split_at_sign, record.requires if record else ()):
                 if record and (inner := self.site.records.find("npm", name, version, [record.checksum])):
                     self._bundled_records[name, version] = inner
                 key = self._keys.get((name, version), [f"bundled:{name}@{version}"])[0]
                 self.graph.setdefault(key, Entry(name, version, entry.file, locked=False))
                 entry.edges.append(Edge(key))
-
-    def _record(self, entries: list[Entry]) -> Record | None:
-        checksums = {archive.checksum for entry in entries for archive in entry.archives if archive.checksum}
-        if any(entry.unpublished for entry in entries):
-            return None
-        return self.site.records.find("npm", entries[0].name, entries[0].version, checksums)
 
     def evidence(self, item: Item) -> list[Dossier]:
         entries = list(item.entries.values())
@@ -199,7 +193,7 @@ class NpmSurvey(Survey):
             for copy in copies:
                 copy.tree.release()
             return dossiers
-        if record := self._record(entries) or self._bundled_records.get((item.name, item.version)):
+        if record := self.site.recorded("npm", entries) or self._bundled_records.get((item.name, item.version)):
             recorded = record.cited()
             return [recorded._replace(declarations=recorded.declarations or locked)]
         # A pointer to a file is no evidence without the file.

@@ -94,7 +94,7 @@ class Builder:
         folder = self.folder_of(location)
         if folder is None:
             unpublished = bool(location and re.match(r"(?:git|hg|svn|bzr)\+", location))
-            entry = Entry(python_name(name), version, file, archives=tuple(archives), unpublished=unpublished)
+            entry = Entry(python_name(name), version, file, archives=archives, unpublished=unpublished)
             entry.index = (string(index),) if index else ()
             key = self.add(f"{file}:{entry.name}@{version}:{floor}:{marker}", entry, closed=closed)
             entry.here = self.holds(marker)

@@ -9,7 +9,6 @@ from licencegate.ecosystems.python.distribution import Distribution
 from licencegate.ecosystems.python.project import Project
 from licencegate.ecosystems.python.requirement import Requirement, parse_requirement, without_secrets
 from licencegate.ecosystems.python.requirements_file import Line
-from licencegate.ecosystems.records import Record
 from licencegate.model import Scope
 from licencegate.naming import python_name, same_python_version
 
@@ -28,12 +27,6 @@ class Linker:
             if copy.version == version or (version and copy.version and same_python_version(version, copy.version)):
                 return copy
         return None
-
-    def recorded(self, entries: list[Entry]) -> Record | None:
-        checksums = {archive.checksum for entry in entries for archive in entry.archives if archive.checksum}
-        if any(entry.unpublished for entry in entries):
-            return None
-        return self._builder.site.records.find("python", entries[0].name, entries[0].version, checksums)
 
     def add_lines(self, lines: list[tuple[Line, Scope]]) -> None:
         """The lines of every requirements file. Pins go first, so that a loose line can mean one of them."""
@@ -150,7 +143,7 @@ class Linker:
 
     def requirements_of(self, entry: Entry, extra: str | None) -> list[Requirement]:
         copy = self.installed(entry.name, entry.version)
-        record = None if copy else self.recorded([entry])
+        record = None if copy else self._builder.site.recorded("python", [entry])
         found = []
         for text in copy.requires() if copy else record.requires if record else ():
             # pip passes over what it cannot parse in old metadata.

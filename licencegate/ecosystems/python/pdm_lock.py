@@ -4,13 +4,14 @@ from typing import Any
 
 from licencegate.ecosystems.graph import Archive
 from licencegate.ecosystems.python.builder import Builder
+from licencegate.ecosystems.python.file_lists import Archives, load_lock
 from licencegate.ecosystems.python.requirements_file import parse_line
-from licencegate.files.parsing import array, dig, load_toml, string, table, unknown_version
+from licencegate.files.parsing import array, dig, string, table, unknown_version
 from licencegate.naming import python_name
 
 
 def read(content: bytes, file: str, builder: Builder) -> None:
-    lock = load_toml(content, file)
+    lock = load_lock(content, file)
     version = dig(lock, "metadata").get("lock_version")
     if str(version).partition(".")[0] not in ("2", "3", "4"):
         raise unknown_version(file, version)
@@ -33,7 +34,7 @@ def read(content: bytes, file: str, builder: Builder) -> None:
 
 def _add(item: dict[str, Any], old_files: dict[str, Any], file: str, builder: Builder) -> str:
     root = builder.projects[builder.site.folder]
-    files = array(item.get("files", old_files.get(f"{item['name']} {item.get('version')}")))
+    files = item.get("files", old_files.get(f"{item['name']} {item.get('version')}"))
     groups = list(map(python_name, array(item.get("groups"))))
     is_dev = [builder.extra_scope(g) == "dev" if g in root.extras else g in root.groups - {"default"} for g in groups]
     address = item.get("url") or item.get("path")
@@ -42,7 +43,9 @@ def _add(item: dict[str, Any], old_files: dict[str, Any], file: str, builder: Bu
         item["name"],
         item.get("version"),
         location="git+" if "git" in item else item.get("path"),
-        archives=[Archive(one.get("url", address), one["hash"], one.get("file", "")) for one in files],
+        archives=Archives(
+            file, files, lambda one: [Archive(one.get("url", address), one["hash"], one.get("file", ""))]
+        ),
         floor=None if not groups else "dev" if all(is_dev) else "runtime" if "default" in groups else None,
         marker=string(item.get("marker", "")),
         closed=True,

@@ -5,13 +5,14 @@ from typing import Any
 from licencegate.ecosystems.graph import Archive
 from licencegate.ecosystems.python import markers
 from licencegate.ecosystems.python.builder import Builder
+from licencegate.ecosystems.python.file_lists import Archives, load_lock
 from licencegate.ecosystems.python.requirement import from_table, parse_requirement, python_marker
-from licencegate.files.parsing import array, dig, load_toml, string, table, unknown_version
+from licencegate.files.parsing import array, dig, string, table, unknown_version
 from licencegate.naming import python_name
 
 
 def read(content: bytes, file: str, builder: Builder) -> None:
-    lock = load_toml(content, file)
+    lock = load_lock(content, file)
     metadata = dig(lock, "metadata")
     version = metadata.get("lock-version", "1.0" if "content-hash" in metadata else None)
     if version not in ("1.0", "1.1", "2.0", "2.1"):
@@ -40,7 +41,7 @@ def _add(item: dict[str, Any], old_files: dict[str, Any], file: str, builder: Bu
     source = dig(item, "source")
     kind = source.get("type")
     address = source.get("url") if kind in ("file", "url") else None
-    files = array(item.get("files", old_files.get(python_name(item["name"]))))
+    files = item.get("files", old_files.get(python_name(item["name"])))
     groups = array(item.get("groups")) or [item.get("category", "main")]
     written = item.get("markers", "")
     # A group without a marker needs the package everywhere.
@@ -52,7 +53,7 @@ def _add(item: dict[str, Any], old_files: dict[str, Any], file: str, builder: Bu
         item["name"],
         item["version"],
         location=source["url"] if kind == "directory" else "git+" if kind == "git" else None,
-        archives=[Archive(address, one["hash"], one["file"]) for one in files],
+        archives=Archives(file, files, lambda one: [Archive(address, one["hash"], one["file"])]),
         index=source.get("url") if kind == "legacy" else None,
         # "main" includes what is behind a dev extra, so only the walk can say runtime.
         floor=None if "main" in groups else "dev",

@@ -1,15 +1,18 @@
 """`pylock.toml` (PEP 751). Pipenv writes files that `packaging.pylock` rejects, so it is read directly."""
 
+from typing import Any
+
 from licencegate.ecosystems.graph import Archive
 from licencegate.ecosystems.python import markers
 from licencegate.ecosystems.python.builder import Builder
+from licencegate.ecosystems.python.file_lists import Archives, load_lock
 from licencegate.ecosystems.python.scopes import scope_of_name
-from licencegate.files.parsing import array, dig, load_toml, string, table, unknown_version
+from licencegate.files.parsing import array, dig, string, table, unknown_version
 from licencegate.naming import python_name
 
 
 def read(content: bytes, file: str, builder: Builder) -> None:
-    lock = load_toml(content, file)
+    lock = load_lock(content, file)
     version = lock.get("lock-version")
     if str(version).partition(".")[0] != "1":
         raise unknown_version(file, version)
@@ -22,18 +25,18 @@ def read(content: bytes, file: str, builder: Builder) -> None:
             for kind, name in markers.selections(marker)
             if (builder.extra_scope(name) == "runtime" if kind == "extras" else name in defaults)
         ]
-        files = [*array(item.get("wheels")), *(item[kind] for kind in ("sdist", "archive") if kind in item)]
         builder.add_locked(
             file,
             item["name"],
             item.get("version"),
             location="git+" if "vcs" in item else dig(item, "directory").get("path"),
-            archives=[
-                Archive(one.get("url") or one.get("path"), f"{name}:{digest}", one.get("name", ""))
-                for one in files
-                for name, digest in dig(one, "hashes").items()
-            ],
+            archives=Archives(file, item.get("wheels"), _archives, item.get("sdist"), item.get("archive")),
             index=item.get("index"),
             floor="runtime" if markers.can_hold(marker, shipped) and not is_dev_file else "dev",
             marker=marker,
         )
+
+
+def _archives(item: dict[str, Any]) -> list[Archive]:
+    address = item.get("url") or item.get("path")
+    return [Archive(address, f"{name}:{digest}", item.get("name", "")) for name, digest in dig(item, "hashes").items()]

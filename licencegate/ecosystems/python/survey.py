@@ -146,7 +146,7 @@ class PythonSurvey(Survey):
             # Conda strips some distributions of their licence files, and keeps its own word for the licence.
             spare = [p.dossier for p in conda.values() if copy.info in p.distributions and not dossier.declarations]
             return [dossier._replace(declarations=spare[0].declarations) if spare else dossier]
-        record = self._linker.recorded(list(item.entries.values()))
+        record = self.site.recorded("python", list(item.entries.values()))
         return [record.cited()] if record else []
 
     def is_on_disk(self, item: Item) -> bool:

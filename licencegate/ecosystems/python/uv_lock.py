@@ -4,9 +4,10 @@ from typing import Any
 
 from licencegate.ecosystems.graph import Archive, Edge
 from licencegate.ecosystems.python.builder import Builder
+from licencegate.ecosystems.python.file_lists import Archives, load_lock
 from licencegate.ecosystems.python.requirement import Requirement, extra_names
 from licencegate.errors import GateError
-from licencegate.files.parsing import array, dig, load_toml, string, table, unknown_version
+from licencegate.files.parsing import array, dig, string, table, unknown_version
 from licencegate.model import Scope
 from licencegate.naming import python_name
 
@@ -16,7 +17,7 @@ _FORKED = ("version", "source")
 
 
 def read(content: bytes, file: str, builder: Builder) -> None:
-    lock = load_toml(content, file)
+    lock = load_lock(content, file)
     if lock.get("version") != 1:
         raise unknown_version(file, lock.get("version"))
     members = set(map(python_name, array(dig(lock, "manifest").get("members"))))
@@ -52,11 +53,12 @@ def read(content: bytes, file: str, builder: Builder) -> None:
 def _add(item: dict[str, Any], members: set[str], file: str, builder: Builder) -> str:
     source = table(item["source"])
     folder = next((source[kind] for kind in _FOLDERS if kind in source), None)
-    files = [*array(item.get("wheels")), *([item["sdist"]] if "sdist" in item else [])]
-    archives = [
-        Archive(one.get("url") or source.get("url") or source.get("path"), one.get("hash"), one.get("filename", ""))
-        for one in files
-    ]
+    address = source.get("url") or source.get("path")
+
+    def convert(one: dict[str, Any]) -> list[Archive]:
+        return [Archive(one.get("url") or address, one.get("hash"), one.get("filename", ""))]
+
+    archives = Archives(file, item.get("wheels"), convert, item.get("sdist"))
     location = folder or ("git+" if "git" in source else None)
     version = item.get("version") if folder else item["version"]
     key = builder.add_locked(file, item["name"], version, location=location, archives=archives, closed=True)
