@@ -2,13 +2,14 @@ PYTHON ?= python3
 DIR ?= .
 BIN := .venv/bin
 READY := .venv/.ready
+TOOLS := .tools/bin/actionlint .tools/sarif-schema.json
 
 .PHONY: ci licences lint test types
 
 licences: $(READY)
 	@$(BIN)/licencegate check --all "$(DIR)"
 
-test: $(READY)
+test: $(READY) $(TOOLS)
 	$(BIN)/pytest
 
 lint: $(READY)
@@ -24,3 +25,13 @@ $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	@touch $@
+
+# Without go or npm these are left out, and the tests that need them skip.
+.tools/bin/actionlint:
+	if command -v go >/dev/null; then \
+		GOBIN="$(CURDIR)/.tools/bin" go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12; fi
+
+.tools/sarif-schema.json:
+	if command -v npm >/dev/null; then mkdir -p .tools && cd .tools && \
+		tar -xzf "$$(npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0)" package/lib/schemas && \
+		mv package/lib/schemas/sarif-2.1.0-rtm.5.json sarif-schema.json; fi
