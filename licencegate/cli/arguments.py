@@ -54,7 +54,13 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 
         parser.prog = "licencegate"
         parser.error(f'"{first}" is neither a command nor a folder{suggestion(first, list(_COMMANDS))}')
-    return parser.parse_intermixed_args(rest, argparse.Namespace(command=command))
+    parsed, extra = parser.parse_known_intermixed_args(rest, argparse.Namespace(command=command))
+    if first not in _COMMANDS and parsed.path in _COMMANDS and not os.path.exists(parsed.path):
+        parser.prog = "licencegate"
+        parser.error(f"the command comes before its options: licencegate {parsed.path} {first} ...")
+    if extra:
+        parser.error(f"unrecognised arguments: {' '.join(extra)}")
+    return parsed
 
 
 def parser_for(command: str) -> argparse.ArgumentParser:
@@ -75,11 +81,17 @@ def parser_for(command: str) -> argparse.ArgumentParser:
     if command == "fetch":
         add("--all", action="store_true", help="record every package, even one that is on disk")
     if command == "diff":
-        add("--base", required=True, metavar="REF_OR_REPORT", help="a git revision, or a saved JSON report")
+        add(
+            "--base",
+            required=True,
+            metavar="REF_OR_REPORT",
+            help="a git revision (REF... is where HEAD left REF), or a saved JSON report",
+        )
     formats: dict[str, Iterable[str]] = {"check": REPORT_FORMATS, "list": REPORT_FORMATS, "diff": DIFF_FORMATS}
     if command not in ("init", "fetch"):
         names = list(formats.get(command, ("text",) if command == "notices" else ("text", "json")))
         about = f"{', '.join(names)}; FORMAT=FILE writes a file and still prints the text, and may be repeated"
+        about = about if len(names) > 1 else argparse.SUPPRESS
         add("--format", action="append", default=[], metavar="FORMAT", help=about)
         add("--output", action="append", default=[], metavar="FILE", help="write to FILE instead of standard output")
         parser.set_defaults(formats=names)

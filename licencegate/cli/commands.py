@@ -15,7 +15,7 @@ from licencegate.host import Host
 from licencegate.readings import Readings
 from licencegate.reports import DIFF_FORMATS, REPORT_FORMATS, text
 from licencegate.reports.terminal import Terminal
-from licencegate.scan import Options, cache_folder, scan
+from licencegate.scan import Options, cache_folder, open_repository, scan, scan_repository
 
 
 def _options(arguments: Namespace, host: Host, console: Console) -> Options:
@@ -69,8 +69,10 @@ def why(arguments: Namespace, host: Host, console: Console) -> int:
     from licencegate.reports.why import find, render_json, render_text
 
     outputs = Outputs(arguments, console)
-    rows = find(scan(_options(arguments, host, console), host), arguments.package)
-    outputs.emit(lambda name, terminal: render_json(rows) if name == "json" else render_text(rows, terminal))
+    options = _options(arguments, host, console)
+    repository = open_repository(options, host)
+    rows, file = find(scan_repository(repository, options), arguments.package), repository.policy.file
+    outputs.emit(lambda name, terminal: render_json(rows) if name == "json" else render_text(rows, terminal, file))
     return 0
 
 

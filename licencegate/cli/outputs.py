@@ -1,6 +1,7 @@
 """Where each format goes."""
 
 import argparse
+import os
 from collections.abc import Callable
 
 from licencegate.cli.console import Console
@@ -10,7 +11,7 @@ from licencegate.reports.terminal import PLAIN, Terminal
 
 
 class Outputs:
-    """Checked before the scan, so that a misspelt format costs no time."""
+    """Checked before the scan, so that a misspelt format or folder costs no time."""
 
     def __init__(self, arguments: argparse.Namespace, console: Console) -> None:
         self._console = console
@@ -23,11 +24,14 @@ class Outputs:
                 raise GateError(f'{arguments.command} has no format "{name}"{hint}')
             file = file or (files.pop(0) if files else "-")
             self._targets.append((name.lower(), None if file == "-" else file))
+        if files:
+            raise GateError(f"--output {files[0]} has no --format of its own")
         printed = [name for name, file in self._targets if file is None]
-        if files or len(printed) > 1:
+        if len(printed) > 1:
             raise GateError("only one format can be printed; give each other a file, as in --format json=report.json")
         if not printed and (len(self._targets) > 1 or not arguments.output):
             self._targets.append(("text", None))
+        _check_writable([file for _, file in self._targets if file is not None])
 
     def emit(self, render: Callable[[str, Terminal], str]) -> None:
         """Files first, so that a closed pipe loses none of them."""
@@ -37,3 +41,19 @@ class Outputs:
         for name, file in self._targets:
             if file is None:
                 self._console.write(render(name, self._console.terminal))
+
+
+def _check_writable(files: list[str]) -> None:
+    paths = [os.path.realpath(file) for file in files]
+    for file, path in zip(files, paths, strict=True):
+        folder = os.path.dirname(path)
+        if os.path.isdir(path) or file.endswith("/"):
+            raise GateError(f"cannot write {file}: it is a folder")
+        if os.path.exists(file) and not os.path.isfile(file):
+            continue
+        if not os.path.isdir(folder):
+            raise GateError(f"cannot write {file}: there is no folder {os.path.dirname(file) or folder}")
+        if not os.access(folder, os.W_OK):
+            raise GateError(f"cannot write {file}: its folder is read-only")
+        if paths.count(path) > 1:
+            raise GateError(f"two formats would be written to {file}")

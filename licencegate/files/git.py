@@ -9,76 +9,141 @@ from collections.abc import Mapping
 
 from licencegate import limits
 from licencegate.errors import GateError
-from licencegate.files.tree import DiskTree, IndexedTree, Listing, leads_out, resolve, too_large
+from licencegate.files.tree import DiskTree, IndexedTree, Listing, Tree, leads_out, resolve, too_large
 
 _LINK = "120000"
 
 
-class GitTree(IndexedTree):
-    """What is outside the folder, or in a submodule, is read from the disk."""
+class Git:
+    """The `git` command in one folder, kept offline."""
 
-    def __init__(self, root: str, revision: str, environ: Mapping[str, str]) -> None:
-        self._disk = DiskTree(root)
+    def __init__(self, root: str, environ: Mapping[str, str]) -> None:
+        self.root = root
         # A hook's GIT_DIR is relative to the top of the work tree, and a partial clone must not go online.
-        self._environ = {k: v for k, v in environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")}
-        self._environ |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
-        self._command = ["git", "-C", root]
+        self.environ = {k: v for k, v in environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")}
+        self.environ |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
+        self._complaint = ""
+
+    def run(self, *arguments: str) -> str | None:
+        """Its output; None if it fails."""
+        try:
+            done = subprocess.run(["git", "-C", self.root, *arguments], env=self.environ, capture_output=True)
+        except OSError as error:
+            self._complaint = f"git cannot be run: {error.strerror}"
+            return None
+        self._complaint = os.fsdecode(done.stderr).partition("\n")[0].removeprefix("fatal: ")
+        return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+    def find(self, revision: str) -> str | None:
+        return self.run("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    def commit(self, written: str) -> str:
+        """`REF...` is, as for `git diff`, the commit at which HEAD left REF."""
+        shallow = self.run("rev-parse", "--is-shallow-repository")
+        if shallow is None:
+            raise GateError(f"cannot read {written} from git in {self.root}: {self._complaint}")
+        revision = re.sub(r"\.\.\.(HEAD)?$", "", written)
+        tip = self.find(revision)
+        if commit := self.run("merge-base", tip, "HEAD") if tip and revision != written else tip:
+            return commit
+        if shallow == "true":
+            lacking = f"the commit at which HEAD left {revision}" if tip else revision
+            raise GateError(f"this shallow clone lacks {lacking}; run: {self._fetch(revision, '--unshallow')}")
+        if tip:
+            raise GateError(f"{revision} and HEAD have no commit in common")
+        if revision.partition("/")[0] in self._remotes() and not self.find(re.split(r"[~^]", revision)[0]):
+            raise GateError(f"this clone lacks {revision}; if the remote has it, run: {self._fetch(revision)}")
+        raise GateError(f"{revision} is neither a git revision nor a saved report")
+
+    def spelt(self, *arguments: str) -> str:
+        """A command for the user to run from the working folder."""
+        folder = () if os.path.samefile(self.root, ".") else ("-C", self.root)
+        return shlex.join(("git", *folder, *arguments))
+
+    def _remotes(self) -> list[str]:
+        return (self.run("remote") or "").split()
+
+    def _fetch(self, revision: str, *options: str) -> str:
+        name = re.split(r"[~^]", revision)[0]
+        remotes = self._remotes()
+        named, _, branch = name.partition("/")
+        remote = named if named in remotes else remotes[0] if len(remotes) == 1 else "origin"
+        if self.find(name):
+            wanted = []
+        elif named in remotes and branch:
+            wanted = [f"{branch}:refs/remotes/{name}"]
+        elif re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", name):
+            wanted = [name]
+        elif re.fullmatch(r"[0-9a-f]{7,}|v?\d+\..*", name):
+            # Neither a short hash nor what may be a tag can be fetched by itself.
+            wanted = ["--tags", f"+refs/heads/*:refs/remotes/{remote}/*"]
+        else:
+            wanted = [f"{name}:{name}"]
+        return self.spelt("fetch", *options, remote, *wanted)
+
+
+class GitTree(IndexedTree):
+    """Paths above the folder and in submodules are of the same revision. Only those outside git are read from disk."""
+
+    def __init__(self, git: Git, revision: str) -> None:
+        self._git = git
+        self._disk = DiskTree(git.root)
         self._blobs: dict[str, tuple[str, str]] = {}
-        self._submodules: list[str] = []
-        self.commit = self._commit(revision)
-        listed = self._git("ls-tree", "-r", "-z", self.commit)
+        self._submodules: dict[str, str] = {}
+        self._commit = git.commit(revision)
+        self._prefix = (git.run("rev-parse", "--show-prefix") or "").rstrip("/")
+        listed = git.run("ls-tree", "-r", "-z", self._commit)
         if listed is None:
-            raise GateError(f"git cannot list the files of {revision}; run: git fetch --refetch origin")
+            raise GateError(f"this clone lacks the files of {revision}; run: {self._refetch()}")
         for row in filter(None, listed.split("\0")):
             about, _, path = row.partition("\t")
             mode, kind, blob = about.split()
             if kind == "commit":
-                self._submodules.append(path)
+                self._submodules[path] = blob
             else:
                 self._blobs[path] = mode, blob
         super().__init__(self._blobs)
         for path in self._submodules:
             self._folder(path)
+        self._others: dict[str, GitTree] = {}
         self._readers: dict[int, subprocess.Popen[bytes]] = {}
         """By process, since a forked worker cannot share its parent's pipe."""
 
     def close(self) -> None:
+        for other in self._others.values():
+            other.close()
         if reader := self._readers.pop(os.getpid(), None):
             reader.kill()
             reader.communicate()
 
-    def _git(self, *arguments: str) -> str | None:
-        try:
-            done = subprocess.run([*self._command, *arguments], env=self._environ, capture_output=True)
-        except OSError as error:
-            raise GateError(f"--base needs git to read a revision, and it cannot be run: {error.strerror}") from error
-        return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+    def _refetch(self) -> str:
+        return self._git.spelt("fetch", "--refetch", "--no-filter", "origin")
 
-    def _commit(self, revision: str) -> str:
-        """`REF...` is, as for `git diff`, the commit at which HEAD left REF."""
-        shallow = self._git("rev-parse", "--is-shallow-repository")
-        if shallow is None:
-            raise GateError(f"{revision} is not a saved report, and {self._disk.root} is not in a git repository")
-        wants_fork_point, revision = revision.endswith("..."), revision.removesuffix("...")
-        commit = self._git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
-        if commit and wants_fork_point:
-            commit = self._git("merge-base", commit, "HEAD")
-        if commit is None:
-            if shallow == "true":
-                raise GateError(f"this shallow clone lacks {revision}; run: {_fetch_command(revision)}")
-            raise GateError(f"{revision} is neither a git revision nor a saved report")
-        return commit
+    def _other(self, folder: str, commit: str) -> "GitTree":
+        if folder not in self._others:
+            self._others[folder] = GitTree(Git(resolve(self._git.root, folder), self._git.environ), commit)
+        return self._others[folder]
 
-    def _on_disk(self, path: str) -> bool:
-        return leads_out(path) or any(f"{path}/".startswith(f"{module}/") for module in self._submodules)
+    def _elsewhere(self, path: str) -> tuple[Tree, str] | None:
+        """The tree that holds a path that this one does not, and the path in it."""
+        if leads_out(path):
+            from_top = resolve(self._prefix, path)
+            if leads_out(from_top):
+                return self._disk, path
+            return self._other("../" * (self._prefix.count("/") + 1), self._commit), from_top
+        for module, commit in self._submodules.items():
+            if f"{path}/".startswith(f"{module}/") and os.path.exists(self._disk.absolute(f"{module}/.git")):
+                return self._other(module, commit), path[len(module) + 1 :]
+        return None
 
     def listing(self, folder: str = "") -> Listing:
-        return self._disk.listing(folder) if self._on_disk(folder) else super().listing(folder)
+        other = self._elsewhere(folder)
+        return other[0].listing(other[1]) if other else super().listing(folder)
 
     def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
         for _ in range(limits.NESTING):
-            if self._on_disk(path):
-                return self._disk.read(path, limit)
+            if other := self._elsewhere(path):
+                return other[0].read(other[1], limit)
             if path not in self._blobs:
                 return None
             mode, blob = self._blobs[path]
@@ -90,8 +155,10 @@ class GitTree(IndexedTree):
 
     def _blob(self, blob: str, path: str, limit: int) -> bytes:
         if os.getpid() not in self._readers:
-            pipe, command = subprocess.PIPE, [*self._command, "cat-file", "--batch"]
-            started = subprocess.Popen(command, env=self._environ, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+            pipe, command = subprocess.PIPE, ["git", "-C", self._git.root, "cat-file", "--batch"]
+            started = subprocess.Popen(
+                command, env=self._git.environ, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+            )
             self._readers[os.getpid()] = started
         reader = self._readers[os.getpid()]
         assert reader.stdin and reader.stdout
@@ -99,16 +166,8 @@ class GitTree(IndexedTree):
         reader.stdin.flush()
         header = reader.stdout.readline().split()
         if len(header) != 3:
-            raise GateError(f"this clone lacks the base's {path}; run: git fetch --refetch --no-filter origin")
+            raise GateError(f"this clone lacks the base's {path}; run: {self._refetch()}")
         if int(header[2]) > limit:
             self.close()
             raise too_large(f"the base's {path}", limit)
         return reader.stdout.read(int(header[2]) + 1)[:-1]
-
-
-def _fetch_command(revision: str) -> str:
-    name = re.split(r"[~^]", revision)[0]
-    if name in ("HEAD", "@") or re.fullmatch(r"[0-9a-f]{7,64}", name):
-        return "git fetch --unshallow origin"
-    target = f"refs/remotes/{name}" if name.startswith("origin/") else name
-    return f"git fetch --unshallow origin {shlex.quote(name.removeprefix('origin/') + ':' + target)}"

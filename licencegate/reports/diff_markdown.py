@@ -25,7 +25,7 @@ def render(review: Review) -> str:
         (c.package.label, c.package.licence, wording.where(c.component, c.package)) for c in review.of_kind("removed")
     ]
     blocks = [
-        f"## Licence review: {diff_wording.headline(review).rstrip('.')}",
+        f"## Licence review {diff_wording.headline(review).rstrip('.').lower()}",
         escape(diff_wording.totals(review)),
         table("Changes to the gate itself", ("Where", "Change", "Effect"), gate),
         problem_table("New problems", review.new_problems),

@@ -2,7 +2,7 @@
 
 from licencegate.reports import diff_wording, wording
 from licencegate.reports.terminal import PLAIN, Terminal
-from licencegate.reports.text import INDENT, closing, colour_of, problem_blocks
+from licencegate.reports.text import INDENT, closing, colour_of, problem_blocks, warning_blocks
 from licencegate.review.changes import Change, Review
 
 
@@ -21,8 +21,8 @@ def render(review: Review, terminal: Terminal = PLAIN) -> str:
         if changes := review.of_kind(kind):
             lines = [_line(change, terminal) for change in changes]
             blocks.append("\n".join([terminal.paint(f"{kind.title()} ({len(changes):,})", "bold"), *lines]))
+    blocks += warning_blocks(review.warnings, terminal)
     blocks += problem_blocks(review.new_problems, terminal)
-    blocks += (terminal.wrap(warning, INDENT, "warning", "yellow") for warning in review.warnings)
     blocks.append(closing(diff_wording.headline(review), diff_wording.totals(review), review.passed, terminal))
     return "\n\n".join(blocks) + "\n"
 
@@ -48,5 +48,5 @@ def _line(change: Change, terminal: Terminal) -> str:
     else:
         text = "  ".join(filter(None, (package.label, package.licence, place)))
     if change.kind == "removed":
-        return terminal.wrap(text, INDENT)
-    return terminal.wrap(text, INDENT, package.verdict, colour_of(package))
+        return terminal.wrap(text, INDENT, whole=[place])
+    return terminal.wrap(text, INDENT, package.verdict, colour_of(package), whole=[place])

@@ -18,7 +18,10 @@ def headline(review: Review) -> str:
 def totals(review: Review) -> str:
     counts = ", ".join(f"{len(review.of_kind(kind)):,} {kind}" for kind in ("added", "changed", "removed"))
     old = f" Not counted: {count(review.old_problems, 'older problem')}." if review.old_problems else ""
-    return f"Since {review.base}: {counts}.{old}"
+    loosened = sum(change.loosens for change in review.gate_changes)
+    gate = f" The gate is loosened in {count(loosened, 'place')}." if loosened else ""
+    branch, dots, _ = review.base.partition("...")
+    return f"Since {'leaving ' * bool(dots)}{branch}: {counts}.{gate}{old}"
 
 
 def reason(change: Change) -> str:
@@ -43,9 +46,11 @@ def _differences(change: Change) -> Iterator[str]:
     if before.version != after.version:
         yield f"{before.version or 'any version'}{ARROW}{after.version or 'any version'}"
     if before.licence is None and not before.evidence and before.verdict != "unknown":
-        yield f"{after.licence or 'licence not known'} (no evidence here of the earlier licence)"
+        yield f"{after.licence} (no evidence here of the earlier licence)" if after.licence else "licence not known"
+    elif after.licence is None and not after.evidence and after.verdict != "unknown":
+        yield f"was {before.licence or 'unknown'} (no evidence here of its licence now)"
     elif before.licence != after.licence:
-        yield f"relicensed {before.licence or 'unknown'}{ARROW}{after.licence or 'not known'}"
+        yield f"relicensed {before.licence or 'unknown'}{ARROW}{after.licence or 'unknown'}"
     elif before.version != after.version and after.licence:
         yield f"still {after.licence}"
     if before.scope != after.scope:

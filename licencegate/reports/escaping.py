@@ -6,7 +6,8 @@ import re
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
 # CI runners obey these in a job's log.
 _LOG_COMMAND = re.compile(r":(?=:[A-Za-z])|##(?=(?:vso|teamcity)?\[)")
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~!#$&]|(?<=www)\.|:(?=//|\w+:)")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~!#$&]|(?<=www)\.|:(?=//|\w+:)|^[-+]")
+_LIST_NUMBER = re.compile(r"^(\d+)(?=[.)](?: |$))")
 
 
 def visible(text: str) -> str:
@@ -26,7 +27,8 @@ def printable_lines(text: str) -> str:
 
 def markdown(text: str) -> str:
     """For prose or a table's cell. A word joiner after `@` keeps a package's scope from mentioning somebody."""
-    return _MARKUP.sub(r"\\\g<0>", printable(text)).replace("@", "@&#8288;")
+    text = _MARKUP.sub(r"\\\g<0>", printable(text).strip())
+    return _LIST_NUMBER.sub(r"\1\\", text).replace("@", "@&#8288;")
 
 
 def spreadsheet(text: str) -> str:

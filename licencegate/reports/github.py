@@ -19,8 +19,9 @@ def problem_annotations(rows: Iterable[tuple[Component, Package]], folder: str) 
         first = group[0][1]
         level = "error" if first.fails else "warning"
         if len(group) > 1:
-            title = f"{wording.count(len(group), 'package')} are missing"
-            yield annotation(level, title, [wording.some_labels(group), wording.advice(first)], first.location, folder)
+            title = f"{wording.count(len(group), 'package')} are {first.verdict}"
+            lines = [wording.some_labels(group), *wording.group_explanation(group)]
+            yield annotation(level, title, lines, first.location, folder)
         else:
             yield annotation(level, wording.title(first), wording.explanation(first), first.location, folder)
 

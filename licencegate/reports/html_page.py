@@ -4,10 +4,10 @@ import base64
 import hashlib
 import html
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 
-from licencegate.model import PROBLEMS, SCOPES, VERDICTS, Component, Package, Report
+from licencegate.model import PROBLEMS, SCOPES, Component, Package, Report
 from licencegate.reports import wording
 from licencegate.reports.escaping import visible
 
@@ -20,7 +20,9 @@ def render(report: Report) -> str:
     # Nothing else can load or run, even if an escape were missed.
     policy = f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'"
     rows = sorted(report, key=lambda row: _ORDER.index(row[1].verdict))
-    warnings = f"<h2>Warnings</h2>\n{_list(report.warnings)}" if report.warnings else ""
+    present = [verdict for verdict in _ORDER if report.summary[verdict]]
+    meanings = _folded("What the verdicts mean", [f"{verdict}: {wording.MEANINGS[verdict]}" for verdict in present])
+    warnings = _folded(wording.count(len(report.warnings), "warning"), report.warnings, "careful")
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -31,13 +33,13 @@ def render(report: Report) -> str:
 <p class="faint">Dependency licences</p>
 <h1 class="{"good" if report.passed else "bad"}">{wording.headline(report)}</h1>
 <p>{wording.totals(report)}</p>
+{meanings}{warnings}
 <h2>Licences of the packages that were judged</h2>
 <div class="charts">{"".join(map(_chart, report.components))}</div>
-{warnings}
 <h2>Packages</h2>
 <form>
 <input type="search" name="search" placeholder="Search names, licences and evidence" aria-label="Search">
-{_select("verdict", [verdict for verdict in VERDICTS if report.summary[verdict]])}
+{_select("verdict", present)}
 {_select("component", map(_name, report.components))}
 {_select("scope", SCOPES)}
 <output name="shown" class="faint"></output>
@@ -71,7 +73,17 @@ def _tone(package: Package) -> str:
 
 
 def _list(items: Iterable[str]) -> str:
-    return "<ul>" + "".join(f"<li>{_text(item)}</li>\n" for item in items) + "</ul>"
+    return "<ul>" + "".join(f"<li>{_text(wording.short_source(item))}</li>\n" for item in items) + "</ul>"
+
+
+def _folded(summary: str, items: Sequence[str], tone: str = "") -> str:
+    return f'<details><summary class="{tone}">{_text(summary)}</summary> {_list(items)}</details>' if items else ""
+
+
+def _bar_label(package: Package) -> str:
+    """For a problem, only the part that is at fault."""
+    licence = " AND ".join(package.offending) or package.elected or package.licence or package.verdict
+    return licence if " OR " in licence else " AND ".join(sorted(licence.split(" AND ")))
 
 
 def _select(name: str, values: Iterable[str]) -> str:
@@ -80,11 +92,12 @@ def _select(name: str, values: Iterable[str]) -> str:
 
 
 def _chart(component: Component) -> str:
-    """The commonest licences, and every one that is not simply allowed."""
+    """Every licence that is not simply allowed, and then the commonest."""
     judged = [package for package in component.packages if package.verdict != "skipped"]
-    counts = Counter((package.elected or package.licence or package.verdict, _tone(package)) for package in judged)
+    counts = Counter((_bar_label(package), _tone(package)) for package in judged)
     ranked = counts.most_common()
     shown = [found for at, found in enumerate(ranked) if at < _MOST_BARS or found[0][1] != "good"]
+    shown.sort(key=lambda found: found[0][1] == "good")
     if rest := counts.total() - sum(number for _, number in shown):
         shown.append(((wording.count(len(ranked) - len(shown), "other licence"), "good"), rest))
     longest = max((number for _, number in shown), default=1)
@@ -98,11 +111,12 @@ def _chart(component: Component) -> str:
 
 
 def _row(component: Component, package: Package) -> str:
-    details = [wording.chain(package), *wording.evidence_lines(package)]
-    details += [wording.advice(package)] if package.verdict in PROBLEMS else []
+    details = [wording.advice(package)] if package.verdict in PROBLEMS else []
+    details += [f"needed because: {package.why}"] if package.why else []
+    details += [wording.chain(package), *wording.evidence_lines(package)]
     return (
         f'<tr data-verdict="{package.verdict}" data-component="{_text(_name(component))}" data-scope="{package.scope}">'
         f'<td class="{_tone(package)}">{package.verdict} <td>{_text(package.label)} '
         f"<td>{_text(package.licence or '')} <td>{_text(component.name)} <span class=faint>{package.scope}</span> "
-        f"<td><details><summary>{_text(wording.cause(package))}</summary> {_list(details)}</details></tr>\n"
+        f"<td>{_folded(wording.cause(package), details)}</tr>\n"
     )

@@ -1,19 +1,21 @@
 """The report as a pull-request comment or a job summary."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 from licencegate.model import Component, Package, Report
 from licencegate.reports import wording
 from licencegate.reports.escaping import markdown as escape
 
-_MOST_ROWS = 100
-"""A comment on GitHub holds 65,536 characters."""
+_MOST_CHARACTERS = 9000
+"""In a section. A review has up to seven, and a comment on GitHub holds 65,536 characters."""
 
 
 def render(report: Report, *, every_package: bool = False) -> str:
     blocks = [
-        f"## Licences: {wording.headline(report).rstrip('.')}",
+        f"## Licence check {wording.headline(report).rstrip('.').lower()}",
         escape(wording.totals(report)),
         problem_table("Problems", report),
         bullets("Warnings", report.warnings),
@@ -21,7 +23,7 @@ def render(report: Report, *, every_package: bool = False) -> str:
     ]
     if every_package:
         rows = [(p.label, p.licence, p.verdict, wording.where(component, p)) for component, p in report]
-        blocks.append(table("Packages", ("Package", "Licence", "Verdict", "Component"), rows, most=len(rows)))
+        blocks.append(table("Packages", ("Package", "Licence", "Verdict", "Component"), rows, whole=True))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -38,20 +40,25 @@ def problem_table(title: str, rows: Iterable[tuple[Component, Package]]) -> str:
         verdict = first.verdict if first.fails else f"{first.verdict} (only a warning)"
         if len(group) > 1:
             place = f"{component.name} ({component.ecosystem})"
-            cells.append((verdict, wording.some_labels(group), None, place, wording.advice(first)))
+            *facts, advice = wording.group_explanation(group)
+            why = f"{'; '.join(facts)}. {advice}"
+            cells.append((verdict, wording.some_labels(group), " AND ".join(first.offending), place, why))
         else:
             why = f"{wording.cause(first)}; {wording.chain(first)}. {wording.advice(first)}"
             cells.append((verdict, first.label, first.licence, wording.where(component, first), why))
     return table(title, ("Verdict", "Package", "Licence", "Component", "Why, and what to do"), cells)
 
 
-def table(title: str, columns: Sequence[str], rows: Sequence[Sequence[str | None]], most: int = _MOST_ROWS) -> str:
-    if not rows:
-        return ""
-    lines = [columns, ["---"] * len(columns), *([escape(cell or "") for cell in row] for row in rows[:most])]
-    rest = f"\n\nAnd {len(rows) - most:,} more, which the JSON format lists." if len(rows) > most else ""
-    return f"### {title}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines) + rest
+def table(title: str, columns: Sequence[str], rows: Sequence[Sequence[str | None]], *, whole: bool = False) -> str:
+    lines = [f"| {' | '.join(escape(cell or '') for cell in row)} |" for row in rows]
+    return _section(title, f"| {' | '.join(columns)} |\n{'| --- ' * len(columns)}|\n", lines, whole=whole)
 
 
 def bullets(title: str, items: Sequence[str]) -> str:
-    return f"### {title}\n\n" + "\n".join(f"- {escape(item)}" for item in items) if items else ""
+    return _section(title, "", [f"- {escape(item)}" for item in items])
+
+
+def _section(title: str, opening: str, lines: list[str], *, whole: bool = False) -> str:
+    shown = len(lines) if whole else bisect(list(accumulate(len(line) + 1 for line in lines)), _MOST_CHARACTERS)
+    rest = f"\n\nAnd {len(lines) - shown:,} more, which the JSON format lists." if shown < len(lines) else ""
+    return f"### {title}\n\n{opening}" + "\n".join(lines[:shown]) + rest if lines else ""

@@ -19,7 +19,8 @@ _MOST_COPYRIGHTS = 5
 
 def shipped(report: Report) -> list[Package]:
     """Runtime packages, less those for other platforms of which nothing is known."""
-    found = {p.purl: p for p in report.packages if p.scope == "runtime" and (p.verdict != "skipped" or p.evidence)}
+    with_texts_last = sorted(report.packages, key=lambda package: (not lacks_text(package), bool(package.licence)))
+    found = {p.purl: p for p in with_texts_last if p.scope == "runtime" and (p.verdict != "skipped" or p.evidence)}
     return sorted(found.values(), key=lambda package: (package.name.lower(), package.version or ""))
 
 

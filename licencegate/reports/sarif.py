@@ -5,28 +5,21 @@ from urllib.parse import quote
 
 from licencegate import __version__
 from licencegate.files.tree import join
-from licencegate.model import Component, Package, Report
+from licencegate.model import PROBLEMS, Component, Package, Report
 from licencegate.reports import wording
 from licencegate.reports.escaping import visible
 from licencegate.reports.json_report import dump
 
-_RULES = {
-    "denied": "Every way through the package's licence needs one that the policy denies.",
-    "unlisted": "The package's licence is not one that the policy allows.",
-    "unknown": "The package's licence cannot be identified.",
-    "missing": "The package is locked or required, and there is no evidence of its licence.",
-}
-
 
 def render(report: Report) -> str:
-    rules = [{"id": verdict, "shortDescription": {"text": meaning}} for verdict, meaning in _RULES.items()]
+    rules = [{"id": verdict, "shortDescription": {"text": wording.MEANINGS[verdict]}} for verdict in PROBLEMS]
     notes = [{"level": "warning", "message": _message(warning)} for warning in report.warnings]
     run = {
         "tool": {"driver": {"name": "licencegate", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
         "results": [_result(component, package, report.folder) for component, package in wording.problems(report)],
     }
-    return dump({"version": "2.1.0", "runs": [run]})
+    return dump({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
 
 
 def _result(component: Component, package: Package, folder: str) -> dict[str, Any]:

@@ -9,14 +9,15 @@ from licencegate.reports.escaping import printable, toml_string
 from licencegate.reports.snippets import snippet
 
 _OPENING = """\
-# Which licences this repository's dependencies may have. `licencegate check` holds them to it.
+# Which licences this repository's dependencies may have.
+# `licencegate check` holds them to it.
 
-# The presets are default (no GPL, LGPL or AGPL), no-gpl, web-runtime and strict.
+# The presets: default (no GPL, LGPL or AGPL), no-gpl, web-runtime and strict.
 extends = {extends}
 
-# also-allow = ["EPL-2.0"]      # more licences, for every component
-# first-party = ["@acme/*"]     # your own packages, which are not judged
-# require-reasons = true        # `licencegate diff` wants a [reasons] entry for each new direct dependency
+# also-allow = ["EPL-2.0"]    # more licences, for every component
+# first-party = ["@acme/*"]   # your own packages, which are not judged
+# require-reasons = true      # `diff` wants each new dependency in [reasons]
 """
 
 
@@ -26,9 +27,15 @@ def render(report: Report, extends: str) -> str:
 
 
 def _components(report: Report) -> Iterator[str]:
+    # A table here would replace the one in the policy that this extends.
+    if any(setting.component for setting in report.policy):
+        return
     names = Counter(component.name for component in report.components)
+    taken = set()
     for at, component in enumerate(report.components):
         name = component.name if names[component.name] == 1 else f"{component.name}-{component.ecosystem}"
+        name = f"{name}-{at}" if name in taken else name
+        taken.add(name)
         key = name if name.replace("-", "").replace("_", "").isalnum() and name.isascii() else toml_string(name)
         about = "" if at else "# A component can set any key for itself, such as allow or scopes.\n"
         yield f'{about}[components.{key}]\npath = {toml_string(component.path)}\necosystem = "{component.ecosystem}"\n'
@@ -37,11 +44,11 @@ def _components(report: Report) -> Iterator[str]:
 def _failures(report: Report) -> Iterator[str]:
     seen: set[tuple[str, ...]] = set()
     for at, group in enumerate(wording.grouped_problems(report)):
-        component, package = group[0]
+        package = group[0][1]
         if not at:
-            yield "# These fail today. Remove each package, or uncomment its entry and give the reason.\n"
+            yield "# These fail today. Remove each, or uncomment its entry and give the reason.\n"
         if package.remedy:
             yield printable(f"# No evidence here for {wording.some_labels(group)}. {wording.advice(package)}") + "\n"
-        elif (lines := tuple(snippet(component, package))) not in seen:
+        elif (lines := tuple(snippet(group))) not in seen:
             seen.add(lines)
             yield "".join(f"# {line}\n" for line in lines)

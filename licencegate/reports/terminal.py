@@ -1,6 +1,6 @@
 """Laying text out for a terminal."""
 
-import textwrap
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +8,9 @@ from licencegate.reports.escaping import printable
 
 _COLOURS = {"red": "1;31", "green": "32", "yellow": "33", "dim": "2", "bold": "1"}
 _WIDEST_COLUMN = 48
+_LAST_COLUMN = 12
+_GLUE = "\0"
+"""Stands for a space at which no line may break. Printable text has none of its own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,12 +22,15 @@ class Terminal:
     def paint(self, text: str, colour: str | None) -> str:
         return f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m" if self.colour and colour and text else text
 
-    def wrap(self, text: str, indent: int = 0, label: str = "", colour: str | None = None) -> str:
-        """Untrusted `text`, indented, with a label of ours in the margin."""
-        lines = [printable(text)]
+    def wrap(
+        self, text: str, indent: int = 0, label: str = "", colour: str | None = None, *, whole: Sequence[str] = ()
+    ) -> str:
+        """Untrusted `text`, indented, with a label of ours in the margin. Each of `whole` stays on one line."""
+        lines = [text := printable(text)]
         if self.width:
-            room = max(self.width - indent, 20)
-            lines = textwrap.wrap(lines[0], room, break_on_hyphens=False, break_long_words=False) or [""]
+            for part in map(printable, whole):
+                text = text.replace(part, part.replace(" ", _GLUE))
+            lines = _fill(text, max(self.width - indent, 20))
         margin = self.paint(label, colour) + " " * (indent - len(label))
         return margin + f"\n{' ' * indent}".join(lines)
 
@@ -44,14 +50,39 @@ class Terminal:
             min(sorted(map(len, column))[len(column) * 9 // 10 if len(column) > 20 and at else -1], _WIDEST_COLUMN)
             for at, column in enumerate(zip(*cells, strict=True))
         ]
+        if self.width and len(widths) > 2:
+            room = self.width - sum(widths[:-2]) - 2 * len(widths) - min(widths[-1], _LAST_COLUMN)
+            widths[-2] = max(min(widths[-2], room), 0)
         lines = []
         for row, colour in zip(cells, colours, strict=True):
-            line, edge = "", 0
-            for cell, width in zip(row, widths, strict=True):
+            line, edge = "  ", 2
+            for cell, width in zip(row[:-1], widths, strict=False):
                 edge += width + 2
                 line = f"{line}{cell}  ".ljust(edge)
-            lines.append(f"  {self.paint(row[0], colour)}{line[len(row[0]) :]}".rstrip())
+            if self.width and len(line) + len(row[-1]) > self.width:
+                start = edge - widths[-2] - 2
+                line = line[:start] + self.wrap(line[start:], start).lstrip() + "\n" + self._under(row[-1], edge)
+            else:
+                line = (line + row[-1]).rstrip()
+            lines.append(f"  {self.paint(row[0], colour)}{line[2 + len(row[0]) :]}")
         return lines
+
+    def _under(self, cell: str, column: int) -> str:
+        """A last cell on a line of its own: in its column, or as near as it fits."""
+        return self.wrap(cell, max(min(column, (self.width or 0) - len(cell)), 4))
+
+
+def _fill(text: str, room: int) -> list[str]:
+    """Broken at spaces, and a path that is longer than a line after a slash."""
+    lines = [""]
+    for word in re.findall(r" *[^ ]+", text):
+        is_long_path = len(word.lstrip()) > room and _GLUE not in word
+        for piece in re.split(r"(?<=/)", word) if is_long_path else [word]:
+            if lines[-1] and len(lines[-1]) + len(piece) > room:
+                lines.append(piece.lstrip())
+            else:
+                lines[-1] += piece
+    return [line.replace(_GLUE, " ") for line in lines]
 
 
 PLAIN = Terminal()

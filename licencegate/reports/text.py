@@ -11,16 +11,25 @@ INDENT = 10
 
 def render(report: Report, terminal: Terminal = PLAIN, *, every_package: bool = False, problems: bool = True) -> str:
     blocks = [_listing(component, terminal) for component in report.components] if every_package else []
+    # Problems come last, where they are still on the screen.
+    blocks += warning_blocks(report.warnings, terminal)
     if problems:
         blocks += problem_blocks(report, terminal)
-    blocks += (terminal.wrap(warning, INDENT, "warning", "yellow") for warning in report.warnings)
     blocks.append(closing(wording.headline(report), wording.totals(report), report.passed, terminal))
     return "\n\n".join(blocks) + "\n"
 
 
 def closing(headline: str, detail: str, passed: bool, terminal: Terminal) -> str:
     word = headline.split()[0]
-    return terminal.paint(word, "green" if passed else "red") + terminal.wrap(f"{headline} {detail}")[len(word) :]
+    text = terminal.wrap(f"{headline} {detail}")
+    if "\n" in text:
+        text = f"{terminal.wrap(headline)}\n{terminal.wrap(detail)}"
+    return terminal.paint(word, "green" if passed else "red") + text[len(word) :]
+
+
+def warning_blocks(warnings: Iterable[str], terminal: Terminal) -> Iterator[str]:
+    for warning in warnings:
+        yield terminal.wrap(wording.short_source(warning) if terminal.width else warning, INDENT, "warning", "yellow")
 
 
 def colour_of(package: Package) -> str:
@@ -31,13 +40,13 @@ def colour_of(package: Package) -> str:
 
 def problem_blocks(rows: Iterable[tuple[Component, Package]], terminal: Terminal) -> Iterator[str]:
     for group in wording.grouped_problems(rows):
-        yield _problem(*group[0], terminal) if len(group) == 1 else _missing(group, terminal)
+        yield _problem(*group[0], terminal) if len(group) == 1 else _several(group, terminal)
 
 
 def _problem(component: Component, package: Package, terminal: Terminal) -> str:
     subject = f"{package.label}  {package.licence or ''}".strip()
     lines = [terminal.heading(package.verdict, colour_of(package), subject, wording.where(component, package), INDENT)]
-    lines += (terminal.wrap(line, INDENT) for line in wording.explanation(package))
+    lines += (terminal.wrap(line, INDENT, whole=[wording.command(package)]) for line in wording.explanation(package))
     return "\n".join(lines + _only_a_warning(package, terminal))
 
 
@@ -45,15 +54,13 @@ def _only_a_warning(package: Package, terminal: Terminal) -> list[str]:
     return [] if package.fails else [terminal.wrap(f"Only a warning: the policy's warn has {package.verdict}.", INDENT)]
 
 
-def _missing(group: list[tuple[Component, Package]], terminal: Terminal) -> str:
+def _several(group: list[tuple[Component, Package]], terminal: Terminal) -> str:
     component, first = group[0]
-    place = f"{component.name} ({component.ecosystem})"
-    lines = [
-        terminal.heading("missing", colour_of(first), wording.count(len(group), "package"), place, INDENT),
-        terminal.wrap(wording.some_labels(group), INDENT),
-        terminal.wrap(f"there is no evidence of their licences in {', '.join(component.places)}", INDENT),
-        terminal.wrap(wording.advice(first), INDENT),
-    ]
+    subject = f"{wording.count(len(group), 'package')}  {' AND '.join(first.offending)}".strip()
+    place = f"{component.name} ({component.ecosystem})" if first.remedy else wording.where(component, first)
+    lines = [terminal.heading(first.verdict, colour_of(first), subject, place, INDENT)]
+    lines.append(terminal.wrap(wording.some_labels(group), INDENT, whole=[package.label for _, package in group]))
+    lines += (terminal.wrap(line, INDENT, whole=[wording.command(first)]) for line in wording.group_explanation(group))
     return "\n".join(lines + _only_a_warning(first, terminal))
 
 

@@ -12,13 +12,15 @@ from licencegate.reports.terminal import Terminal
 from licencegate.reports.text import INDENT, colour_of
 
 _MOST_CHAINS = 10
+_LONG_FOLDER = 30
 
 Row = tuple[Component, Package]
 
 
 def find(report: Report, written: str) -> list[Row]:
     """By name, or NAME@VERSION, in any letter case."""
-    name, version = written.strip(), ""
+    # A name that was copied from a Markdown report has a word joiner after its `@`.
+    name, version = written.replace("\u2060", "").strip(), ""
     for mark in ("==", "@"):
         if mark in name[1:]:
             name, _, version = name.rpartition(mark)
@@ -53,8 +55,40 @@ def render_json(rows: list[Row]) -> str:
     return dump({"schema": SCHEMA, "packages": packages})
 
 
-def render_text(rows: list[Row], terminal: Terminal) -> str:
-    return "\n\n".join("\n".join(_lines(component, package, terminal)) for component, package in rows) + "\n"
+def render_text(rows: list[Row], terminal: Terminal, policy_file: str | None = None) -> str:
+    blocks = []
+    for component, package in rows:
+        blocks.append("\n".join(_lines(component, package, terminal)))
+        if package.verdict in PROBLEMS:
+            file = policy_file or "licencegate.toml"
+            opening = "Or, to state its licence yourself" if package.remedy else "To accept it"
+            table = "tool.licencegate." if file.lower().endswith("pyproject.toml") else ""
+            blocks.append(terminal.wrap(f"{opening}, complete this and add it to {file}:"))
+            blocks.append("\n".join(snippet(_family(component, package), table)))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _family(component: Component, package: Package) -> list[Row]:
+    if package.verdict == "missing":
+        return [(component, package)]
+    groups = wording.grouped_problems((component, other) for other in component.packages)
+    return next(group for group in groups if any(member is package for _, member in group))
+
+
+def _evidence(package: Package, terminal: Terminal) -> list[str]:
+    """On a terminal, a long folder that the files share is named once."""
+    lines = list(wording.evidence_lines(package))
+    first = next((found.source for found in package.evidence if "/" in found.source), "")
+    folder = first.rpartition("/")[0] + "/"
+    site = first.removesuffix(wording.short_source(first))
+    if not terminal.width or len(folder) < _LONG_FOLDER:
+        return lines or ["none here"]
+    inside = [line.removeprefix(folder) for line in lines if line.startswith(folder)]
+    outside = [line.removeprefix(site) for line in lines if not line.startswith(folder)]
+    beside = (
+        [f"in {site}"] if site and any(line.startswith(site) for line in lines if not line.startswith(folder)) else []
+    )
+    return [f"in {folder}", *inside, *beside, *outside]
 
 
 def _lines(component: Component, package: Package, terminal: Terminal) -> Iterator[str]:
@@ -65,16 +99,12 @@ def _lines(component: Component, package: Package, terminal: Terminal) -> Iterat
     yield terminal.heading(package.verdict, colour_of(package), subject, wording.where(component, package), INDENT)
     yield from section("because", [wording.cause(package)])
     yield from section("rule", [package.rule] if package.rule else [])
-    yield from section("elected", [package.elected] if package.elected else [])
+    yield from section("elected", [package.elected] if package.elected and " OR " in (package.licence or "") else [])
     yield from section("reason", [package.why] if package.why else [])
     found = chains(component, package)
     routes = [wording.ARROW.join(chain) if len(chain) > 1 else wording.origin(package) for chain in found]
     rest = len(routes) - _MOST_CHAINS
     yield from section("via", routes[:_MOST_CHAINS] + [f"and {rest:,} more"] * (rest > 0))
-    yield from section("evidence", list(wording.evidence_lines(package)) or ["none here"])
+    yield from section("evidence", _evidence(package, terminal))
     if package.remedy:
-        yield from section("run", [package.remedy])
-    if package.verdict in PROBLEMS:
-        opening = "Or, to state its licence yourself" if package.remedy else "To accept it"
-        yield f"\n{opening}, complete this and add it to licencegate.toml:\n"
-        yield from snippet(component, package)
+        yield terminal.wrap(package.remedy, INDENT, "run", "dim", whole=[package.remedy])

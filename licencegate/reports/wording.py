@@ -1,5 +1,6 @@
 """The sentences that several formats share. They are plain text, which each format escapes for itself."""
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -7,7 +8,19 @@ from collections.abc import Iterable, Iterator
 from licencegate.model import PROBLEMS, SCOPES, Component, Package, Report
 
 ARROW = " → "
+MEANINGS = {
+    "allowed": "The policy allows the package's licence, or one of its choices.",
+    "excepted": "The package would fail, and an exception in the policy covers it.",
+    "skipped": "The package's scope is not judged, or it is only for another platform.",
+    "denied": "Every way through the package's licence needs one that the policy denies.",
+    "unlisted": "The package's licence is not one that the policy allows.",
+    "unknown": "The package's licence cannot be identified.",
+    "missing": "The package is locked or required, and there is no evidence of its licence.",
+}
 _NAMED = 8
+_SMALLEST_FAMILY = 3
+_STEM = re.compile(r"(@[^/]+/)?[^-/]+-")
+_SITE = re.compile(r"[^\s;]*/(?:site|dist)-packages/")
 
 
 def count(number: int, noun: str) -> str:
@@ -21,17 +34,41 @@ def problems(rows: Iterable[tuple[Component, Package]]) -> list[tuple[Component,
 
 
 def grouped_problems(rows: Iterable[tuple[Component, Package]]) -> list[list[tuple[Component, Package]]]:
-    """Each problem by itself, except that a component's missing packages with one remedy are together."""
+    """Each problem by itself, except for missing packages with one remedy, and a family that fails for one reason."""
     groups: dict[object, list[tuple[Component, Package]]] = {}
     for at, (component, package) in enumerate(problems(rows)):
-        key = (component.path, component.ecosystem, package.remedy) if package.verdict == "missing" else at
-        groups.setdefault(key, []).append((component, package))
-    return list(groups.values())
+        groups.setdefault((component.path, component.ecosystem, _kinship(package) or at), []).append(
+            (component, package)
+        )
+    found = []
+    for group in groups.values():
+        is_one = group[0][1].verdict == "missing" or len({package.name for _, package in group}) >= _SMALLEST_FAMILY
+        found += [group] if is_one else [[row] for row in group]
+    return found
+
+
+def _kinship(package: Package) -> object:
+    """A family is the likes of one library's builds for each platform: one stem, pulled in by one dependency."""
+    if package.verdict == "missing":
+        return (package.remedy,)
+    stem = _STEM.match(package.name)
+    if stem and len(package.via) > 1 and package.verdict != "unknown":
+        return stem[0], package.via[0], package.scope, package.verdict, package.reason, package.offending
+    return None
 
 
 def some_labels(group: list[tuple[Component, Package]]) -> str:
-    rest = len(group) - _NAMED
-    return ", ".join(package.label for _, package in group[:_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
+    named = _NAMED if group[0][1].verdict == "missing" else len(group)
+    rest = len(group) - named
+    return ", ".join(package.label for _, package in group[:named]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def group_explanation(group: list[tuple[Component, Package]]) -> list[str]:
+    """As `explanation`, for several packages at once."""
+    component, first = group[0]
+    if first.verdict == "missing":
+        return [f"there is no evidence of their licences in {', '.join(component.places)}", advice(first)]
+    return [cause(first), f"all via {first.via[0]}", advice(first).replace("Remove it", f"Remove {first.via[0]}")]
 
 
 def headline(report: Report) -> str:
@@ -73,9 +110,9 @@ def origin(package: Package) -> str:
     return f"a direct dependency, in {file}" if package.direct else f"listed in {file}"
 
 
-def short_source(source: str) -> str:
+def short_source(text: str) -> str:
     """Without the folders that every package in an environment shares."""
-    return source.rpartition("-packages/")[2]
+    return _SITE.sub("", text) if "-packages/" in text else text
 
 
 def basis(package: Package) -> str | None:
@@ -95,27 +132,34 @@ def basis(package: Package) -> str | None:
 
 
 def evidence_lines(package: Package) -> Iterator[str]:
-    """Everything that was read, each with its file."""
-    verbs = {
-        "declared": "declares",
-        "file": "reads as",
-        "readme": "reads as",
-        "clarification": "states",
-        "fault": "shows:",
-    }
+    """Everything that was read: one line a file."""
+    verbs = {"declared": "declares", "clarification": "states", "fault": "shows:"}
+    facts: dict[str, list[str]] = {}
     for found in package.evidence:
-        yield f"{found.source} {verbs[found.kind]} {found.value}" + ("" if found.exact else " (reworded)")
-    if package.conflict:
-        yield "these conflict, so all of them apply"
+        fact = f"{verbs.get(found.kind, 'reads as')} {found.value}" + ("" if found.exact else " (reworded)")
+        facts.setdefault(found.source, []).append(fact)
+    bundled: dict[str, list[str]] = {}
     for inner in package.bundled:
-        yield f"{inner.source} bundles {inner.licence}" + (f" ({inner.component})" if inner.component else "")
+        bundled.setdefault(inner.source, []).append(
+            inner.licence + (f" ({inner.component})" if inner.component else "")
+        )
+    for source, licences in bundled.items():
+        facts.setdefault(source, []).append(f"bundles {', '.join(licences)}")
+    yield from (f"{source} {'; '.join(found)}" for source, found in facts.items())
+    if package.conflict:
+        yield "the declaration and the files conflict, so both apply"
+
+
+def command(package: Package) -> str:
+    """The command in its advice."""
+    return package.remedy or f"licencegate why {shlex.quote(package.name)}"
 
 
 def advice(package: Package) -> str:
     """What to do about a problem."""
+    why = command(package)
     if package.remedy:
-        return f"Run: {package.remedy}"
-    why = f"licencegate why {shlex.quote(package.name)}"
+        return f"Run: {why}"
     if package.verdict == "unknown":
         return f"Read its terms, then record a clarification: {why} prints one to paste."
     if package.verdict == "unlisted":

@@ -1,12 +1,12 @@
 """Two reports, compared."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Literal, NamedTuple
 
-from licencegate.model import Component, Package, Report
+from licencegate.model import SCOPES, Component, Package, Report
 
 Row = tuple[Component, Package]
 
@@ -58,10 +58,7 @@ class Review:
 
 def compare(base: Report, head: Report) -> list[Change]:
     old, new = _by_name(base), _by_name(head)
-    # A component that was moved takes its old problems with it.
-    paths = {(component.path, component.ecosystem) for component in head.components}
-    moved = {package.purl: package for c, package in base if (c.path, c.ecosystem) not in paths}
-    known = {(component.path, component.ecosystem) for component in base.components}
+    moved = _moved(base, head)
     changes = []
     for key in sorted(old.keys() | new.keys()):
         was_direct = any(package.direct for _, package in old.get(key, ()))
@@ -71,12 +68,26 @@ def compare(base: Report, head: Report) -> list[Change]:
                 changes.append(Change("removed", *earlier))
                 continue
             before, package = earlier and earlier[1], later[1]
-            origin = before or (None if key[:2] in known else moved.get(package.purl))
+            origin = before or moved.get((key[0], package.purl))
             is_new = package.fails and not _failed_alike(origin, package)
             is_newly_direct = package.direct and not (was_direct or (origin and origin.direct))
             if before is None or is_new or is_newly_direct or _differs(before, package):
                 changes.append(Change("changed" if before else "added", *later, before, is_new, is_newly_direct))
     return _with_what_they_drag_in(changes)
+
+
+def _moved(base: Report, head: Report) -> dict[tuple[str, str], Package]:
+    """By new path and purl. A component that is moved, or split from its workspace, takes its old problems along."""
+    was, now = ({(c.path, c.ecosystem) for c in report.components} for report in (base, head))
+    fresh = [component for component in head.components if (component.path, component.ecosystem) not in was]
+    kept = {(component.path, package.purl) for component, package in head}
+    moved: dict[tuple[str, str], Package] = {}
+    for source in base.components:
+        is_gone = (source.path, source.ecosystem) not in now
+        for target in fresh:
+            if is_gone or source.path == "." or target.path.startswith(f"{source.path}/"):
+                moved |= {(target.path, p.purl): p for p in source.packages if (source.path, p.purl) not in kept}
+    return moved
 
 
 def _by_name(report: Report) -> dict[tuple[str, str, str], list[Row]]:
@@ -87,16 +98,21 @@ def _by_name(report: Report) -> dict[tuple[str, str, str], list[Row]]:
 
 
 def _pairs(old: list[Row], new: list[Row]) -> Iterator[tuple[Row | None, Row | None]]:
-    """A version is paired with itself, and the rest from the newest down."""
-    kept = {row[1].version: row for row in old}
-    yield from ((kept[row[1].version], row) for row in new if row[1].version in kept)
-    shared = kept.keys() & {row[1].version for row in new}
+    """A version is paired with itself, else with one of its major version, and the rest from the newest down."""
+    if len(old) > 1 or len(new) > 1:
+        old, new = (sorted(rows, key=_numbers, reverse=True) for rows in (old, new))
+        likenesses: tuple[Callable[[Row], object], ...] = (lambda row: row[1].version, lambda row: _numbers(row)[:1])
+        for likeness in likenesses:
+            for later in list(new):
+                at = next((at for at, earlier in enumerate(old) if likeness(earlier) == likeness(later)), None)
+                if at is not None:
+                    new = [row for row in new if row is not later]
+                    yield old.pop(at), later
+    yield from zip_longest(old, new)
 
-    def rest(rows: list[Row]) -> list[Row]:
-        left = [row for row in rows if row[1].version not in shared]
-        return sorted(left, key=lambda row: [n.zfill(20) for n in re.findall(r"\d+", row[1].version or "")])[::-1]
 
-    yield from zip_longest(rest(old), rest(new))
+def _numbers(row: Row) -> list[str]:
+    return [number.zfill(20) for number in re.findall(r"\d+", row[1].version or "")]
 
 
 def _differs(before: Package, after: Package) -> bool:
@@ -105,12 +121,14 @@ def _differs(before: Package, after: Package) -> bool:
 
 
 def _failed_alike(before: Package | None, after: Package) -> bool:
-    if before is None or not before.fails:
+    if before is None or not before.fails or SCOPES.index(after.scope) < SCOPES.index(before.scope):
         return False
     if "missing" in (before.verdict, after.verdict):
         # With no evidence for one side, only the very same version is known to be the same problem.
         return before.version == after.version
-    return before.verdict == after.verdict and set(after.offending) <= set(before.offending)
+    # A saved report need not say which licences offend.
+    is_no_worse = set(after.offending) <= set(before.offending) if before.offending else before.licence == after.licence
+    return before.verdict == after.verdict and is_no_worse
 
 
 def _with_what_they_drag_in(changes: list[Change]) -> list[Change]:

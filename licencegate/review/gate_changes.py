@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from licencegate.ecosystems.records import FILE, Record, Records
-from licencegate.model import Setting
+from licencegate.model import Report, Setting
 from licencegate.review.changes import GateChange
 
 _STRICTER_WHEN_LONGER = ("deny", "scopes")
@@ -30,6 +30,11 @@ def policy_changes(base: Sequence[Setting], head: Sequence[Setting]) -> Iterator
                 loosens = ranks[0] < ranks[1] if len(ranks) == 2 else bool(before) or key == "python"
                 yield GateChange(subject, f"{', '.join(before) or 'unset'} → {', '.join(after) or 'unset'}", loosens)
             continue
+        if component:
+            # What it only inherits is shown once, for the whole repository.
+            was, now = old.get((None, key), ()), new.get((None, key), ())
+            added = [value for value in added if value in was or value not in now]
+            removed = [value for value in removed if value in now or value not in was]
         for verb, values, loosens in (
             ("adds", added, key not in _STRICTER_WHEN_LONGER),
             ("drops", removed, key in (*_STRICTER_WHEN_LONGER, "clarifications")),
@@ -38,7 +43,7 @@ def policy_changes(base: Sequence[Setting], head: Sequence[Setting]) -> Iterator
             yield from (GateChange(subject, f"{verb} {', '.join(group)}", loosens) for group in groups)
 
 
-def record_changes(base: Records, head: Records) -> Iterator[GateChange]:
+def record_changes(base: Records, head: Records, report: Report) -> Iterator[GateChange]:
     """A release does not change, so neither should its entry, beyond gaining folders that Go now imports."""
     old: dict[tuple[str, ...], list[Record]] = {}
     for record in base:
@@ -49,6 +54,12 @@ def record_changes(base: Records, head: Records) -> Iterator[GateChange]:
             before = next((record for record in earlier if record.checksum == after.checksum), earlier[0])
             if change := _difference(before, after):
                 yield GateChange(f"{FILE}: {after.name} {after.version}", change, loosens=True)
+    # Without its entry another platform's package is skipped, whatever its licence.
+    for component, package in report:
+        dropped = old.get((component.ecosystem, package.name, package.version or ""))
+        if dropped and not package.evidence:
+            change = f"its entry ({_licences(dropped[0])}) is gone or no longer fits, in {component.name}"
+            yield GateChange(f"{FILE}: {package.label}", change, loosens=not package.fails)
 
 
 def _difference(before: Record, after: Record) -> str | None:

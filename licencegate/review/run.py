@@ -4,13 +4,14 @@ import os
 from contextlib import closing
 from dataclasses import replace
 
-from licencegate.ecosystems.records import Records, load_records
+from licencegate.ecosystems.records import FILE, Records, load_records
 from licencegate.errors import GateError
-from licencegate.files.git import GitTree
+from licencegate.files.git import Git, GitTree
 from licencegate.files.tree import DiskTree
 from licencegate.host import Host
 from licencegate.model import Report
 from licencegate.policy.loading import load_policy
+from licencegate.policy.rules import Policy
 from licencegate.policy.settings import settings_of
 from licencegate.reports.json_report import load_report
 from licencegate.review.changes import GateChange, Review, compare
@@ -19,22 +20,27 @@ from licencegate.scan import Options, Repository, open_repository, scan_reposito
 
 
 def review(options: Options, host: Host, base: str) -> Review:
+    if not base.strip():
+        raise GateError("--base is empty; give a git revision or a saved report")
     repository = open_repository(options, host)
+    git = Git(repository.top.disk.root, host.environ)
     warnings: list[str] = []
     gate_changes: list[GateChange] = []
-    if os.path.isfile(base):
-        before = load_report(DiskTree("").read(os.path.abspath(base)) or b"", base)
+    # A revision comes first, so that a file called `main` is not taken for the base.
+    if (os.path.isfile(base) or base.endswith(".json")) and not git.find(base):
+        before = _saved_report(base, warnings)
         after = scan_repository(repository, options)
-        if not before.policy:
-            warnings.append(f"{base} does not record its policy, so a change to the policy is not shown")
+    elif repository.binary:
+        raise GateError(f"{options.path} is not a folder, so its base must be a saved report")
     else:
-        with closing(GitTree(repository.top.disk.root, base, host.environ)) as tree:
+        with closing(GitTree(git, base)) as tree:
             after = scan_repository(repository, options)
-            before, gate_changes = _scan_revision(repository, options, tree, warnings)
+            selected = [word for c in after.components for word in (c.name, c.path)] if options.components else []
+            before, records = _scan_revision(repository, replace(options, components=selected), tree, warnings)
+        gate_changes += record_changes(records, repository.top.records, after)
         after = _without_strays(after, warnings)
     if options.components:
-        kept = {(component.path, component.ecosystem) for component in after.components}
-        before = replace(before, components=tuple(c for c in before.components if (c.path, c.ecosystem) in kept))
+        before = _only_those_of(before, after)
     if before.policy:
         gate_changes = [*policy_changes(before.policy, after.policy), *gate_changes]
     changes = compare(before, after)
@@ -45,24 +51,49 @@ def review(options: Options, host: Host, base: str) -> Review:
     return Review(base, tuple(changes), tuple(gate_changes), old_problems, tuple(warnings), after.folder)
 
 
-def _scan_revision(
-    head: Repository, options: Options, tree: GitTree, warnings: list[str]
-) -> tuple[Report, list[GateChange]]:
+def _saved_report(file: str, warnings: list[str]) -> Report:
+    content = DiskTree("").read(os.path.abspath(file))
+    if content is None:
+        raise GateError(f"there is no saved report {file}")
+    report = load_report(content, file)
+    if not report.policy:
+        warnings.append(f"{file} does not record its policy, so a change to the policy is not shown")
+    return report
+
+
+def _scan_revision(head: Repository, options: Options, tree: GitTree, warnings: list[str]) -> tuple[Report, Records]:
+    policy, records = head.policy, Records()
     try:
         is_there = not head.policy.file or not options.policy or tree.read(head.policy.file) is not None
         policy = load_policy(tree, head.top.disk.root, options.policy if is_there else "default")
+    except GateError as error:
+        warnings.append(f"a change to the policy is not shown, since the base's cannot be read: {error}")
+    try:
         records = load_records(tree)
     except GateError as error:
-        warnings.append(f"the base's policy and records were not used: {error}")
-        policy, records = head.policy, Records()
+        warnings.append(f"a change to {FILE} is not shown, since the base's cannot be read: {error}")
     # A team that brings in its first policy is held to it only in what the change adds.
-    judged_by = policy if policy.file else head.policy
+    judged_by = _in_todays_environments(policy, head.policy) if policy.file else head.policy
     top = replace(head.top, tree=tree, records=Records([*head.top.records, *records]))
     try:
-        report = scan_repository(head._replace(top=top, policy=judged_by), replace(options, components=()))
+        report = scan_repository(head._replace(top=top, policy=judged_by), options)
     except GateError as error:
         raise GateError(f"in the base: {error}") from error
-    return replace(report, policy=settings_of(policy)), list(record_changes(records, head.top.records))
+    return replace(report, policy=settings_of(policy)), records
+
+
+def _in_todays_environments(policy: Policy, head: Policy) -> Policy:
+    """The environment that the base's policy names may be gone."""
+    named = {section.path: section.rules.python for section in head.sections if section.rules.python}
+    sections = (replace(s, rules=replace(s.rules, python=named.get(s.path))) for s in policy.sections)
+    return replace(policy, sections=tuple(sections))
+
+
+def _only_those_of(base: Report, head: Report) -> Report:
+    kept = {(word, found.ecosystem) for found in head.components for word in (found.name, found.path)}
+    return replace(
+        base, components=tuple(c for c in base.components if {(c.name, c.ecosystem), (c.path, c.ecosystem)} & kept)
+    )
 
 
 def _without_strays(report: Report, warnings: list[str]) -> Report:

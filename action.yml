@@ -1,0 +1,58 @@
+name: licencegate
+description: Fail on any Python, Go or npm dependency whose licence the policy does not allow.
+
+inputs:
+  path:
+    description: The folder to judge.
+    default: .
+  base:
+    description: A git revision or a saved report. With it, only what the change brings in can fail.
+    default: ""
+  policy:
+    description: A policy file or a preset, in place of the repository's own policy.
+    default: ""
+  sarif:
+    description: A file to write every problem to, as SARIF.
+    default: ""
+
+runs:
+  using: composite
+  steps:
+    # The gate has a Python and an environment of its own, so it changes nothing that it judges.
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.12"
+        update-environment: false
+
+    - name: Install licencegate
+      shell: bash
+      env:
+        GATE_PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$GATE_PYTHON" -I -m venv "$RUNNER_TEMP/licencegate"
+        for scripts in "$RUNNER_TEMP"/licencegate/{Scripts,bin}; do [ ! -d "$scripts" ] || break; done
+        "$scripts/pip" install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+
+    - name: Judge the dependencies
+      shell: bash
+      env:
+        GATE_PATH: ${{ inputs.path }}
+        GATE_BASE: ${{ inputs.base }}
+        GATE_POLICY: ${{ inputs.policy }}
+        GATE_SARIF: ${{ inputs.sarif }}
+      run: |
+        for scripts in "$RUNNER_TEMP"/licencegate/{Scripts,bin}; do [ ! -d "$scripts" ] || break; done
+        # Packages that the job installed with a bare `pip install` are in the job's own Python.
+        if [ -z "$VIRTUAL_ENV$CONDA_PREFIX" ] && command -v python >/dev/null; then
+          VIRTUAL_ENV=$(python -I -c 'import sys; print(sys.prefix)')
+          export VIRTUAL_ENV
+        fi
+        scan=("$GATE_PATH" ${GATE_POLICY:+"--policy=$GATE_POLICY"})
+        report=(--format github --format "markdown=$GITHUB_STEP_SUMMARY")
+        if [ -z "$GATE_BASE" ]; then
+          "$scripts/licencegate" check "${scan[@]}" "${report[@]}" ${GATE_SARIF:+"--format=sarif=$GATE_SARIF"}
+        else
+          [ -z "$GATE_SARIF" ] || "$scripts/licencegate" list "${scan[@]}" --format sarif --output "$GATE_SARIF"
+          "$scripts/licencegate" diff "${scan[@]}" "${report[@]}" "--base=$GATE_BASE"
+        fi
