@@ -1,16 +1,17 @@
 PYTHON ?= python3
 DIR ?= .
+SECONDS_EACH ?= 60
 BIN := .venv/bin
 READY := .venv/.ready
 TOOLS := .tools/bin/actionlint .tools/sarif-schema.json
 
-.PHONY: ci licences lint test types
+.PHONY: bench ci compat fixtures fuzz licences lint managers mutants test types
 
 licences: $(READY)
 	@$(BIN)/licencegate check --all "$(DIR)"
 
 test: $(READY) $(TOOLS)
-	$(BIN)/pytest
+	$(BIN)/pytest --licences
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -20,6 +21,27 @@ types: $(READY)
 	$(BIN)/mypy
 
 ci: lint types test licences
+
+compat: $(READY)
+	$(BIN)/pytest tests/compat
+
+mutants: $(READY)
+	$(BIN)/python -m scripts.mutants
+
+fuzz: $(READY)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[fuzz]'
+	for target in $$($(BIN)/python -c 'from tests.support.fuzz_targets import TARGETS; print(*TARGETS)'); do \
+		$(BIN)/python -m scripts.fuzz $$target -max_total_time=$(SECONDS_EACH) || exit; done
+
+fixtures: $(READY)
+	$(BIN)/python -m scripts.regenerate_fixtures
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.run
+	$(BIN)/python -m benchmarks.scale
+
+managers: $(READY)
+	$(BIN)/python -m benchmarks.managers "$${TMPDIR:-/tmp}/licencegate-managers"
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
