@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, get_args
 
 from licencegate.dossier import Declaration, DeclarationKind, Document, Dossier, Finding, Part, Reading, Role
+from licencegate.errors import GateError
 from licencegate.files.parsing import array, load_toml, shape_of, string, table, unknown_version
 from licencegate.files.tree import Tree
 from licencegate.licences.expression import parse
@@ -25,8 +26,8 @@ class Record(NamedTuple):
     dossier: Dossier
     requires: tuple[str, ...] = ()
     """What a lockfile may not list: a wheel's `Requires-Dist`, or `name@version` for an npm bundled dependency."""
-    imports: Mapping[str, tuple[str, ...]] = {}
-    """For each folder of a Go module that is imported, what it imports from outside the standard library."""
+    imports: Mapping[str, tuple[str, ...] | None] = {}
+    """What each Go folder that the walk looked in imports from outside the standard library; None for no package."""
 
     @property
     def key(self) -> tuple[str, str, str, str]:
@@ -69,7 +70,20 @@ def load_records(tree: Tree) -> Records:
     if data.get("version") != VERSION:
         raise unknown_version(FILE, data.get("version"))
     with shape_of(FILE):
-        return Records([_record(table(item)) for item in array(data.get("package"))])
+        records: dict[tuple[str, ...], Record] = {}
+        for record in map(_record, array(_only(data, "version", "package").get("package"))):
+            if records.setdefault(record.key, record) != record:
+                raise ValueError(f"{record.name} {record.version} has two entries that differ; remove both")
+        return Records(records.values())
+
+
+def _only(value: object, *keys: str) -> dict[str, Any]:
+    """A key that is passed over could be the one that holds a licence."""
+    found = table(value)
+    for key in found:
+        if key not in keys:
+            raise ValueError(f'unknown key "{key[:40]}"')
+    return found
 
 
 def _choice(value: Any, words: tuple[Any, ...]) -> Any:
@@ -79,7 +93,10 @@ def _choice(value: Any, words: tuple[Any, ...]) -> Any:
 
 
 def _expression(value: object) -> str:
-    parse(string(value))
+    try:
+        parse(string(value))
+    except GateError as error:
+        raise ValueError(error) from error
     return string(value)
 
 
@@ -90,7 +107,8 @@ def _declarations(items: object) -> tuple[Declaration, ...]:
     )
 
 
-def _document(item: dict[str, Any]) -> Document:
+def _document(value: object) -> Document:
+    item = _only(value, "path", "role", "licence", "choice", "findings")
     licence = _expression(item["licence"]) if "licence" in item else None
     plain = [{"licence": licence}] if licence else []
     findings = tuple(
@@ -109,10 +127,11 @@ def _document(item: dict[str, Any]) -> Document:
     return Document(_choice(item["role"], get_args(Role)), string(item["path"]), b"", reading)
 
 
-def _record(item: dict[str, Any]) -> Record:
+def _record(value: object) -> Record:
+    item = _only(value, *Record._fields[:4], "declares", "bundles", "faults", "requires", "files", "imports")
     dossier = Dossier(
         _declarations(item.get("declares")),
-        tuple(map(_document, array(item.get("files")))),
+        tuple(map(_document, array(item["files"]))),
         tuple(Part(string(part["name"]), _declarations(part["declares"])) for part in array(item.get("bundles"))),
         tuple((string(fault["in"]), string(fault["fault"])) for fault in array(item.get("faults"))),
     )
@@ -123,7 +142,10 @@ def _record(item: dict[str, Any]) -> Record:
         string(item["checksum"]),
         dossier,
         tuple(map(string, array(item.get("requires")))),
-        {folder: tuple(map(string, array(paths))) for folder, paths in table(item.get("imports")).items()},
+        {
+            folder: None if paths is False else tuple(map(string, array(paths)))
+            for folder, paths in table(item.get("imports")).items()
+        },
     )
 
 
@@ -136,17 +158,21 @@ def render_records(records: Iterable[Record]) -> str:
         dossier = record.dossier
         lists: dict[str, list[Any]] = {
             "declares": _declared(dossier.declarations),
-            "files": [_file(document) for document in dossier.documents],
             "bundles": [{"name": part.name, "declares": _declared(part.declarations)} for part in dossier.parts],
             "faults": [{"in": source, "fault": fault} for source, fault in dossier.faults],
             "requires": list(record.requires),
+            # Last and never left out, so that an entry that is cut short cannot be taken for a whole one.
+            "files": [_file(document) for document in dossier.documents],
         }
         for key, items in lists.items():
             if items:
                 lines += [f"{key} = [", *(f"    {_toml(item)}," for item in items), "]"]
+        if not dossier.documents:
+            lines.append("files = []")
         if record.imports:
             lines.append("[package.imports]")
-            lines += (f"{_toml(folder)} = {_toml(list(paths))}" for folder, paths in sorted(record.imports.items()))
+            for folder, paths in sorted(record.imports.items()):
+                lines.append(f"{_toml(folder)} = {_toml(paths is not None and list(paths))}")
         blocks.append("\n".join(lines) + "\n")
     return "\n".join(blocks)
 

@@ -8,6 +8,7 @@ import netrc
 import os
 import re
 import shutil
+import ssl
 import subprocess
 import threading
 import urllib.error
@@ -37,11 +38,11 @@ class Unavailable(GateError):
 class Downloader:
     def __init__(self) -> None:
         self.stopping = threading.Event()
-        self._opener = urllib.request.build_opener()
+        # Left to itself, urllib loads every root certificate again for each connection.
+        self._opener = urllib.request.build_opener(urllib.request.HTTPSHandler(context=ssl.create_default_context()))
 
     def get(self, site: Site, address: str, target: str) -> None:
         """`address` is HTTP, or the path of an archive in the repository."""
-        address = expanded(address, site.host.environ)
         if not re.match(r"https?://", address, re.IGNORECASE):
             return _copy(site, address, target)
         for attempt in range(ATTEMPTS):
@@ -102,10 +103,6 @@ def complaint(tool: str, output: str) -> Unavailable:
     lines = [line.strip() for line in output.splitlines() if line.strip() and "log of this run" not in line]
     line = next((line for line in lines if re.search(r"\b(?:40[134]|429|5\d\d)\b", line)), lines[-1] if lines else "")
     return Unavailable(f"{tool} said: " + re.sub(r"\S*(?:://|[tT]oken|_auth)\S*", "...", line)[:200])
-
-
-def expanded(text: str, environ: Mapping[str, str]) -> str:
-    return re.sub(r"\$\{([A-Z0-9_]+)\}", lambda match: environ.get(match[1], match[0]), text)
 
 
 def _copy(site: Site, address: str, target: str) -> None:

@@ -3,7 +3,8 @@
 import json
 import re
 
-from licencegate.ecosystems.go.sources import open_module
+from licencegate.ecosystems.go.imports import Imports, is_remote
+from licencegate.ecosystems.go.sources import UNREAD, open_module
 from licencegate.ecosystems.go.survey import GoSurvey
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.records import Record
@@ -57,23 +58,25 @@ class GoFetcher:
         )
         if code is None:
             return None
-        imported = _imported(survey, item)
         folders = self._folders.setdefault(release, set())
-        folders.update(imported, (folder.removeprefix(".") for folder in (earlier.imports if earlier else ())))
-        imports = {}
-        for folder in folders:
-            found = code.imports(folder)
-            paths = [path for path in (found.paths if found else ()) if "." in path.partition("/")[0]]
-            imports[folder or "."] = tuple(sorted(paths))
+        folders.update(_looked_in(survey, item), ("" if f == "." else f for f in (earlier.imports if earlier else ())))
+        imports = {folder or ".": _written(code.imports(folder), survey) for folder in folders}
         # Every licensed folder is recorded, so that a newly imported one never changes an existing entry's licences.
         dossier = code.dossier([*folders, *code.licensed_folders()])
         return Record("go", item.name, item.version or "", self.checksums[release], dossier, imports=imports)
 
 
-def _imported(survey: Survey, item: Item) -> list[str]:
-    return survey.imported_folders(item) if isinstance(survey, GoSurvey) else []
+def _written(imports: Imports | None, survey: Survey) -> tuple[str, ...] | None:
+    if imports is None:
+        return None
+    paths = tuple(path for path in imports.paths if is_remote(path) or path in survey.graph)
+    return paths if imports.understood else (*paths, UNREAD)
+
+
+def _looked_in(survey: Survey, item: Item) -> set[str]:
+    return survey.folders_looked_in(item) if isinstance(survey, GoSurvey) else set()
 
 
 def lacks_imports(record: Record, survey: Survey, item: Item) -> bool:
     """Whether a module's folders have been imported since it was recorded."""
-    return any((folder or ".") not in record.imports for folder in _imported(survey, item))
+    return any((folder or ".") not in record.imports for folder in _looked_in(survey, item))

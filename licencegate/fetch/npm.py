@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+from typing import Any
 from urllib.parse import quote
 
 from licencegate.ecosystems import file_names
@@ -14,6 +15,8 @@ from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.fetch.download import Downloader, Unavailable, complaint, find_tool, verified
 from licencegate.files.archives import TarTree
+from licencegate.files.parsing import dig, load_yaml, shape_of, string
+from licencegate.files.tree import join
 
 # Anything else could be taken by npm for a path, a git address or an option.
 _RELEASE = re.compile(r"(?:@\w[\w.-]*/)?\w[\w.-]*@\d+\.\d+\.\d+[\w.-]*")
@@ -62,6 +65,9 @@ class NpmFetcher:
         folder = os.path.join(scratch, "packed")
         os.mkdir(folder)
         options = ["--ignore-scripts", "--fetch-retries=0", f"--pack-destination={folder}", *_quiet(scratch)]
+        if registry := self._yarn_registry(site, item):
+            scope = item.name.rpartition("/")[0]
+            options.append(f"--{scope}:registry={registry}" if scope else f"--registry={registry}")
         command = [npm, "pack", *options, "--", f"{item.name}@{item.version}"]
         done = self._downloader.run(command, site.disk.absolute(site.folder), site.host.environ)
         if done.returncode or not os.listdir(folder):
@@ -72,10 +78,26 @@ class NpmFetcher:
 
     def _usual_address(self, site: Site, item: Item, scratch: str) -> str | None:
         scope, _, bare = item.name.rpartition("/")
-        registry = (scope and self._setting(site, f"{scope}:registry", scratch)) or self._setting(
-            site, "registry", scratch
+        registry = (
+            self._yarn_registry(site, item)
+            or self._setting(site, f"{scope}:registry", scratch)
+            or self._setting(site, "registry", scratch)
         )
         return registry and f"{registry.rstrip('/')}/{item.name}/-/{quote(f'{bare}-{item.version}')}.tgz"
+
+    def _yarn_registry(self, site: Site, item: Item) -> str | None:
+        """npm does not read Yarn's settings, and would find a stranger's package of the same name."""
+        if not item.first.file.lower().endswith("yarn.lock"):
+            return None
+        scope = item.name.rpartition("/")[0].removeprefix("@")
+        settings: dict[str, Any] = {}
+        for folder in (site.host.home, site.folder):
+            file = join(folder, ".yarnrc.yml")
+            settings |= next(iter(load_yaml(site.disk.read(file) or b"", file)), {})
+        with shape_of(".yarnrc.yml"):
+            scoped = dig(settings, "npmScopes", scope).get("npmRegistryServer")
+            named = scoped or site.host.environ.get("YARN_NPM_REGISTRY_SERVER") or settings.get("npmRegistryServer")
+            return string(named) if named else None
 
     def _setting(self, site: Site, key: str, scratch: str) -> str | None:
         with self._lock:

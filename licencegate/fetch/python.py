@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from urllib.parse import unquote, urlsplit
 
@@ -21,13 +21,15 @@ from licencegate.ecosystems.python.requirements_file import parse_line
 from licencegate.ecosystems.records import Record
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
-from licencegate.fetch.download import Downloader, Unavailable, complaint, expanded, find_tool, verified
+from licencegate.fetch.download import Downloader, Unavailable, complaint, find_tool, verified
 from licencegate.files.archives import TarTree, ZipTree
 from licencegate.files.tree import Tree
 from licencegate.naming import same_python_version
 
 _RELEASE = re.compile(r"[a-z0-9][a-z0-9-]*==\w[\w.+!-]*")
 _LINK = re.compile(r"(?:Found link|Skipping link:.*?:) (https?://\S+)")
+_LOGIN = re.compile(r"https?://[^\s/]+@[^\s/'\"\\]+")
+_PIP_HASH = re.compile(r"sha(?:256|384|512):[0-9a-f]+")
 
 
 class PythonFetcher:
@@ -46,7 +48,7 @@ class PythonFetcher:
             ):
                 raise GateError("its archive does not hold that version")
             # An address in a requirement can hold a credential, and the name is all that is needed.
-            requires = tuple(re.sub(r"\s*@\s*\S+", " ", text).strip() for text in distribution.requires())
+            requires = tuple(re.sub(r"\s*@\s*\S+(?<!;)", " ", text).strip() for text in distribution.requires())
             return [Record("python", item.name, item.version or "", checksum, dossier, requires)]
         finally:
             tree.release()
@@ -57,7 +59,7 @@ class PythonFetcher:
         failures = []
         if address := next((found.url for found in archives if found.url), None):
             try:
-                self._downloader.get(site, address, file)
+                self._downloader.get(site, _expanded(address, site.host.environ), file)
                 return file
             except Unavailable as error:
                 failures.append(error)
@@ -71,9 +73,9 @@ class PythonFetcher:
 
     def _through_pip(self, site: Site, item: Item, archives: list[Archive], scratch: str) -> str:
         """pip would build an sdist to learn its name, so it gets only wheels. Its log tells where the rest are."""
-        pip = find_tool(site, "pip", "pip3")
+        pip = [found] if (found := find_tool(site, "pip", "pip3")) else [sys.executable, "-m", "pip"]
         environ = dict(site.host.environ)
-        main, *extra = [expanded(url, environ) for url in item.first.index] or [""]
+        main, *extra = [_expanded(url, environ) for url in item.first.index] or [""]
         # In variables, where other users of the machine cannot see a password.
         environ |= {k: v for k, v in (("PIP_INDEX_URL", main), ("PIP_EXTRA_INDEX_URL", " ".join(extra))) if v}
         environ |= {
@@ -83,22 +85,33 @@ class PythonFetcher:
             "COLUMNS": "9999",
         }
         folder = os.path.join(scratch, "wheels")
+        # Given the lockfile's hashes, pip passes over a wheel that was uploaded since.
+        hashes = "".join(f" --hash={checksum}" for checksum in sorted(item.checksums) if _PIP_HASH.fullmatch(checksum))
+        with open(os.path.join(scratch, "wanted.txt"), "w", encoding="utf-8") as stream:
+            stream.write(f"{item.name}=={item.version}{hashes}\n")
         command = [
-            *([pip] if pip else [sys.executable, "-m", "pip"]),
-            *("download", "-vv", "--no-deps", "--only-binary=:all:", "--ignore-requires-python", "--no-input"),
+            *pip,
+            *("download", "--no-deps", "--only-binary=:all:", "--ignore-requires-python", "--no-input"),
             *("--no-cache-dir", "--disable-pip-version-check", "--retries=2", f"--dest={folder}"),
             *_target(archives),
-            f"{item.name}=={item.version}",
+            "--requirement=wanted.txt",
         ]
         done = self._downloader.run(command, scratch, environ)
         if not done.returncode and os.path.isdir(folder) and os.listdir(folder):
             return os.path.join(folder, os.listdir(folder)[0])
-        for link in sorted(_links(done.stdout, item), key=_preference)[:1]:
-            self._downloader.get(
-                site, _with_login(link.url or "", (main, *extra)), file := os.path.join(scratch, "link")
-            )
+        # Only now, since logging every link takes pip longer than the download does.
+        log = self._downloader.run([*command, "-vv"], scratch, environ).stdout
+        for link in sorted(_links(log, item), key=_preference)[:1]:
+            settings = self._downloader.run([*pip, "config", "list"], scratch, environ).stdout
+            address = _with_login(link.url or "", [main, *extra, *_LOGIN.findall(settings)])
+            self._downloader.get(site, address, file := os.path.join(scratch, "link"))
             return file
         raise complaint("pip", done.stderr)
+
+
+def _expanded(address: str, environ: Mapping[str, str]) -> str:
+    """pip, Pipenv and PDM keep a password out of an address by naming a variable."""
+    return re.sub(r"\$\{([A-Z0-9_]+)\}", lambda match: environ.get(match[1], match[0]), address)
 
 
 def _file_name(archive: Archive) -> str:
@@ -149,11 +162,11 @@ def _links(log: str, item: Item) -> Iterator[Archive]:
             yield Archive(address, None)
 
 
-def _with_login(address: str, indexes: tuple[str, ...]) -> str:
+def _with_login(address: str, indexes: list[str]) -> str:
     """pip's log masks a password; the index that it came from still has it."""
     link = urlsplit(address)
     host = link.netloc.rpartition("@")[2]
-    same = (urlsplit(index).netloc for index in indexes if urlsplit(index).netloc.rpartition("@")[2] == host)
+    same = (urlsplit(index).netloc for index in indexes if urlsplit(index).netloc.endswith(f"@{host}"))
     return link._replace(netloc=next(same, host)).geturl()
 
 

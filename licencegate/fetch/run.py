@@ -2,13 +2,13 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from typing import NamedTuple
 
 from licencegate.components import Inventory
-from licencegate.dossier import Document, Dossier
+from licencegate.dossier import Document, Dossier, Finding, Reading
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.records import FILE, Record, Records, render_records
 from licencegate.ecosystems.walk import Item
@@ -19,8 +19,9 @@ from licencegate.fetch.npm import NpmFetcher
 from licencegate.fetch.python import PythonFetcher
 from licencegate.files.writing import write_atomically
 from licencegate.host import Host
-from licencegate.licences.conclusion import texts_of
+from licencegate.licences.conclusion import conclude, texts_of
 from licencegate.licences.declarations import meaning, pasted_text
+from licencegate.licences.expression import all_of, parse
 from licencegate.model import Ecosystem
 from licencegate.readings import Readings
 from licencegate.scan import Options, each_component, open_repository
@@ -63,7 +64,7 @@ class _Fetch:
         """In rounds, since a package's evidence can show what else is needed."""
         try:
             inventories = self._survey()
-            while jobs := list(self._jobs(inventories)):
+            while jobs := self._jobs(inventories):
                 self._fetch(jobs)
                 inventories = self._survey()
             if not self._options.components and not self._repository.binary and not self._failed:
@@ -98,16 +99,22 @@ class _Fetch:
         self._keep([record for record in modules if record])
         return inventories
 
-    def _jobs(self, inventories: list[Inventory]) -> Iterator[Job]:
+    def _jobs(self, inventories: list[Inventory]) -> list[Job]:
         known = Records(self._records.values())
+        due: dict[tuple[object, ...], Job] = {}
         for one in inventories:
             for item in filter(_is_release, one.items):
                 key = (one.ecosystem, item.name, item.version, *sorted(item.checksums))
-                record = _find(known, one, item)
-                is_recorded = record is not None and not lacks_imports(record, one.survey, item)
-                if key not in self._tried and not is_recorded and (self._everything or not one.survey.is_on_disk(item)):
-                    self._tried.add(key)
-                    yield one, item
+                if record := _find(known, one, item):
+                    is_due = lacks_imports(record, one.survey, item)
+                else:
+                    is_due = self._everything or not one.survey.is_on_disk(item)
+                if is_due and key not in self._tried:
+                    due.setdefault(key, (one, item))
+        # An npm package with no checksum may come in another's tarball, and then that copy is the one that ships.
+        due = {key: (one, item) for key, (one, item) in due.items() if item.checksums or one.ecosystem != "npm"} or due
+        self._tried.update(due)
+        return list(due.values())
 
     def _fetch(self, jobs: list[Job]) -> None:
         fetched: list[Record] = []
@@ -119,6 +126,10 @@ class _Fetch:
                     fetched += future.result()
                 except GateError as error:
                     self._failed.append((futures[future], str(error)))
+                except (OSError, ValueError) as error:
+                    # Its own words may quote an address.
+                    why = getattr(error, "strerror", None) or "its address or its archive is malformed"
+                    self._failed.append((futures[future], why))
                 if self._options.progress:
                     self._options.progress("Fetching", done, len(jobs))
         except BaseException:
@@ -144,8 +155,9 @@ class _Fetch:
     def _prune(self, inventories: list[Inventory]) -> None:
         known = Records(self._records.values())
         used = [record for one in inventories for item in one.items if (record := _find(known, one, item))]
-        # A bundled dependency is recorded under the checksum of the tarball that it came in.
-        checksums = {record.checksum for record in used}
+        # A bundled dependency is recorded under the checksum of the tarball that it came in, and goes with it.
+        bundled = {(release, record.checksum) for record in known for release in record.requires}
+        checksums = {r.checksum for r in used if (f"{r.name}@{r.version}", r.checksum) not in bundled}
         self._records = {key: record for key, record in self._records.items() if record.checksum in checksums}
 
     def _write(self) -> None:
@@ -163,12 +175,16 @@ def _find(known: Records, one: Inventory, item: Item) -> Record | None:
 
 
 def _as_read(dossier: Dossier, readings: Readings) -> Dossier:
-    """Readings in place of texts. A whole text in a metadata field becomes its licence's name and a bundled file."""
-    declarations, documents = [], list(dossier.documents)
+    """Readings in place of texts. A whole text in a metadata field becomes its licence's name and what it bundles."""
+    declarations = []
+    documents = [document._replace(content=b"", recorded=readings(document.content)) for document in dossier.documents]
     for declaration in dossier.declarations:
-        if text := pasted_text(declaration):
+        if pasted_text(declaration):
             declaration = declaration._replace(value=str(meaning(declaration, readings) or "UNKNOWN"))
-            documents.append(Document("bundled", declaration.source, text))
+            inside = [found for found in conclude([dossier], readings).bundled if found.source == declaration.source]
+            findings = tuple(Finding(found.licence, "text", 0, 0, component=found.component) for found in inside)
+            if findings:
+                licence = all_of(parse(found.licence) for found in inside)
+                documents.append(Document("bundled", declaration.source, b"", Reading(str(licence), findings)))
         declarations.append(declaration)
-    read = (document._replace(content=b"", recorded=readings(document.content)) for document in documents)
-    return dossier._replace(declarations=tuple(declarations), documents=tuple(read))
+    return dossier._replace(declarations=tuple(declarations), documents=tuple(documents))

@@ -15,8 +15,9 @@ _DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib
 class _Reopening:
     """A file that can give up its descriptor between reads, so that a zip's index is parsed only once."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, label: str) -> None:
         self._path = path
+        self._label = label
         self._stream: BinaryIO | None = None
 
     def _open(self) -> BinaryIO:
@@ -24,6 +25,9 @@ class _Reopening:
         return self._stream
 
     def read(self, size: int = -1, /) -> bytes:
+        # zipfile asks for the whole index at once, and makes an object of every line before they can be counted.
+        if size > limits.FILE_BYTES:
+            raise too_large(f"the index of {self._label}", limits.FILE_BYTES)
         return self._open().read(size)
 
     def seek(self, offset: int, whence: int = 0, /) -> int:
@@ -49,12 +53,13 @@ class ZipTree(IndexedTree):
         self._allowance = limits.UNPACKED_BYTES
         # Refuses a pipe or a device, which zipfile would wait on.
         DiskTree("").head(path, 1)
-        self._file = _Reopening(path)
+        self._file = _Reopening(path, self._label)
         try:
             self._archive = zipfile.ZipFile(self._file)
         except _DAMAGE as error:
-            self._file.release()
             raise GateError(f"{self._label} is not a readable zip file: {error}") from error
+        finally:
+            self._file.release()
         self._members = {member.filename: member for member in self._archive.infolist() if not member.is_dir()}
         if len(self._members) > limits.ARCHIVE_MEMBERS:
             raise GateError(f"{self._label} holds more than {limits.ARCHIVE_MEMBERS:,} files")
@@ -74,6 +79,9 @@ class ZipTree(IndexedTree):
         return self._inflate(self._members[path], size) if path in self._members else b""
 
     def _inflate(self, member: zipfile.ZipInfo, size: int) -> bytes:
+        # zipfile puts no bound on what a block of bzip2 or LZMA grows to.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise GateError(f"{member.filename} in {self._label} is compressed in a way that packages do not use")
         self._allowance -= min(size, member.file_size)
         if self._allowance < 0:
             raise too_large(f"what {self._label} unpacks to", limits.UNPACKED_BYTES)
@@ -90,11 +98,18 @@ class TarTree(IndexedTree):
     def __init__(self, path: str, label: str, wanted: Callable[[str, int], bool]) -> None:
         import tarfile
 
+        class Header(tarfile.TarInfo):
+            def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+                """tarfile's hook for subclasses. A long name or an extended header is about to be read whole."""
+                if not self.isfile() and self.size > limits.MEBIBYTE:
+                    raise too_large(f"a header in {label}", limits.MEBIBYTE)
+                return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
+
         self._label = label
         self._contents: dict[str, bytes] = {}
         kept = passed = 0
         try:
-            with tarfile.open(path, "r:*") as archive:
+            with tarfile.open(path, "r:*", tarinfo=Header) as archive:
                 for count, member in enumerate(archive):
                     passed += member.size
                     if count > limits.ARCHIVE_MEMBERS or passed > limits.DOWNLOAD_BYTES:

@@ -2,11 +2,14 @@
 
 import mmap
 import os
+import re
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 
 from licencegate.dossier import Dossier
+from licencegate.ecosystems.go.modfile import MOST_MODULES
 from licencegate.ecosystems.go.modules import find_source
 from licencegate.ecosystems.go.sources import Code, ModuleCache
 from licencegate.ecosystems.graph import Archive, Entry
@@ -29,7 +32,10 @@ class BinarySurvey(Survey):
         name = os.path.basename(path)
         self.places = [name, self._cache.label]
         with self._content() as content:
-            rows = [line.split("\t") for text in _module_lists(content) for line in text.splitlines()]
+            lines = (line for text in _module_lists(content) for line in text.splitlines())
+            rows = [line.split("\t") for line in islice(lines, MOST_MODULES + 1)]
+        if len(rows) > MOST_MODULES:
+            raise GateError(f"{path} records more than the limit of {MOST_MODULES:,} modules")
         if not rows:
             raise GateError(f"{path} is neither a folder nor a Go program that records its modules")
         key = None
@@ -64,7 +70,7 @@ class BinarySurvey(Survey):
         imported_as = next(iter(item.entries)).rpartition("@")[0]
         # A program keeps the names of its functions even when stripped, and they begin with their package's path.
         with self._content() as content:
-            linked = [f for f in source.licensed_folders() if content.find(f"{imported_as}/{f}".encode()) >= 0]
+            linked = [f for f in source.licensed_folders() if _names(content, f"{imported_as}/{f}")]
         return [source.dossier(linked)]
 
     def is_on_disk(self, item: Item) -> bool:
@@ -74,6 +80,13 @@ class BinarySurvey(Survey):
         if item.version is None:
             return "check the source tree, or name the module in first-party: it was built from a local folder"
         return f"licencegate fetch {shlex.quote(self.site.inside(self._path) or os.path.basename(self._path))}"
+
+
+def _names(content: mmap.mmap | bytes, package: str) -> bool:
+    """Whether a symbol is of this package or one below it. The linker escapes dots in a path's last part."""
+    above, _, last = package.rpartition("/")
+    spellings = (f"{last}/", f"{last.replace('.', '%2e')}.")
+    return bool(re.search(f"{re.escape(above)}/(?:{'|'.join(map(re.escape, spellings))})".encode(), content))
 
 
 def _archives(fields: list[str]) -> tuple[Archive, ...]:

@@ -1,25 +1,24 @@
 """The imports of Go source files, read as `go mod tidy` reads them: for every platform and tag at once."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from licencegate import limits
-from licencegate.files.tree import Listing, Tree, join
+from licencegate.files.tree import Listing, Tree, too_large
 from licencegate.model import Scope
 
-_GAP = rb"(?:[\s;]++|//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+\*/)*+"
-_SPEC = rb"[\w.\x80-\xff]*+" + _GAP + rb'(?:"[^"\n]*+"|`[^`]*+`)'
-_IMPORT = _GAP + rb"import" + _GAP + rb"(?:\((?:" + _GAP + _SPEC + rb")*+" + _GAP + rb"\)|" + _SPEC + rb")"
-_HEADER = re.compile(
-    rb"(?:\xef\xbb\xbf)?(" + _GAP + rb")package" + _GAP + rb"[\w\x80-\xff]++((?:" + _IMPORT + rb")*+)" + _GAP
-)
-_PATH = re.compile(rb'//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+\*/|["`]([^"`\n]*+)["`]')
-_BLOCK_COMMENT = re.compile(rb"//[^\n]*+|(/\*(?:[^*]++|\*(?!/))*+\*/)")
-_CONSTRAINT = re.compile(rb"^[ \t]*//go:build[ \t](.*)", re.MULTILINE)
-_OLD_CONSTRAINT = re.compile(rb"^[ \t]*//[ \t]*\+build[ \t](.*)", re.MULTILINE)
-_DECLARATIONS = (b"func", b"type", b"var", b"const")
-_HEAD_SIZES = (4096, 65536, limits.FILE_BYTES)
+_BLOCK = rb"/\*[^*]*+\*++(?:[^/][^*]*+\*++)*+/"
+_GAP = rb"[\s;]*+(?:(?://[^\n]*+|" + _BLOCK + rb")[\s;]*+)*+"
+# A path with an escape in it does not match, and so its file is not understood.
+_SPEC = rb"[\w.\x80-\xff]*+" + _GAP + rb"""(?:"[^"\n\\]{1,999}+"|`[^`\r\n]{1,999}+`)""" + _GAP
+_IMPORT = rb"import" + _GAP + rb"(?:\(" + _GAP + rb"(?:" + _SPEC + rb")*+\)" + _GAP + rb"|" + _SPEC + rb")"
+_PACKAGE = rb"package" + _GAP + rb"[\w\x80-\xff]++" + _GAP + rb"((?:" + _IMPORT + rb")*+)"
+# It always matches. Its groups are the opening comments, the imports, and the word that proves them complete.
+_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?(" + _GAP + rb")(?:" + _PACKAGE + rb")?(func|type|var|const)?")
+_PATH = re.compile(rf'//[^\n]*+|{_BLOCK.decode()}|["`]([^"`\n]*+)["`]')
+_DECLARED = 3
+_FIRST_BYTES = 4096
+_MORE_BYTES = (65536, 4 * limits.MEBIBYTE)
 
 
 class Imports(NamedTuple):
@@ -28,55 +27,66 @@ class Imports(NamedTuple):
     understood: bool
 
 
-def is_source(name: str) -> bool:
-    return name.endswith(".go") and not name.startswith(("_", "."))
+def is_remote(path: str) -> bool:
+    """Whether an import begins with a host, as none in the standard library does."""
+    return "." in path.partition("/")[0] and not path.startswith(".")
 
 
-def imports_of(tree: Tree, folder: str, listing: Listing, *, main: bool) -> Imports:
-    """Tests and `tools` files count only in a main module."""
-    found: dict[Scope, dict[str, None]] = {"dev": {}, "test": {}, "runtime": {}}
+def imports_of(tree: Tree, folder: str, listing: Listing, *, main: bool) -> Imports | None:
+    """None for a folder that is no package. Tests and `tools` files count only in a main module."""
+    names = [name for name in listing.files if name[-3:] == ".go" and name[0] not in "_."]
+    if not names:
+        return None
+    # The files of one package repeat each other's imports, so each distinct block is read once.
+    blocks: dict[Scope, dict[bytes, None]] = {"dev": {}, "test": {}, "runtime": {}}
     understood = True
-    for name in listing.files:
-        is_test = name.endswith("_test.go")
-        if not is_source(name) or (is_test and not main):
-            continue
-        header = _header(tree, join(folder, name))
-        if header is None:
-            understood = False
-        elif header[2] and (scope := _scope(header[1])) and (main or scope == "runtime"):
-            found["test" if is_test and scope == "runtime" else scope].update(_paths(header[2]))
-    return Imports({path: scope for scope, paths in found.items() for path in paths}, understood)
+    prefix = f"{folder}/" if folder else ""
+    for name in names if main else [name for name in names if name[-8:] != "_test.go"]:
+        header = _HEADER.match(tree.head(prefix + name, _FIRST_BYTES))
+        assert header
+        is_whole = True
+        if header.lastindex != _DECLARED:
+            header, is_whole = _longer(tree, prefix + name, header)
+        preamble, block, _ = header.groups()
+        if block or not is_whole:
+            scope = _scope(preamble) if b"build" in preamble else "runtime"
+            if scope == "runtime" or (main and scope):
+                understood &= is_whole
+                is_test = main and scope == "runtime" and name.endswith("_test.go")
+                blocks["test" if is_test else scope][block or b""] = None
+    paths: dict[str, Scope] = {}
+    for scope, found in blocks.items():
+        if found:
+            paths |= dict.fromkeys(sorted({*_PATH.findall(b"\n".join(found).decode("utf-8", "replace"))}), scope)
+    paths.pop("", None)
+    return Imports(paths, understood)
 
 
-def _header(tree: Tree, path: str) -> re.Match[bytes] | None:
-    """Imports come first in a file, so its start is usually enough."""
-    for size in _HEAD_SIZES:
-        content = tree.head(path, size)
-        header = _HEADER.match(content)
-        is_whole = len(content) != size
-        if header and (content.startswith(_DECLARATIONS, header.end()) or (is_whole and header.end() == len(content))):
-            return header
-        if is_whole:
+def _longer(tree: Tree, path: str, header: re.Match[bytes]) -> tuple[re.Match[bytes], bool]:
+    """For a file whose start shows no declaration: its header, and whether all its imports are in that."""
+    asked = _FIRST_BYTES
+    for size in _MORE_BYTES:
+        if len(header.string) != asked:
             break
-    return None
-
-
-@lru_cache(maxsize=1024)
-def _paths(block: bytes) -> dict[str, None]:
-    paths = (path.decode("utf-8", "replace") for path in _PATH.findall(block))
-    return dict.fromkeys(filter(None, paths))
+        header, asked = _HEADER.match(tree.head(path, size)) or header, size
+        if header.lastindex == _DECLARED:
+            return header, True
+    if len(header.string) == _MORE_BYTES[-1]:
+        raise too_large(f"what comes before the first declaration in {path}", asked)
+    return header, header.end() == len(header.string)
 
 
 def _scope(preamble: bytes) -> Scope | None:
     """None for a file that no build includes."""
-    if b"build" not in preamble or (b"ignore" not in preamble and b"tools" not in preamble):
+    if b"ignore" not in preamble and b"tools" not in preamble:
         return "runtime"
-    comments = _BLOCK_COMMENT.sub(lambda match: b"" if match[1] else match[0], preamble)
-    if constraint := _CONSTRAINT.search(comments):
+    comments = re.sub(rb"(//[^\n]*+)|" + _BLOCK, lambda match: match[1] or b"\0", preamble)
+    if constraint := re.search(rb"(?m)^[ \t]*+//go:build[ \t](.*)", comments):
         written = constraint[1]
     else:
-        # The old form counts only above a blank line.
-        lines = _OLD_CONSTRAINT.findall(comments.replace(b"\r", b"").rpartition(b"\n\n")[0])
+        # The old form counts only above a blank line, and above any block comment.
+        above = comments.partition(b"\0")[0].replace(b"\r", b"").rpartition(b"\n\n")[0]
+        lines = re.findall(rb"(?m)^[ \t]*+//[ \t]*+\+build[ \t](.*)", above)
         written = b"&&".join(b"(" + b"||".join(line.replace(b",", b"&&").split()) + b")" for line in lines)
     tokens = re.findall(r"&&|\|\||[!()]|[\w.]+", written.decode("utf-8", "replace"))
     if not tokens or len(tokens) > limits.NESTING or _can_hold(tokens[::-1], ("ignore", "tools")):

@@ -1,10 +1,12 @@
 """`go.mod`, `go.work`, `go.sum` and `vendor/modules.txt`."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from licencegate import limits
 from licencegate.errors import GateError
 from licencegate.files.parsing import refuse_conflict, text_of
 from licencegate.files.tree import resolve
@@ -12,6 +14,11 @@ from licencegate.files.tree import resolve
 _TOKEN = re.compile(r'//.*|"(?:[^"\\]|\\.)*+"|[()]|(?:[^\s()/]|/(?!/))++')
 _VERSION = re.compile(r"v(\d{1,30})\.(\d{1,30})\.(\d{1,30})(?:-([\w.-]+))?(?:\+[\w.-]+)?")
 _UNUSED_DIRECTIVES = ("toolchain", "godebug", "retract")
+
+MOST_MODULES = 20_000
+MODFILE_BYTES = limits.MEBIBYTE
+LIST_BYTES = 8 * limits.MEBIBYTE
+"""`go.sum` and `vendor/modules.txt`."""
 
 
 class Target(NamedTuple):
@@ -55,7 +62,11 @@ def read_modfile(content: bytes, file: str, folder: str) -> ModFile:
     found = ModFile(file, folder)
     for number, verb, words, comment in _directives(text, file):
         try:
-            _apply(found, verb, words, comment)
+            _apply(found, verb, [json.loads(word) if word[0] == '"' else word for word in words], comment)
+        except KeyError:
+            # It may change what is built, as `replace` does, so it cannot be passed over.
+            advice = "if it is from a newer Go, upgrade licencegate"
+            raise GateError(f'{file}, line {number}: unknown directive "{verb[:20]}"; {advice}') from None
         except ValueError:
             raise GateError(f"{file}, line {number}: cannot read this {verb[:20]} line") from None
     if not found.module and file.lower().endswith(".mod"):
@@ -68,7 +79,6 @@ def _directives(text: str, file: str) -> Iterator[tuple[int, str, list[str], str
     for number, line in enumerate(text.split("\n"), 1):
         words = _TOKEN.findall(line)
         comment = words.pop() if words and words[-1].startswith("//") else ""
-        words = [word.strip('"') for word in words]
         if not words or words[1:] == ["(", ")"]:
             continue
         if block and words == [")"]:
@@ -88,7 +98,7 @@ def _apply(found: ModFile, verb: str, words: list[str], comment: str) -> None:
         path, version = words
         if not _VERSION.fullmatch(version):
             raise ValueError
-        found.requires[path] = highest(version, found.requires.get(path, version))
+        found.requires[path] = highest(version, found.requires[path]) if path in found.requires else version
         if not re.match(r"//\s*indirect\b", comment):
             found.direct.add(path)
     elif verb == "replace":
@@ -109,7 +119,7 @@ def _apply(found: ModFile, verb: str, words: list[str], comment: str) -> None:
         (word,) = words
         {"tool": found.tools, "ignore": found.ignores, "use": found.uses}[verb].append(word)
     elif verb not in _UNUSED_DIRECTIVES:
-        raise ValueError
+        raise KeyError(verb)
 
 
 def read_sums(content: bytes, file: str) -> dict[tuple[str, str], str]:

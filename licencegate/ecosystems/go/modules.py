@@ -2,9 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from licencegate.ecosystems.documents import is_fork
-from licencegate.ecosystems.go.modfile import ModFile, Target, Vendored, highest, read_modfile, read_sums, read_vendored
+from licencegate.ecosystems.go.modfile import (
+    LIST_BYTES,
+    MODFILE_BYTES,
+    MOST_MODULES,
+    ModFile,
+    Target,
+    Vendored,
+    highest,
+    read_modfile,
+    read_sums,
+    read_vendored,
+)
 from licencegate.ecosystems.go.sources import Code, ModuleCache, Recorded, Source
 from licencegate.ecosystems.graph import Archive, Entry
 from licencegate.ecosystems.interface import Site
@@ -48,15 +60,16 @@ class BuildList:
         work = listing.file("go.work") if site.host.environ.get("GOWORK") != "off" else None
         self.work = self._read(site.folder, work) if work else None
         folders = [resolve(site.folder, use) for use in self.work.uses] if self.work else []
-        if not self.work and listing.file("go.mod"):
-            folders = [site.folder]
+        # Even if `go.work` leaves this module out, nothing else would judge it.
+        if listing.file("go.mod"):
+            folders.append(site.folder)
         self.mains = [self._main(folder) for folder in dict.fromkeys(folders)]
         self._vendor_file = join(site.folder, "vendor/modules.txt")
-        self._vendored = read_vendored(site.tree.read(self._vendor_file) or b"", self._vendor_file)
+        self._vendored = read_vendored(site.tree.read(self._vendor_file, LIST_BYTES) or b"", self._vendor_file)
         self.is_vendored = bool(self._vendored)
         self._sums: dict[tuple[str, str], str] = {}
         for file in (*(join(main.folder, "go.sum") for main in self.mains), join(site.folder, "go.work.sum")):
-            self._sums |= read_sums(site.tree.read(file) or b"", file)
+            self._sums |= read_sums(site.tree.read(file, LIST_BYTES) or b"", file)
         self._replaces = {
             key: target for file in (*self.mains, self.work) if file for key, target in file.replaces.items()
         }
@@ -66,7 +79,9 @@ class BuildList:
             self._replaces = {k: v for k, v in self._replaces.items() if k[0] not in overridden} | self.work.replaces
         self.stale: list[Module] = []
         """Vendored copies that `go.mod` has moved away from."""
-        self.modules = {module.path: module for module in self._modules()}
+        self.modules = {module.path: module for module in islice(self._modules(), MOST_MODULES + 1)}
+        if len(self.modules) > MOST_MODULES:
+            raise GateError(f"{self.files[0]} brings in more than the limit of {MOST_MODULES:,} modules")
 
     @property
     def files(self) -> list[str]:
@@ -74,7 +89,8 @@ class BuildList:
         return [*files, self._vendor_file if self.is_vendored else self.cache.label]
 
     def _read(self, folder: str, name: str) -> ModFile:
-        return read_modfile(self._site.tree.read(join(folder, name)) or b"", join(folder, name), folder)
+        file = join(folder, name)
+        return read_modfile(self._site.tree.read(file, MODFILE_BYTES) or b"", file, folder)
 
     def _main(self, folder: str) -> ModFile:
         name = self._site.tree.listing(folder).file("go.mod")
@@ -85,9 +101,10 @@ class BuildList:
     def _modules(self) -> Iterator[Module]:
         own = {main.module for main in self.mains}
         required: dict[str, tuple[str, str]] = {}
+        excluded = {release for main in self.mains for release in main.excludes}
         for main in self.mains:
             for path, version in main.requires.items():
-                if any((path, version) in other.excludes for other in self.mains):
+                if (path, version) in excluded:
                     raise GateError(f"{main.file} requires {path} {version}, which is excluded; run: go mod tidy")
                 if path not in own and (path not in required or highest(required[path][0], version) == version):
                     required[path] = version, main.file
@@ -99,22 +116,23 @@ class BuildList:
             if path not in own and (path not in required or may_be_raised):
                 file = required[path][1] if path in required else self._vendor_file
                 required[path] = highest(version, vendored.version), file
+        direct = {path for main in self.mains for path in main.direct}
         for path, (version, file) in required.items():
             module = self._module(path, version, file)
             # An older `modules.txt` lists only the modules that supply a package.
-            is_direct = any(path in main.direct for main in self.mains)
-            module.unused = self.is_vendored and not lists_unused and not is_direct and path not in self._vendored
+            module.unused = self.is_vendored and not lists_unused and path not in direct and path not in self._vendored
             yield module
         if not is_complete and not self.is_vendored:
-            yield from self._only_in_sums({*own, *required, *(target.path for target in self._replaces.values())})
+            yield from self._only_in_sums({*own, *required})
 
     def _only_in_sums(self, known: set[str]) -> Iterator[Module]:
         versions: dict[str, str] = {}
-        for path, version in self._sums:
-            if path not in known:
-                versions[path] = highest(version, versions.get(path, version))
-        # A replaced module has no line of its own in go.sum.
-        versions |= {path: version or "v0.0.0" for path, version in self._replaces if path not in known}
+        targets = set(self._replaces.values())
+        # A replaced module has no line of its own in go.sum; its replacement has.
+        replaced = [(path, version or "v0.0.0") for path, version in self._replaces]
+        for path, version in (*self._sums, *replaced):
+            if path not in known and (path, version) not in targets:
+                versions[path] = highest(version, versions[path]) if path in versions else version
         for path, version in versions.items():
             module = self._module(path, version, join(self._site.folder, "go.sum"))
             module.required = False

@@ -8,11 +8,15 @@ from collections.abc import Iterable
 
 from licencegate.dossier import Dossier
 from licencegate.ecosystems.documents import Collector
-from licencegate.ecosystems.go.imports import Imports, imports_of, is_source
+from licencegate.ecosystems.file_names import is_licence_folder
+from licencegate.ecosystems.go.imports import Imports, imports_of
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.records import Record
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import DiskTree, Listing, Tree, join, leads_out, resolve
+
+UNREAD = "?"
+"""Among a recorded folder's imports, it stands for those of a file that could not be parsed."""
 
 
 class Source(ABC):
@@ -21,6 +25,10 @@ class Source(ABC):
     @abstractmethod
     def imports(self, folder: str) -> Imports | None:
         """None where the module has no such package."""
+
+    def knows(self, folder: str) -> bool:
+        """Whether it can tell if the folder is a package."""
+        return True
 
     @abstractmethod
     def dossier(self, folders: Iterable[str]) -> Dossier:
@@ -55,10 +63,8 @@ class Code(Source):
 
     def imports(self, folder: str) -> Imports | None:
         if folder not in self._imports:
-            listing = self._listing(folder)
-            is_package = any(map(is_source, listing.files))
             path = join(self._folder, folder)
-            self._imports[folder] = imports_of(self._tree, path, listing, main=False) if is_package else None
+            self._imports[folder] = imports_of(self._tree, path, self._listing(folder), main=False)
             self._tree.release()
         return self._imports[folder]
 
@@ -76,7 +82,7 @@ class Code(Source):
 
 
 def _without_code(listing: Listing) -> Listing:
-    return listing._replace(files=[name for name in listing.files if not name.endswith(".go")])
+    return listing._replace(files=[name for name in listing.files if name[-3:] != ".go"])
 
 
 class Recorded(Source):
@@ -85,12 +91,16 @@ class Recorded(Source):
 
     def imports(self, folder: str) -> Imports | None:
         paths = self._record.imports.get(folder or ".")
-        return None if paths is None else Imports(dict.fromkeys(paths, "runtime"), understood=True)
+        return None if paths is None else Imports(dict.fromkeys(paths, "runtime"), UNREAD not in paths)
+
+    def knows(self, folder: str) -> bool:
+        return (folder or ".") in self._record.imports
 
     def dossier(self, folders: Iterable[str]) -> Dossier:
         used = {"", *_with_ancestors(folders)}
         dossier = self._record.dossier
-        documents = [d for d in dossier.documents if d.role == "own" or posixpath.dirname(d.source) in used]
+        used.update(filter(is_licence_folder, (posixpath.dirname(d.source) for d in dossier.documents)))
+        documents = [d for d in dossier.documents if posixpath.dirname(d.source) in used]
         return self._record._replace(dossier=dossier._replace(documents=tuple(documents))).cited()
 
     def licensed_folders(self) -> list[str]:
@@ -99,7 +109,7 @@ class Recorded(Source):
 
 def escape(text: str) -> str:
     """The cache's spelling of a path or version, which is safe where file names ignore case."""
-    return re.sub("[A-Z]", lambda match: "!" + match[0].lower(), text)
+    return text if text.islower() else re.sub("[A-Z]", lambda match: "!" + match[0].lower(), text)
 
 
 class ModuleCache:
@@ -129,9 +139,7 @@ def open_module(cache: DiskTree, path: str, version: str, label: str | None = No
         return None
     from licencegate.files.archives import ZipTree
 
-    archive = ZipTree(f"{download}.zip")
-    archive.release()
-    return Code(archive, f"{path}@{version}", label)
+    return Code(ZipTree(f"{download}.zip"), f"{path}@{version}", label)
 
 
 def _locate(site: Site) -> tuple[str, str]:

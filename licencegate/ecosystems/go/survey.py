@@ -1,20 +1,23 @@
 """A Go component: its modules, scoped by walking imports from its own source."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from licencegate.dossier import Dossier
-from licencegate.ecosystems.go.imports import imports_of, is_source
-from licencegate.ecosystems.go.modfile import ModFile
+from licencegate.ecosystems.go.imports import Imports, imports_of, is_remote
+from licencegate.ecosystems.go.modfile import MOST_MODULES, ModFile
 from licencegate.ecosystems.go.modules import BuildList, Module, find_source
-from licencegate.ecosystems.go.sources import Code, Recorded, Source
+from licencegate.ecosystems.go.sources import Code, Source
 from licencegate.ecosystems.graph import Edge, Entry
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.walk import Item
-from licencegate.files.tree import Listing, join
+from licencegate.errors import GateError
+from licencegate.files.tree import join
 from licencegate.model import Scope
 
-_NOT_PACKAGES = ("testdata", "vendor", "node_modules")
+_NOT_PACKAGES = ("testdata", "node_modules")
+# The standard library's folders that have packages below them, any of which a module may be named after.
+_STANDARD = """archive compress container crypto database debug encoding go hash html image index io log math mime net
+os path regexp runtime sync testing text time unicode""".split()  # noqa: SIM905
 
 
 class GoSurvey(Survey):
@@ -35,7 +38,9 @@ class GoSurvey(Survey):
         }
         self._packages: dict[str, tuple[Module, str]] = {}
         self._unrecorded: set[str] = set()
-        self._resolved: dict[str, str | None] = {}
+        self._resolved: dict[str, Edge | None] = {}
+        self._looked_in: dict[str, set[str]] = {}
+        self._unprovided = 0
         self._pending: list[str] = []
         self._gaps: set[str] = set()
         """Entries whose imports could not all be followed."""
@@ -51,117 +56,124 @@ class GoSurvey(Survey):
     def _add_main(self, main: ModFile) -> None:
         root = self.graph[f"module:{main.module}"] = Entry(main.module, None, main.file, "member", main.folder)
         has_source = False
-        for folder, listing in self._source_folders(main):
+        for folder, imports in self._own_packages(main):
             has_source = True
             key = join(main.module, folder)
-            self.graph[key] = replace(root, edges=[])
-            imports = imports_of(self.site.tree, join(main.folder, folder), listing, main=True)
-            self._link(key, imports.paths, main)
-            if not imports.understood:
-                self._gaps.add(key)
-        self._link(f"module:{main.module}", dict.fromkeys(main.tools, "dev"), main)
+            self.graph[key] = Entry(main.module, None, main.file, "member", main.folder)
+            self._link(key, imports)
+        self._link(f"module:{main.module}", Imports(dict.fromkeys(main.tools, "dev"), understood=has_source))
         if not has_source:
-            self._gaps.add(f"module:{main.module}")
             root.edges += [
                 Edge(self._whole(self._list.modules[p])) for p in sorted(main.direct & {*self._list.modules})
             ]
 
-    def _source_folders(self, main: ModFile) -> Iterator[tuple[str, Listing]]:
+    def _own_packages(self, main: ModFile) -> Iterator[tuple[str, Imports]]:
+        """Those that `./...` matches."""
+        ignored = [path.rstrip("/") for path in main.ignores]
+        anywhere = tuple(f"/{path}" for path in ignored if not path.startswith("./"))
         pending = [""]
         while pending:
             folder = pending.pop()
             listing = self.site.tree.listing(join(main.folder, folder))
             if folder and "go.mod" in listing.files:
                 continue
-            if any(map(is_source, listing.files)):
-                yield folder, listing
-            for name in reversed(listing.folders):
+            if imports := imports_of(self.site.tree, join(main.folder, folder), listing, main=True):
+                yield folder, imports
+            for name in () if folder.rpartition("/")[2] == "vendor" else reversed(listing.folders):
                 path = join(folder, name)
-                is_ignored = any(
-                    f"./{path}" == ignored.rstrip("/") or f"/{path}".endswith(f"/{ignored.rstrip('/')}")
-                    for ignored in main.ignores
-                )
+                is_ignored = f"./{path}" in ignored or f"/{path}".endswith(anywhere)
                 if not (name.startswith((".", "_")) or name in _NOT_PACKAGES or name in listing.links or is_ignored):
                     pending.append(path)
 
-    def _link(self, key: str, paths: dict[str, Scope], main: ModFile | None = None) -> None:
-        for path, scope in paths.items():
-            if path not in self._resolved:
-                self._resolved[path] = self._resolve(path)
-            target = self._resolved[path]
-            if target is None and "." in path.partition("/")[0] and not path.startswith("."):
-                self._gaps.add(key)
-                if main:
-                    target = self.graph.wanted(path, None, main.file)
-                    self.graph[target].remedy = self.site.command("go mod tidy")
-            if target is not None:
-                self.graph[key].edges.append(Edge(target, scope))
+    def _link(self, key: str, imports: Imports) -> None:
+        entry, resolved = self.graph[key], self._resolved
+        for path, scope in imports.paths.items():
+            edge = resolved[path] if path in resolved else resolved.setdefault(path, self._resolve(path, entry.file))
+            if edge:
+                entry.edges.append(edge if scope == "runtime" else Edge(edge.target, scope))
+        if not imports.understood:
+            self._gaps.add(key)
 
-    def _resolve(self, path: str) -> str | None:
-        """The entry for an import: in the module with the longest path that has the package."""
-        holders = []
+    def _resolve(self, path: str, file: str) -> Edge | None:
+        """To the module with the longest path that has the package. None for the standard library."""
+        holder = None
         prefix = path
         while prefix:
-            if prefix in self._modules:
-                holders.append(self._modules[prefix])
+            if module := self._modules.get(prefix):
+                holder, source, folder = holder or module, module.source, path[len(prefix) + 1 :]
+                self._looked_in.setdefault(prefix, set()).add(folder)
+                if source is None or not source.knows(folder) or source.imports(folder) is not None:
+                    holder = module
+                    break
             prefix = prefix.rpartition("/")[0]
-        if not holders:
+        else:
+            if holder and path.partition("/")[0] in _STANDARD:
+                return None
+            self._unprovided += bool(holder or is_remote(path))
+            if self._unprovided > MOST_MODULES:
+                raise GateError(f"{file} has more than the limit of {MOST_MODULES:,} imports that no module provides")
+        if holder:
+            self._packages[path] = holder, path[len(holder.path) + 1 :]
+            self._pending.append(path)
+            return Edge(path)
+        if not is_remote(path):
             return None
-        providers = (m for m in holders if m.source is None or m.source.imports(path[len(m.path) + 1 :]) is not None)
-        module = next(providers, holders[0])
-        self._packages[path] = module, path[len(module.path) + 1 :]
-        self._pending.append(path)
-        return path
+        key = self.graph.wanted(path, None, file)
+        self.graph[key].remedy = self.site.command("go work sync" if self._list.work else "go mod tidy")
+        self._gaps.add(key)
+        return Edge(key)
 
     def _follow(self, key: str) -> None:
         if key in self.graph:
             return
         module, folder = self._packages[key]
-        self.graph[key] = replace(module.entry, edges=[], locked=False)
+        self.graph[key] = _copy(module.entry, locked=False)
         imports = module.source.imports(folder) if module.source else None
-        if imports is None or not imports.understood:
-            self._gaps.add(key)
-        if imports is not None:
-            self._link(key, imports.paths)
-        elif isinstance(module.source, Recorded):
+        self._link(key, imports or Imports({}, understood=False))
+        if module.source and not module.source.knows(folder):
             self._unrecorded.add(key)
 
     def _whole(self, module: Module, key: str | None = None) -> str:
         key = key or f"module:{module.path}"
-        self.graph.setdefault(key, replace(module.entry, edges=[]))
+        self.graph.setdefault(key, _copy(module.entry, locked=True))
         self._packages[key] = module, ""
         return key
 
     def _add_unimported(self) -> None:
-        """A module that the walk did not reach is dev, unless a gap in the walk may hide its importer."""
-        unsure = self._gap_in_judged_code()
+        """A module that the walk did not reach is dev. But a gap in the walk may hide an import of any module."""
+        shipped, tested = (self._reach("runtime"), self._reach("runtime", "test")) if self._gaps else (set(), set())
+        unsure = not self._gaps.isdisjoint(tested)
+        hidden: Scope = "test" if self._gaps.isdisjoint(shipped) else "runtime"
         imported = {module.path for module, _ in self._packages.values()}
+        wide = {self._packages[k][0].path for k in (shipped if hidden == "runtime" else tested) if k in self._packages}
         for module in self._list.modules.values():
             is_empty = module.vendored is not None and not module.vendored.packages
-            if module.path not in imported and not module.unused and (module.required or unsure):
-                self.graph[self._whole(module)].floor = "runtime" if unsure and not is_empty else "dev"
+            if module.path not in imported:
+                if not module.unused and (module.required or unsure):
+                    self.graph[self._whole(module)].floor = "runtime" if unsure and not is_empty else "dev"
+            elif unsure and module.path not in wide:
+                self.graph[self._whole(module)].floor = hidden
         for module in self._list.stale:
             self._whole(module, f"stale:{module.path}")
 
-    def _gap_in_judged_code(self) -> bool:
+    def _reach(self, *scopes: Scope) -> set[str]:
         pending = [key for key, _ in self.graph.members()]
         seen = set(pending)
-        while pending and self._gaps:
-            key = pending.pop()
-            if key in self._gaps:
-                return True
-            fresh = {edge.target for edge in self.graph[key].edges if edge.scope != "dev"} - seen
+        while pending:
+            fresh = {edge.target for edge in self.graph[pending.pop()].edges if edge.scope in scopes} - seen
             seen |= fresh
             pending += fresh
-        return False
+        return seen
 
     def absorbs(self) -> set[str]:
         """A member's own go.sum does not make it a second component."""
         return super().absorbs() | {main.folder for main in self._list.mains}
 
-    def imported_folders(self, item: Item) -> list[str]:
-        """Every folder of the module that the walk reached, or that is vendored where there is no walk."""
-        return sorted({folder for key in item.entries for folder in self._folders(key)})
+    def folders_looked_in(self, item: Item) -> set[str]:
+        """Every folder of the module that the walk asked about, or that is vendored."""
+        keys = [key for key in item.entries if key in self._packages]
+        asked = (self._looked_in.get(self._packages[key][0].path, ()) for key in keys)
+        return {folder for key in keys for folder in self._folders(key)}.union(*asked)
 
     def _folders(self, key: str) -> list[str]:
         module, folder = self._packages[key]
@@ -186,7 +198,7 @@ class GoSurvey(Survey):
             fuller = find_source(self.site, self._list.cache, item.first)
             dossier = fuller.dossier(folders) if fuller else dossier
         if not folders and item.scope != "dev":
-            dossier = as_bundled(source.dossier(source.licensed_folders()))
+            dossier = _as_bundled(source.dossier(source.licensed_folders()))
         return [dossier]
 
     def is_on_disk(self, item: Item) -> bool:
@@ -201,7 +213,15 @@ class GoSurvey(Survey):
         return self.site.command(vendor if self._list.is_vendored else "go mod download")
 
 
-def as_bundled(dossier: Dossier) -> Dossier:
+def _copy(entry: Entry, *, locked: bool) -> Entry:
+    """Several times quicker than `dataclasses.replace`, and there is one for every package."""
+    return Entry(
+        entry.name, entry.version, entry.file, entry.kind, entry.folder,
+        locked=locked, archives=entry.archives, unpublished=entry.unpublished,
+    )  # fmt: skip
+
+
+def _as_bundled(dossier: Dossier) -> Dossier:
     """Where it cannot be told which folders are imported, their licences are shown and not lost."""
     documents = (d._replace(role="bundled") if d.role == "subfolder" else d for d in dossier.documents)
     return dossier._replace(documents=tuple(documents))

@@ -1,0 +1,44 @@
+import os
+import sys
+
+import pytest
+
+from tests.support.registries.go import GoProxy
+from tests.support.registries.npm import NpmRegistry
+from tests.support.registries.python import PythonIndex
+from tests.support.tools import need
+
+
+@pytest.fixture
+def registry(monkeypatch):
+    """The registry that the user's npm is set up for."""
+    need("npm")
+    with NpmRegistry() as registry:
+        monkeypatch.setenv("npm_config_registry", registry.url)
+        yield registry
+
+
+@pytest.fixture
+def no_tools(monkeypatch, tmp_path):
+    """Only the lockfile's addresses can be used."""
+    monkeypatch.setenv("PATH", str(tmp_path / "no-tools"))
+
+
+@pytest.fixture
+def index(monkeypatch):
+    """The index that the user's pip is set up for."""
+    with PythonIndex() as index:
+        monkeypatch.delenv("PIP_NO_INDEX")
+        monkeypatch.setenv("PIP_INDEX_URL", index.index_url)
+        monkeypatch.setenv("PATH", os.path.dirname(sys.executable))
+        yield index
+
+
+@pytest.fixture
+def proxy(monkeypatch, tmp_path_factory):
+    """The proxy that the user's go is set up for. The module cache is empty."""
+    need("go")
+    with GoProxy() as proxy:
+        monkeypatch.setenv("GOPROXY", proxy.url)
+        monkeypatch.setenv("GOMODCACHE", str(tmp_path_factory.mktemp("modules")))
+        yield proxy
