@@ -3,10 +3,11 @@
 import json
 import re
 from collections import Counter
+from pathlib import Path
 
 from licencegate.licences import spdx
 from licencegate.licences.texts.alignment import lay_out
-from licencegate.licences.texts.index import SHINGLE_WORDS, TABLE, Entry, shingle
+from licencegate.licences.texts.index import SHINGLE_WORDS, TABLE, Entry, shingles
 from licencegate.licences.texts.library import Pattern, Run, pattern, size, sources
 from licencegate.licences.texts.name_table import UNKNOWN_TERMS
 from licencegate.licences.texts.rider_table import COMMONS_CLAUSE
@@ -63,7 +64,8 @@ def sample(parts: Pattern) -> list[int]:
     """Disclaimers are sampled only where there is little else, since so many licences share them."""
     flat = lay_out(parts)
     windows = [flat[at : at + SHINGLE_WORDS] for at in range(len(flat) - SHINGLE_WORDS + 1)]
-    weights = {shingle([word for word, _, _ in w]): min(weight for _, weight, _ in w) for w in windows}
+    values = shingles([word for word, _, _ in flat])
+    weights = {value: min(weight for _, weight, _ in window) for value, window in zip(values, windows, strict=True)}
     terms = [value for value, weight in weights.items() if weight == 1]
     return sorted(terms if len(terms) >= 12 else [value for value, weight in weights.items() if weight])[:SAMPLE]
 
@@ -74,7 +76,7 @@ def licence_of(name: str) -> str:
 
 
 def table() -> str:
-    patterns = {name: pattern(name) for name in sources() if not LEFT_OUT.fullmatch(name)}
+    patterns = {name: pattern(name) for name, _ in sources() if not LEFT_OUT.fullmatch(name)}
     required = {name: required_words(parts) for name, parts in patterns.items()}
     spread = Counter(word for words in required.values() for word in words)
     entries = [
@@ -82,6 +84,7 @@ def table() -> str:
             name,
             licence_of(name),
             size(parts),
+            sum(room or 1 for _, _, room in lay_out(parts)),
             sorted(required[name], key=lambda word: (spread[word], word))[:RARE_WORDS],
             sorted(" ".join(words) for words in openings(parts) if len(words) == 2),
             sample(parts) if licence_of(name) != UNKNOWN_TERMS or size(parts) > 300 else [],
@@ -92,4 +95,4 @@ def table() -> str:
 
 
 if __name__ == "__main__":
-    TABLE.write_text(table(), encoding="ascii")
+    Path(TABLE).write_text(table(), encoding="ascii")

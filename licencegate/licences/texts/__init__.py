@@ -5,13 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from licencegate.dossier import Reading
-from licencegate.licences.texts.holders import without_holder
-from licencegate.licences.texts.index import index
-from licencegate.licences.texts.library import sources
-from licencegate.licences.texts.reader import read_text
+from licencegate.licences.texts.ordinary import read_ordinary
 from licencegate.parallel import in_parallel
 
-_WORTH_A_WORKER = 300_000
+_WORTH_A_WORKER = 1_000_000
 """Characters that take longer to read than a process takes to start and warm up."""
 
 
@@ -19,22 +16,30 @@ def read_texts(
     texts: Sequence[str], workers: int = 1, progress: Callable[[int, int], None] | None = None
 ) -> list[Reading]:
     """One reading a text, in order. `progress` is told how many distinct texts are done, of how many."""
-    plain = [without_holder(text) for text in texts]
-    distinct = sorted(set(plain), key=len, reverse=True)
-    workers = min(workers, sum(map(len, distinct)) // _WORTH_A_WORKER)
-    if workers > 1:
-        # Loaded once, before the workers are forked.
-        index()
-        sources()
-
-    def waiting(done: int) -> None:
-        if progress:
-            progress(done, len(distinct))
-
+    plain = [_with_line_feeds(text) for text in texts]
     with _collector_paused():
+        distinct = dict.fromkeys(plain)
+        readings = {text: reading for text in distinct if (reading := read_ordinary(text))}
         # Longest first, so that no worker is left with a huge text at the end.
-        readings = dict(zip(distinct, in_parallel(read_text, distinct, workers, waiting), strict=True))
+        others = sorted((text for text in distinct if text not in readings), key=len, reverse=True)
+
+        def waiting(done: int) -> None:
+            if progress:
+                progress(len(distinct) - len(others) + done, len(distinct))
+
+        if others:
+            readings.update(zip(others, _read_in_full(others, workers, waiting), strict=True))
     return [readings[text] for text in plain]
+
+
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _read_in_full(texts: list[str], workers: int, waiting: Callable[[int], None]) -> list[Reading]:
+    from licencegate.licences.texts.reader import read_text
+
+    return in_parallel(read_text, texts, min(workers, sum(map(len, texts)) // _WORTH_A_WORKER), waiting)
 
 
 @contextmanager
@@ -46,4 +51,8 @@ def _collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            if not gc.get_freeze_count():
+                # This puts them in the oldest generation, or the very next allocation would go through them all.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()

@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections import Counter
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise, takewhile
+from operator import eq
 from typing import NamedTuple
 
 from licencegate.licences.texts.library import Pattern, Run, pattern, size
@@ -15,6 +16,7 @@ DISCLAIMER_WEIGHT = 0.15
 _LONGEST_INSERTION = 160
 _INSERTION_COST = 0.4
 _OMISSION_COST = 0.15
+_STRIDE = 24
 
 
 class Template:
@@ -26,11 +28,18 @@ class Template:
         """How much each word counts when it is missing; nothing for an optional one."""
         self.rooms = rooms
         """For a wildcard, whose word is empty, how many words it stands for."""
-        self.counts = Counter(words)
         self.weight_before = [0.0, *accumulate(weights)]
-        self.places: dict[tuple[str, str, str], list[int]] = {}
-        for at, triple in enumerate(zip(words, words[1:], words[2:], strict=False)):
-            self.places.setdefault(triple, []).append(at)
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(self.words)
+
+    @cached_property
+    def places(self) -> dict[tuple[str, str, str], list[int]]:
+        found: dict[tuple[str, str, str], list[int]] = {}
+        for at, triple in enumerate(zip(self.words, self.words[1:], self.words[2:], strict=False)):
+            found.setdefault(triple, []).append(at)
+        return found
 
 
 class Alignment(NamedTuple):
@@ -59,7 +68,7 @@ def lay_out(parts: Pattern, required: bool = True) -> list[tuple[str, float, int
         elif isinstance(part, Run):
             flat += [
                 (word, required * (DISCLAIMER_WEIGHT if shouted else 1), 0)
-                for word, shouted in zip(part.words, part.shouted, strict=True)
+                for word, shouted in zip(part.words, part.shouted(), strict=True)
             ]
         else:
             # Of whole clauses that are alternatives, the first is the usual one and stands for them all.
@@ -104,9 +113,7 @@ def _extend(words: list[str], template: Template, place: int, budget: Budget) ->
     at = keep = 0
     score = best = 0.0
     while True:
-        length = 0
-        while at + length < limit and place + length < count and words[at + length] == own[place + length]:
-            length += 1
+        length = _common_length(words, at, own, place)
         if length:
             blocks.append(_Block(at, place, length))
             at, place, score = at + length, place + length, score + length
@@ -121,14 +128,25 @@ def _extend(words: list[str], template: Template, place: int, budget: Budget) ->
         at, place = resumed
 
 
+def _common_length(words: list[str], at: int, own: list[str], place: int) -> int:
+    length = 0
+    while True:
+        same = [*map(eq, words[at : at + _STRIDE], own[place : place + _STRIDE]), False].index(False)
+        length += same
+        if same < _STRIDE:
+            return length
+        at, place = at + same, place + same
+
+
 def _resume(words: list[str], at: int, template: Template, place: int, budget: Budget) -> tuple[int, int] | None:
     """The cheapest place where text and template agree again."""
     own, weight_before = template.words, template.weight_before
     agreed, past_options = 0, None
+    word, weights = words[at], template.weights
     for ahead in range(place + 1, len(own)):
-        if template.weights[ahead - 1]:
+        if weights[ahead - 1]:
             break
-        if own[ahead] == words[at]:
+        if own[ahead] == word:
             run = sum(takewhile(bool, map(str.__eq__, words[at : at + 4], own[ahead : ahead + 4])))
             merit = 2 * run + bool(template.weights[ahead]) - (ahead - place > 8 and not template.weights[ahead]) * 3
             if merit > agreed:
@@ -138,11 +156,12 @@ def _resume(words: list[str], at: int, template: Template, place: int, budget: B
         return at, past_options
     best: tuple[int, int] | None = None
     least = float(_LONGEST_INSERTION * 3)
+    ahead_in_text = words[at : at + _LONGEST_INSERTION + 2]
+    triples = zip(ahead_in_text, ahead_in_text[1:], ahead_in_text[2:], strict=False)
     added = 0
-    for added in range(min(_LONGEST_INSERTION, len(words) - at - 2)):
+    for added, places in enumerate(map(template.places.get, triples)):
         if added >= least:
             break
-        places = template.places.get((words[at + added], words[at + added + 1], words[at + added + 2]))
         if places and places[-1] >= place:
             ahead = places[bisect_left(places, place)]
             cost = added + weight_before[ahead] - weight_before[place] + (ahead - place) / 8

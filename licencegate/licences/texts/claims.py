@@ -1,6 +1,7 @@
 """A finding while it is still being worked out."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from licencegate.dossier import FindingKind
 from licencegate.licences.expression import Expression, Term, any_of
@@ -37,6 +38,7 @@ class Offer:
     section: int = 0
 
 
+@cache
 def expression_of(licence: str) -> Expression:
     """The tree of a row in a table, which has no brackets and no AND."""
     return any_of(Term(*branch.split(" WITH ")) for branch in licence.split(" OR "))

@@ -3,8 +3,11 @@
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
+
+from licencegate.licences.texts.rules import lazy
 
 _SAME_WORD = {
     "are": "is",
@@ -21,20 +24,21 @@ _SAME_WORD = {
     "acknowledgement": "acknowledgment",
 }
 _ASCII = bytes(byte if byte > 127 else ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(256))
-_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_NOT_ASCII = lazy(r"[^\0-\x7f]")
 # Only real tag names, so that "<not for resale>" is still read.
-HTML = re.compile(
+HTML = lazy(
     r"</?(?:[abipsu]|h[1-6r]|br|[uod]l|li|d[dt]|em|tt|t[rdh]|div|span|pre|code|strong|font|su[bp]|table|tbody|center|"
     r"blockquote|html|head|body|title|meta|o:p|small|big)(?:\s+[\w:-]+=[^<>]{0,400}+)?\s?/?>",
     re.IGNORECASE,
 )
 _MARKUP = (
     ("<", HTML),
-    ("&", re.compile(r"&(?:#\w{1,6}|[a-zA-Z]{2,8});")),
-    ("](", re.compile(r"\]\((?:http|mailto:|#)[^\s()]{0,300}+\)")),
-    ("{#", re.compile(r"\{#[\w.-]{1,80}+\}")),
+    ("&", lazy(r"&(?:#\w{1,6}|[a-zA-Z]{2,8});")),
+    ("](", lazy(r"\]\((?:http|mailto:|#)[^\s()]{0,300}+\)")),
+    ("{#", lazy(r"\{#[\w.-]{1,80}+\}")),
 )
-_CHUNK = re.compile(r".{1,200}\S*", re.DOTALL)
+_LONGEST_CHUNK = 2000
+_PIECE = lazy(r".{1,1000}\S*", re.DOTALL)
 
 
 @lru_cache(maxsize=4096)
@@ -63,31 +67,44 @@ def fold(text: str) -> list[str]:
     return list(map(_SAME_WORD.get, words, words))
 
 
+@lru_cache(maxsize=8192)
+def _folded_chunk(chunk: str) -> tuple[str, list[str]]:
+    """Most paragraphs come again and again, in one bundle and in the next file."""
+    flat = _flatten(chunk)
+    words = flat.split()
+    return flat, list(map(_SAME_WORD.get, words, words))
+
+
+def _chunks(text: str) -> Iterator[str]:
+    for paragraph in text.split("\n\n"):
+        if len(paragraph) <= _LONGEST_CHUNK:
+            yield paragraph + "  "
+        else:
+            yield from _PIECE.findall(_flatten(paragraph) + "  ")
+
+
 class Folded:
     """The words of a text, and the way back from a word to its place."""
 
     def __init__(self, text: str) -> None:
         self.text = text
         # Offsets are kept for chunks and not for words, because few words are ever looked up.
-        self._chunks: list[str] = _CHUNK.findall(_flatten(text))
-        self._offsets = [0, *accumulate(map(len, self._chunks))]
+        self._chunks = list(map(_folded_chunk, _chunks(text)))
+        self._offsets = [0, *accumulate([len(flat) for flat, _ in self._chunks])]
         self._counts = [0]
-        words: list[str] = []
-        for chunk in self._chunks:
-            words += chunk.split()
-            self._counts.append(len(words))
-        self.words: list[str] = list(map(_SAME_WORD.get, words, words))
+        self.words: list[str] = []
+        for _, words in self._chunks:
+            self.words += words
+            self._counts.append(len(self.words))
 
     def start_of(self, word: int) -> int:
-        if word >= len(self.words):
-            return len(self.text)
-        chunk = bisect_right(self._counts, word) - 1
-        rest = self._chunks[chunk].split(None, word - self._counts[chunk])[-1]
-        return self._offsets[chunk + 1] - len(rest)
+        return self._span(word)[0] if word < len(self.words) else len(self.text)
 
     def end_of(self, word: int) -> int:
-        if word < 0:
-            return 0
+        return self._span(word)[1] if word >= 0 else 0
+
+    def _span(self, word: int) -> tuple[int, int]:
         chunk = bisect_right(self._counts, word) - 1
-        rest = self._chunks[chunk].split(None, word - self._counts[chunk])[-1]
-        return self._offsets[chunk + 1] - len(rest) + len(rest.split(None, 1)[0])
+        rest = self._chunks[chunk][0].split(None, word - self._counts[chunk])[-1]
+        start = self._offsets[chunk + 1] - len(rest)
+        return start, start + len(rest.split(None, 1)[0])

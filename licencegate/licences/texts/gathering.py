@@ -1,7 +1,5 @@
 """Goes through a file once, and notes everything in it that grants or restricts."""
 
-import re
-
 from licencegate.dossier import FindingKind
 from licencegate.licences import spdx
 from licencegate.licences.expression import Term
@@ -12,14 +10,15 @@ from licencegate.licences.texts.matches import Budget, Edit, Match
 from licencegate.licences.texts.name_table import COPYLEFT, EXCEPTIONS, UNKNOWN_TERMS
 from licencegate.licences.texts.names import addressed
 from licencegate.licences.texts.rider_table import COMMONS_CLAUSE, OBLIGES, RESTRICTION
-from licencegate.licences.texts.rules import compiled
+from licencegate.licences.texts.rules import compiled, lazy
 from licencegate.licences.texts.sections import Sections
 from licencegate.licences.texts.sentences import Sentence, sentences
 
 _NEAR = 300
 """Characters within which an introduction still speaks of what follows."""
 
-_STOP = re.compile(r"[.:]\s|\n[^\w\n]{0,8}\n")
+_STOP = lazy(r"[.:]\s|\n[^\w\n]{0,8}\n")
+_PASSAGE_WORDS = frozenset(max(opening.split(), key=len).strip(":") for opening, _, _ in grant_table.PASSAGES)
 _LONG_TEXT = 600
 _BUNDLE_TEXTS = 5
 
@@ -118,6 +117,8 @@ class Evidence:
             if compiled(self._quiet_ends).search(said.plain):
                 self._quiet_until = 0
             return True
+        if _PASSAGE_WORDS.isdisjoint(said.words):
+            return False
         for opening, ending, length in grant_table.PASSAGES:
             if opening in said.plain[:80] and self._ends_within(said.start, ending, length):
                 self._quiet_until, self._quiet_ends = said.start + length, ending

@@ -1,13 +1,13 @@
 """Which patterns are worth trying on a text. `scripts/build_text_index.py` writes the table."""
 
 import json
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-TABLE = Path(__file__).with_name("index.json")
+TABLE = os.path.join(os.path.dirname(__file__), "index.json")
 SHINGLE_WORDS = 4
 
 
@@ -16,31 +16,43 @@ class Entry(NamedTuple):
     """The pattern's name in `library`."""
     licence: str
     size: int
+    longest: int
+    """No alignment covers more words than this."""
     rare_words: list[str]
     """Words that every match holds, and that few other patterns do."""
     openings: list[str]
     """The pairs of words that a match can start with."""
     shingles: list[int]
-    """A sample of the text's `shingle`s. The lowest are taken, so that similar texts have similar samples."""
+    """A sample of the text's `shingles`. The lowest are taken, so that similar texts have similar samples."""
 
 
 class Index(NamedTuple):
     entries: list[Entry]
     by_opening: dict[str, dict[str, list[Entry]]]
-    by_shingle: dict[int, list[int]]
 
 
-def shingle(words: Sequence[str]) -> int:
-    return crc32(" ".join(words).encode())
+def shingles(words: list[str]) -> Iterator[int]:
+    """A number for each run of `SHINGLE_WORDS` words."""
+    runs = zip(*(words[skip:] for skip in range(SHINGLE_WORDS)), strict=False)
+    return map(crc32, map(str.encode, map(" ".join, runs)))
 
 
 @cache
 def index() -> Index:
-    found = Index([Entry(*row) for row in json.loads(TABLE.read_bytes())], {}, {})
-    for number, entry in enumerate(found.entries):
+    with open(TABLE, "rb") as file:
+        found = Index(list(map(Entry._make, json.load(file))), {})
+    for entry in found.entries:
         for opening in entry.openings:
             first, second = opening.split()
             found.by_opening.setdefault(first, {}).setdefault(second, []).append(entry)
+    return found
+
+
+@cache
+def by_shingle() -> dict[int, list[int]]:
+    """The numbers of the entries that have each shingle."""
+    found: dict[int, list[int]] = {}
+    for number, entry in enumerate(index().entries):
         for value in entry.shingles:
-            found.by_shingle.setdefault(value, []).append(number)
+            found.setdefault(value, []).append(number)
     return found

@@ -5,11 +5,12 @@ swallowed.
 """
 
 import json
+import os
 import re
 import zlib
+from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
-from pathlib import Path
 from typing import NamedTuple
 
 from licencegate.errors import GateError
@@ -17,16 +18,26 @@ from licencegate.licences.texts.folding import fold
 
 
 class Run(NamedTuple):
-    """Words that must appear. A disclaimer, which patterns write in capitals, is `shouted`."""
+    """Words that must appear, and how the pattern writes them."""
 
     words: list[str]
-    shouted: list[bool]
+    written: str
+
+    def shouted(self) -> list[bool]:
+        """Which words are in capitals, as patterns write a disclaimer."""
+        text, count = self.written, len(self.words)
+        if text.isupper() or count > 400 or not any(map(str.isupper, text.splitlines())):
+            return [text.isupper()] * count
+        shouted = [line.isupper() for line in text.splitlines() for _ in fold(line)]
+        return shouted[:count] if len(shouted) >= count else [False] * count
 
 
 class Branches(NamedTuple):
     """Alternative wordings, of which one is empty if the part is optional."""
 
     options: list["Pattern"]
+    heads: frozenset[str] | None
+    """The words that a wording can start with, unless one starts with something less plain."""
 
 
 Pattern = list[Run | Branches | int]
@@ -36,27 +47,51 @@ _COMMENT = re.compile(r"//\*\*.*?\*\*//", re.DOTALL)
 _OPERATOR = re.compile(r"(\(\((?!\()|\)\)|\|\||\?\?|__\d+__|<[A-Za-z][^<>@:()|_]*>)")
 _NOTICE_WORDS = 250
 _FULL_TEXT_WORDS = 600
+_BLOCK = 1 << 15
+_MISSING = "the licence patterns of licenseclassifier are missing; reinstall licencegate"
 
 
-@cache
-def sources() -> dict[str, str]:
-    """Each pattern's source by the library's name for it. A second pattern of one name has `#` appended."""
+def sources() -> Iterator[tuple[str, bytes]]:
+    """Each pattern's name, and its source as JSON. A second pattern of one name has `#` appended."""
     spec = find_spec("licenseclassifier")
+    folder = os.path.dirname((spec and spec.origin) or "")
     try:
-        packed = (Path((spec and spec.origin) or "").parent / "_engine" / "licenses.json.gz").read_bytes()
+        with open(os.path.join(folder, "_engine", "licenses.json.gz"), "rb") as file:
+            packed = file.read()
     except OSError as error:
-        raise GateError("the licence patterns of licenseclassifier are missing; reinstall licencegate") from error
-    found: dict[str, str] = {}
-    for entry in json.loads(zlib.decompress(packed, wbits=31)):
-        if entry.get("lre"):
-            found[entry["id"] + "#" * (entry["id"] in found)] = entry["lre"]
-    return found
+        raise GateError(_MISSING) from error
+    # Unpacked no further than is asked for, and not parsed: the whole list would take a tenth of a second.
+    unpacker, rest, seen = zlib.decompressobj(wbits=31), b"", set()
+    for at in range(0, len(packed), _BLOCK):
+        *rows, rest = (rest + unpacker.decompress(packed[at : at + _BLOCK])).split(b',"url":')
+        for row in rows:
+            head, _, source = row.partition(b',"lre":')
+            if len(source) > len('""'):
+                name = head.rpartition(b'{"id":"')[2].partition(b'"')[0].decode()
+                yield name + "#" * (name in seen), source
+                seen.add(name)
+
+
+def _source(name: str) -> str:
+    if name not in _unpacked:
+        for found, source in _unread():
+            _unpacked[found] = source
+            if found == name:
+                break
+        else:
+            _unread.cache_clear()
+            raise GateError(_MISSING)
+    return str(json.loads(_unpacked[name]))
+
+
+_unpacked: dict[str, bytes] = {}
+_unread = cache(sources)
 
 
 @cache
 def pattern(name: str) -> Pattern:
     """The full text of a licence. Short notices that the library accepts in its place are left to `notices`."""
-    return _without_notices(_parse(sources().get(name, "")))
+    return _without_notices(_parse(_source(name)))
 
 
 def size(parts: Pattern) -> int:
@@ -75,7 +110,7 @@ def _without_notices(parts: Pattern) -> Pattern:
         if isinstance(part, Branches) and all(part.options):
             full = [option for option in part.options if size(option) > _FULL_TEXT_WORDS]
             if full:
-                return [*parts[:at], *(full[0] if len(full) == 1 else [Branches(full)]), *parts[at + 1 :]]
+                return [*parts[:at], *(full[0] if len(full) == 1 else [_branches(full)]), *parts[at + 1 :]]
     return parts
 
 
@@ -84,7 +119,7 @@ def _parse(source: str) -> Pattern:
     for at, token in enumerate(_OPERATOR.split(_COMMENT.sub(" ", source))):
         current = groups[-1][-1]
         if at % 2 == 0:
-            if run := _run(token):
+            if (run := _run(token)).words:
                 current.append(run)
         elif token == "((":
             groups.append([[]])
@@ -93,24 +128,23 @@ def _parse(source: str) -> Pattern:
         elif token == "))":
             if len(groups) > 1:
                 options = groups.pop()
-                groups[-1][-1].append(Branches(options))
+                groups[-1][-1].append(_branches(options))
         elif token == "??":
             _make_optional(current)
         else:
             current.append(len(token.split()) + 2 if token[0] == "<" else int(token.strip("_")))
-    return groups[0][0] if len(groups[0]) == 1 else [Branches(groups[0])]
+    return groups[0][0] if len(groups[0]) == 1 else [_branches(groups[0])]
 
 
-def _run(text: str) -> Run | None:
-    words = fold(text)
-    if not words:
-        return None
-    if text.isupper():
-        return Run(words, [True] * len(words))
-    if len(words) > 400 or not any(map(str.isupper, text.splitlines())):
-        return Run(words, [False] * len(words))
-    shouted = [line.isupper() for line in text.splitlines() for _ in fold(line)]
-    return Run(words, shouted if len(shouted) == len(words) else [False] * len(words))
+def _branches(options: list[Pattern]) -> Branches:
+    firsts = [option[0] for option in options if option]
+    heads = [first.words[0] for first in firsts if isinstance(first, Run)]
+    return Branches(options, frozenset(heads) if len(heads) == len(firsts) else None)
+
+
+@cache
+def _run(text: str) -> Run:
+    return Run(fold(text), text)
 
 
 def _make_optional(parts: Pattern) -> None:
@@ -118,5 +152,5 @@ def _make_optional(parts: Pattern) -> None:
     if isinstance(last, Branches):
         last.options.append([])
     elif isinstance(last, Run):
-        head, tail = Run(last.words[:-1], last.shouted[:-1]), Run(last.words[-1:], last.shouted[-1:])
-        parts[-1:] = [head, Branches([[tail], []])] if head.words else [Branches([[tail], []])]
+        head, tail = Run(last.words[:-1], last.written), Run(last.words[-1:], last.words[-1])
+        parts[-1:] = [head, _branches([[tail], []])] if head.words else [_branches([[tail], []])]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from licencegate.licences import spdx
 from licencegate.licences.texts.index import index
 from licencegate.licences.texts.name_table import ADDRESSES, KIN, NAMES, UNKNOWN_TERMS, UNVERSIONED, Name
-from licencegate.licences.texts.rules import compiled
+from licencegate.licences.texts.rules import compiled, lazy
 from licencegate.licences.texts.sentences import Sentence, sentence
 
 UNSETTLED = "?"
@@ -24,28 +24,26 @@ class Mention(NamedTuple):
 _NUMBER = r"(\d(?:\.?\d){0,2}[a-c]?|two|three)(?![\w]|\.\d|-bit|-clause)"
 _ASIDE = r"(?:\((?:the )?[a-z ]{2,14}\)|\[\w*\]|\(\s?_url_\s?\))"
 _PUBLISHER = r"(?:as )?published by (?:the )?(?:free software foundation|fsf)(?:'s|,? inc\.?)?(?: \(fsf\))?"
-_VERSION_AFTER = re.compile(
+_VERSION_AFTER = lazy(
     rf"(?:[- ]?licenses?)?(?:[ ,\]]{{0,2}}{_ASIDE})?(?:[ ,;]{{1,2}}{_PUBLISHER})?"
     rf"(?:[-\s,;:.(\]]{{0,4}}(?:either |only |in |under |using )?(?:versions?|ver\.?|v\.?|revision|>=) ?|"
     rf"[-\s,(]{{0,2}}){_NUMBER}"
 )
-_VERSION_BEFORE = re.compile(rf"(?:version |\bv\.? ?){_NUMBER}(.{{0,56}}?) of (?:the )?$")
-_FAR_VERSION = re.compile(
-    rf"(?:(?!licens|gpl).){{0,140}}?\bversion {_NUMBER}(?= of (?:the )?license|,? or \(?(?:at|any))"
-)
-_SHARED_VERSION = re.compile(rf" (?:or|and) (?:the )?(?:gnu )?[al]?gpl,? version {_NUMBER}")
+_VERSION_BEFORE = lazy(rf"(?:version |\bv\.? ?){_NUMBER}(.{{0,56}}?) of (?:the )?$")
+_FAR_VERSION = lazy(rf"(?:(?!licens|gpl).){{0,140}}?\bversion {_NUMBER}(?= of (?:the )?license|,? or \(?(?:at|any))")
+_SHARED_VERSION = lazy(rf" (?:or|and) (?:the )?(?:gnu )?[al]?gpl,? version {_NUMBER}")
 _OR_LATER = (
     r"(?:or|and)[-\s,(]{1,3}(?:at (?:your|the \w+'?s) (?:option|choice|discretion)[\s,)]{1,3})?(?:\(?any\)? |a |all )?"
     r"(?:later|newer|higher|greater|above|subsequent)\b(?: versions?)?"
 )
-_LATER_AFTER = re.compile(
+_LATER_AFTER = lazy(
     rf"\+|(?:[-\s,;(]{{1,3}}(?:of the (?:named )?license|dated \w+,? \d+|{_PUBLISHER}|license|\([^()]{{1,40}}\)))"
     rf"{{0,3}}[-\s,;(]{{1,3}}{_OR_LATER}"
 )
-OR_LATER = re.compile(_OR_LATER)
-_SECOND_VERSION = re.compile(rf"(?: of the license)?,? or,? (?:\(?at your option\)?,? )?(?:version |v)?{_NUMBER}")
-_CALLED_A_LICENCE = re.compile(r"[\])]?(?:[- ](?:style|like|type|open[- ]source|software|based)\)?)?[- ]licens")
-_ID = re.compile(r"(?<![\w.-])[a-z][a-z0-9]*(?:-[a-z0-9]+(?:\.\d+[a-z]?)*)+\+?")
+OR_LATER = lazy(_OR_LATER)
+_SECOND_VERSION = lazy(rf"(?: of the license)?,? or,? (?:\(?at your option\)?,? )?(?:version |v)?{_NUMBER}")
+_CALLED_A_LICENCE = lazy(r"[\])]?(?:[- ](?:style|like|type|open[- ]source|software|based)\)?)?[- ]licens")
+_ID = lazy(r"(?<![\w.-])[a-z][a-z0-9]*(?:-[a-z0-9]+(?:\.\d+[a-z]?)*)+\+?")
 _SPELT = {"two": "2", "three": "3"}
 _MISNUMBERED = {"GPL-2.1": "LGPL-2.1", "LGPL-1.0": "LGPL-2.0", "AGPL-2.0": "AGPL-3.0"}
 
@@ -59,12 +57,14 @@ def known_ids() -> dict[str, str]:
     }
 
 
-def mentions(said: Sentence) -> list[Mention]:
-    return list(_mentions(said.plain, said.words))
+def mentions(said: Sentence) -> tuple[Mention, ...]:
+    if "-" not in said.plain and NAMES.triggers.isdisjoint(said.words):
+        return ()
+    return _mentions(said.plain, said.words)
 
 
 @lru_cache(maxsize=4096)
-def _mentions(text: str, words: frozenset[str]) -> list[Mention]:
+def _mentions(text: str, words: frozenset[str]) -> tuple[Mention, ...]:
     taken = bytearray(len(text))
     found: list[Mention] = []
 
@@ -80,7 +80,7 @@ def _mentions(text: str, words: frozenset[str]) -> list[Mention]:
     for match, name in NAMES.matches(text, words):
         if not taken[match.start()] and not taken[match.end() - 1]:
             add(_with_version(text, match, name))
-    return sorted(found, key=lambda mention: mention.start)
+    return tuple(sorted(found, key=lambda mention: mention.start))
 
 
 @cache
@@ -121,6 +121,7 @@ def _with_version(text: str, match: re.Match[str], name: Name) -> Mention:
     return Mention(spdx.or_later(licence) if later and licence.endswith("-only") else licence, start, end, ambiguous)
 
 
+@lru_cache(maxsize=1024)
 def addressed(url: str) -> str | None:
     """The licence whose text is at an address."""
     folded = url.lower()[:300]
@@ -128,11 +129,12 @@ def addressed(url: str) -> str | None:
         for address, name in ADDRESSES:
             if match := compiled(address).search(folded):
                 spelt = match.expand(name)
-                named = mentions(sentence(spelt, 0, 0))
+                named = mentions(sentence(spelt))
                 return named[0].licence if named else known_ids().get(spelt)
     return None
 
 
+@cache
 def stem_of(licence: str) -> str:
     """What all the versions of a licence have in common."""
     return compiled(r"-\d.*|\?$").sub("", licence)

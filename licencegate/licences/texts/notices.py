@@ -13,15 +13,16 @@ from licencegate.licences.texts.claims import Claim, Offer, expression_of
 from licencegate.licences.texts.matches import Budget
 from licencegate.licences.texts.name_table import COPYLEFT, UNKNOWN_TERMS
 from licencegate.licences.texts.names import OR_LATER, UNSETTLED, Mention, known_ids, mentions, stem_of
+from licencegate.licences.texts.rules import lazy
 from licencegate.licences.texts.sentences import LICENCE_FILE, Sentence, sentence
 
 _ITEM = " \u00a6 "
-_TAG = re.compile(
+_TAG = lazy(
     r"SPDX-Licen[cs]e-Identifier:\s*(\(*[\w.+-]+\)*(?: +(?:AND|OR|WITH|and|or|with) +\(*[\w.+-]+\)*){0,40})",
     re.IGNORECASE,
 )
-_BRACKETS = re.compile(r"\([^()]{2,160}\)|<[^<>]{0,160}>")
-_OR = re.compile(r"(?<!and/)\bor\b|^\W*[/|]\W*$")
+_BRACKETS = lazy(r"\([^()]{2,160}\)|<[^<>]{0,160}>")
+_OR = lazy(r"(?<!and/)\bor\b|^\W*[/|]\W*$")
 _LOOK_BACK = 160
 _LONGEST_LIST = 12
 
@@ -30,7 +31,7 @@ class Statement(NamedTuple):
     """A sentence, joined with the items of any list that it opens."""
 
     said: Sentence
-    named: list[Mention]
+    named: tuple[Mention, ...]
 
 
 def statements(prose: Iterable[Sentence], budget: Budget) -> list[Statement]:
@@ -81,7 +82,7 @@ def _joined(opener: Statement, item: Statement) -> Statement:
         words=first.words | second.words,
         urls=first.urls + second.urls,
     )
-    return Statement(said, opener.named + [m._replace(start=m.start + shift, end=m.end + shift) for m in item.named])
+    return Statement(said, (*opener.named, *(m._replace(start=m.start + shift, end=m.end + shift) for m in item.named)))
 
 
 def grant(statement: Statement, is_whole_file: bool) -> Claim | None:
@@ -91,7 +92,7 @@ def grant(statement: Statement, is_whole_file: bool) -> Claim | None:
         return _notice(statement, is_whole_file)
     stems = {stem_of(term.licence) for term in terms(tagged.expression)}
     others = [m for m in statement.named if m.licence.startswith(COPYLEFT) and stem_of(m.licence) not in stems]
-    if beside := _notice(statement._replace(named=others), is_whole_file):
+    if beside := _notice(statement._replace(named=tuple(others)), is_whole_file):
         tagged.expression = all_of([tagged.expression, beside.expression])
     return tagged
 
@@ -114,7 +115,7 @@ def _current(term: Term) -> Expression:
         return Term(*split)
     licence = known_ids().get(term.licence.lower()) or spdx.licence_id(term.licence)
     if licence is None:
-        named = mentions(sentence(term.licence, 0, 0))
+        named = mentions(sentence(term.licence))
         whole = named and (named[0].start, named[0].end) == (0, len(term.licence))
         return expression_of(named[0].licence) if whole else Term(UNKNOWN_TERMS)
     if term.exception is None:
@@ -126,14 +127,23 @@ def _current(term: Term) -> Expression:
 def _notice(statement: Statement, is_whole_file: bool) -> Claim | None:
     """What a statement grants, if it does more than mention licences."""
     said = statement.said
-    if not statement.named or table.NOT_A_GRANT.first(said.plain, said.words):
+    if not statement.named or not (found := _meaning(said.plain, said.words, statement.named, is_whole_file)):
         return None
-    text = said.plain
-    named = [mention for mention in statement.named if not _is_denied(text, mention)]
+    expression, heading, scoped = found
+    return Claim(expression, "notice", said.start, said.end, heading=heading, scoped=scoped)
+
+
+@lru_cache(maxsize=2048)
+def _meaning(
+    text: str, words: frozenset[str], mentioned: tuple[Mention, ...], is_whole_file: bool
+) -> tuple[Expression, bool, bool] | None:
+    """The licence, whether it is only a heading, and whether it is only about certain files."""
+    if table.NOT_A_GRANT.first(text, words):
+        return None
+    named = [mention for mention in mentioned if not _is_denied(text, mention)]
     granted = _granted(text, named)
-    heading = (
-        not granted and bool(named) and _is_heading(text, named) and (is_whole_file or not _is_project(text, named))
-    )
+    may_head = bool(named) and (not granted or (text[0], text[-1]) == ("(", ")"))
+    heading = may_head and _is_heading(text, named) and (is_whole_file or not _is_project(text, named))
     listed = _without_repeats(named if heading else granted)
     groups = _grouped(text, listed)
     # A commercial licence is usually an advertisement, and counts only as a branch or on its own line.
@@ -143,17 +153,13 @@ def _notice(statement: Statement, is_whole_file: bool) -> Claim | None:
         return None
     expression = all_of(any_of(map(expression_of, group)) for group in groups)
     scoped = bool(table.SCOPES.search(text, max(0, listed[0].start - 2 * _LOOK_BACK), listed[0].start))
-    return Claim(expression, "notice", said.start, said.end, heading=heading, scoped=scoped)
+    return expression, heading, scoped
 
 
 def _is_denied(text: str, mention: Mention) -> bool:
     lead_in = text[max(0, mention.start - _LOOK_BACK) : mention.start]
-    return _denies(lead_in) or bool(table.DENIES_AFTER.match(text, mention.end))
-
-
-@lru_cache(maxsize=1024)
-def _denies(lead_in: str) -> bool:
-    return bool(table.DENIES.search(lead_in))
+    is_denied = table.DENIAL_WORDS.search(lead_in) and table.DENIES.search(lead_in)
+    return bool(is_denied or table.DENIES_AFTER.match(text, mention.end))
 
 
 def _between(text: str, first: Mention, second: Mention) -> str:
@@ -254,7 +260,7 @@ def offer(said: Sentence) -> Offer | None:
     text = said.plain
     if "licens" not in text and LICENCE_FILE not in text:
         return None
-    match = table.OFFERS.search(text)
+    match = None if table.OFFER_WORDS.isdisjoint(said.words) else table.OFFERS.search(text)
     if not match or table.NO_CHOICE.search(text) or table.NOT_A_GRANT.first(text, said.words):
         return None
     if table.SCOPES.search(text, max(0, match.start() - _LOOK_BACK), match.start()) or "commercial" in said.words:

@@ -12,8 +12,7 @@ from licencegate.licences.texts.reworded import with_reworded
 
 
 def read_text(text: str) -> Reading:
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    """`text` has no line ending but LF."""
     budget = Budget()
     folded = Folded(text)
     matches = with_reworded(folded.words, exact_matches(folded.words, budget), budget)

@@ -2,9 +2,10 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import compress
 
 from licencegate.licences.texts.alignment import Alignment, align
-from licencegate.licences.texts.index import SHINGLE_WORDS, Entry, index, shingle
+from licencegate.licences.texts.index import SHINGLE_WORDS, Entry, by_shingle, index, shingles
 from licencegate.licences.texts.matches import Budget, Match
 
 USUAL = frozenset(
@@ -50,11 +51,12 @@ def with_reworded(words: list[str], exact: list[Match], budget: Budget) -> list[
 def _in_gap(
     words: list[str], start: int, end: int, before: list[Match], after: list[Match], budget: Budget
 ) -> Iterator[Match]:
-    by_shingle = index().by_shingle
-    gap = words[start:end]
-    budget.spend(4 * len(gap))
-    values = map(shingle, zip(*(gap[skip:] for skip in range(SHINGLE_WORDS)), strict=False))
-    hits = [(at, value) for at, value in enumerate(values, start) if value in by_shingle]
+    sampled = by_shingle()
+    budget.spend(4 * (end - start))
+    values = list(shingles(words[start:end]))
+    hits = list(compress(enumerate(values, start), map(sampled.__contains__, values)))
+    if not hits:
+        return
     stretches = [(start, end)]
     while stretches:
         low, high = stretches.pop()
@@ -67,11 +69,11 @@ def _in_gap(
 
 def _candidates(hits: list[tuple[int, int]], budget: Budget) -> list[tuple[Entry, list[int]]]:
     """The likeliest licences, each with the places where its sampled shingles first appear."""
-    table = index()
+    table, sampled = index(), by_shingle()
     budget.spend(len(hits))
     seeds: dict[int, list[int]] = {}
     for value, at in {value: at for at, value in reversed(hits)}.items():
-        for number in table.by_shingle[value]:
+        for number in sampled[value]:
             seeds.setdefault(number, []).append(at)
     ranked = []
     for number, places in seeds.items():
@@ -87,6 +89,8 @@ def _best(
 ) -> Match | None:
     best: tuple[float, Entry, Alignment] | None = None
     for entry, seeds in _candidates(hits, budget):
+        if best and entry.longest + _USUAL_BONUS * (entry.name in USUAL) <= best[0]:
+            continue
         parts = [match for match in neighbours if entry.size > _LONG and match.end - match.start < entry.size * 0.6]
         reach = min([low, *(m.start for m in parts)]), max([high, *(m.end for m in parts)])
         if reach[1] - reach[0] < entry.size * (0.65 if entry.size > _LONG else 0.3):

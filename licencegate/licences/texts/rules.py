@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 Value = TypeVar("Value")
 
@@ -11,6 +11,20 @@ Value = TypeVar("Value")
 @cache
 def compiled(wording: str) -> re.Pattern[str]:
     return re.compile(wording)
+
+
+class _Lazy:
+    def __init__(self, wording: str, flags: int) -> None:
+        self._wording, self._flags = wording, flags
+
+    def __getattr__(self, name: str) -> Any:
+        method = self.__dict__[name] = getattr(re.compile(self._wording, self._flags), name)
+        return method
+
+
+def lazy(wording: str, flags: int = 0) -> re.Pattern[str]:
+    """A regular expression that is compiled when it is first used. Most runs use few of them."""
+    return cast("re.Pattern[str]", _Lazy(wording, flags))
 
 
 class Rules(Generic[Value]):

@@ -1,8 +1,6 @@
 """Follows which parts of a file are about other people's code, and whose."""
 
-import re
-
-from licencegate.licences.texts.rules import Rules, wordings
+from licencegate.licences.texts.rules import Rules, lazy, wordings
 from licencegate.licences.texts.sentences import Sentence
 
 _OTHERS = r"(?:third|3rd)[- ]party"
@@ -40,7 +38,7 @@ _ANNOUNCES = wordings(
         r"(?:derived|adapted|copied|borrowed|taken|ported) (?:over )?from\b",
     ),
 )
-_TITLE = re.compile(rf"\W*(?:[\w-]+ ){{0,2}}{_OTHERS} (?:software |code )?(?:notices?|licenses?)\b.{{0,30}}")
+_TITLE = lazy(rf"\W*(?:[\w-]+ ){{0,2}}{_OTHERS} (?:software |code )?(?:notices?|licenses?)\b.{{0,30}}")
 
 _NAME = r"[`\"']?([\w@][\w@/.+-]{0,60}\w)"
 _NAMES = Rules(
@@ -65,7 +63,8 @@ _NAMES = Rules(
         ),
     ]
 )
-_HEADING = re.compile(r"[`*]*([\w@][\w@/.+-]{1,60}(?: [\w.+-]{1,20}){0,2})[`*]*:?")
+_TRIGGERS = _ANNOUNCES.triggers | _NAMES.triggers
+_HEADING = lazy(r"[`*]*([\w@][\w@/.+-]{1,60}(?: [\w.+-]{1,20}){0,2})[`*]*:?")
 _NOT_A_COMPONENT = frozenset(
     [
         "license",
@@ -121,6 +120,8 @@ class Sections:
     def read(self, said: Sentence, names_a_licence: bool) -> None:
         if not self._has_own_licence and not self.third_party:
             self.third_party = "party" in said.words and said.start < 200 and bool(_TITLE.fullmatch(said.plain))
+            return
+        if not said.after_rule and _TRIGGERS.isdisjoint(said.words):
             return
         component = next((match[1] for match, _ in _NAMES.matches(said.written, said.words)), None)
         if component is None and (self.third_party or self._is_bundle) and said.after_rule and not names_a_licence:

@@ -1,12 +1,13 @@
 """The prose around licence texts, cut into sentences and spelt one way."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from licencegate.licences.texts.folding import HTML
 from licencegate.licences.texts.matches import Budget
+from licencegate.licences.texts.rules import lazy
 
 URL, PATH, LICENCE_FILE = "_url_", "_path_", "_file_"
 """What stands in `Sentence.plain` for things whose spelling must not be taken for a licence's name."""
@@ -26,29 +27,30 @@ class Sentence(NamedTuple):
     """It follows a horizontal rule, or is a Markdown heading."""
 
 
+_Spellings = tuple[str, str, frozenset[str], tuple[str, ...]]
+
 _MARGIN = " '\"\t\r\f*#/;%!|>=~+_-.\\\ufeff\u2022\u2500\u2501\u2550"
-_RULE = re.compile(r"[-=*_~#\u2500\u2501\u2550]{3}|= = =|^#{1,4} [^#]{1,60}$")
-_OPENS_A_LINE = re.compile(
-    r"Copyright (?:\([Cc]\)|©|\d)|© ?\d|\([Cc]\) \d|[A-Z][A-Za-z -]{1,24}: |SPDX-|Or\b|Alternatively"
+_RULE = lazy(r"[-=*_~#\u2500\u2501\u2550]{3}|= = =|^#{1,4} [^#]{1,60}$")
+_OPENS_A_LINE = lazy(r"Copyright (?:\([Cc]\)|©|\d)|© ?\d|\([Cc]\) \d|[A-Z][A-Za-z -]{1,24}: |SPDX-|Or\b|Alternatively")
+_RUNS_ON = lazy(r"(?i)(?:,|\b(?:the|an?|of|and|or|under|by|to|in|for|is|are|be|not|no|may|with|gnu|public))$")
+_IS_PROSE = lazy(r"\b(?:is|are|be|under|may|must|you|the|of|or|to|with)\b")
+_CONTINUES = lazy(r"(?i)v(?:ersion)?\W{0,2}\d|licen[cs]e(?!d|:)|(?:general )?public|\(")
+_FULL_STOP = lazy(
+    r"[.!?](?=[\"') ])(?<!\b[vA-Z]\.)(?<!\b[Vv]er\.)(?<!\b[ei]\.[ge]\.)(?<!\bInc\.)[\"')]? +(?=[^a-z (])(?!Version \d)"
 )
-_RUNS_ON = re.compile(r"(?i)(?:,|\b(?:the|an?|of|and|or|under|by|to|in|for|is|are|be|not|no|may|with|gnu|public))$")
-_IS_PROSE = re.compile(r"\b(?:is|are|be|under|may|must|you|the|of|or|to|with)\b")
-_CONTINUES = re.compile(r"(?i)v(?:ersion)?\W{0,2}\d|licen[cs]e(?!d|:)|(?:general )?public|\(")
-_FULL_STOP = re.compile(
-    r"[.!?](?<!\b[vA-Z]\.)(?<!\b[Vv]er\.)(?<!\b[ei]\.[ge]\.)(?<!\bInc\.)[\"')]? +(?=[^a-z (])(?!Version \d)"
-)
-_XML_TAG = re.compile(r"</?[a-z]{2,20}/?>")
-_BADGE = re.compile(r"\[?!\[[^\[\]]{0,100}+\][(\[][^\s()\[\]]{0,400}+[)\]](?:\]\([^()]{0,400}+\))?")
-_URL = re.compile(
+_XML_TAG = lazy(r"</?[a-z]{2,20}/?>")
+_BADGE = lazy(r"\[?!\[[^\[\]]{0,100}+\][(\[][^\s()\[\]]{0,400}+[)\]](?:\]\([^()]{0,400}+\))?")
+_URL = lazy(
     r"(?:https?://|ftp://|\bwww\.|\bcommon-licenses/|"
     r"\b(?:opensource|creativecommons|gnu|apache)\.org/)[^\s<>()\[\]\"'`]+"
 )
-_LICENCE_FILE = re.compile(
+_LICENCE_FILE = lazy(
     r"\b(?:(?:LICEN[CS]E|COPYING)[-._](?!\d)[\w.+-]{0,40}\w|[Ll]icen[cs]e[-._][\w.-]{0,40}\.(?:txt|md)|"
     r"[A-Z][\w.]{1,12}[-_.]LICEN[CS]E(?:\.\w+)?|[\w+-][\w.+-]{0,40}\.(?:txt|TXT|md|rst|html))\b"
 )
-_FILE_NAME = re.compile(r"[\w*-][\w.*-]{0,60}\.(?:[ch]|cc|cpp|hpp|py|go|js|ts|rs|java|css|sh|m4|pl|pm|el)\b\W*")
-_SLASHED_NAMES = re.compile(
+_SIGN_OF_FILE = lazy(r"\.(?:txt|TXT|md|rst|html)|LICEN|COPYING")
+_FILE_NAME = lazy(r"[\w*-][\w.*-]{0,60}\.(?:[ch]|cc|cpp|hpp|py|go|js|ts|rs|java|css|sh|m4|pl|pm|el)\b\W*")
+_SLASHED_NAMES = lazy(
     r"\W*(?:(?:[al]?gpl|mit|bsd|mpl|apache|x11|isc|zlib|libpng|expat|cddl|epl|asl|artistic|unlicense|cc0|boost|and|or|"
     r"illinois|ncsa|attribution|share|proprietary|confidential|new|revised|modified|simplified|source|free|gnu|linux|"
     r"license|v?\d)[^/]{0,16}(?:/|$)){2,}"
@@ -60,26 +62,45 @@ _MARKS = str.maketrans(
         **dict.fromkeys("\u2010\u2011\u2013\u2014\u00ad", "-"),
     }
 )
-_LETTERS = re.compile(r"[a-z]+")
+_ASCII_MARKS = bytes.maketrans(b'"*`\\', b"    ")
+_LETTERS = lazy(r"[a-z]+")
 _SHORT_LINE = 48
 _LONGEST_SENTENCE = 3000
 
 
 def sentences(text: str, start: int, end: int, budget: Budget) -> Iterator[Sentence]:
-    for lines, after_rule in _paragraphs(text, start, end, budget):
-        joined = " ".join(line for _, line in lines)
-        budget.spend(len(joined))
+    after_rule = False
+    for block in text[start:end].split("\n\n"):
+        found, ends_in_rule, steps = _read_block(block)
+        budget.spend(steps)
+        for first, last, spellings, follows_rule in found:
+            yield Sentence(start + first, start + last, *spellings, follows_rule or after_rule)
+            after_rule = False
+        after_rule |= ends_in_rule
+        start += len(block) + 2
+
+
+@lru_cache(maxsize=4096)
+def _read_block(block: str) -> tuple[list[tuple[int, int, _Spellings, bool]], bool, int]:
+    """The sentences between two empty lines, whether a horizontal rule ends them, and the steps that it took."""
+    budget = Budget()
+    budget.spend(5 * block.count("\n") + 10)
+    paragraphs, ends_in_rule = _paragraphs(block)
+    found = []
+    for lines, after_rule in paragraphs:
+        joined = " ".join([line for _, line in lines])
         stops = _stops(joined)
+        budget.spend(len(joined) + 40 * (len(stops) + 1))
         number = line_start = 0
-        for first, last in zip([0, *stops], [*stops, len(joined)], strict=True):
-            budget.spend(40)
+        for first, last in pairwise([0, *stops, len(joined)]):
             places = []
             for at in (first, first + len(joined[first:last].rstrip())):
                 while number + 1 < len(lines) and at > line_start + len(lines[number][1]):
                     line_start += len(lines[number][1]) + 1
                     number += 1
                 places.append(lines[number][0] + at - line_start)
-            yield sentence(joined[first:last], places[0], places[1], after_rule and not first)
+            found.append((places[0], places[1], _spellings(joined[first:last]), after_rule and not first))
+    return found, ends_in_rule, budget.spent
 
 
 def _stops(paragraph: str) -> list[int]:
@@ -91,25 +112,27 @@ def _stops(paragraph: str) -> list[int]:
     return [at for first, last in spans for at in range(first, last, _LONGEST_SENTENCE)][1:]
 
 
-def _paragraphs(text: str, start: int, end: int, budget: Budget) -> Iterator[tuple[list[tuple[int, str]], bool]]:
-    """Lines that run on from one another, each with its offset."""
-    budget.spend(5 * text.count("\n", start, end))
+def _paragraphs(block: str) -> tuple[list[tuple[list[tuple[int, str]], bool]], bool]:
+    """Lines that run on from one another, each with its offset; and whether a horizontal rule is left over."""
+    found = []
+    start = 0
     lines: list[tuple[int, str]] = []
     after_rule = False
-    for whole in text[start:end].split("\n"):
+    for whole in block.split("\n"):
         line = whole.lstrip(_MARGIN)
         offset = start + len(whole) - len(line)
         start += len(whole) + 1
         line = line.rstrip().removesuffix("*/").removesuffix('\\n"').rstrip(" \t*#|")
         if lines and (not line or _breaks(lines[-1][1], line, len(lines) == 1)):
-            yield lines, after_rule
+            found.append((lines, after_rule))
             lines, after_rule = [], False
         if not lines and _RULE.search(whole):
             after_rule = True
         if line:
             lines.append((offset, line))
     if lines:
-        yield lines, after_rule
+        return [*found, (lines, after_rule)], False
+    return found, after_rule
 
 
 def _breaks(previous: str, line: str, is_second: bool) -> bool:
@@ -124,12 +147,12 @@ def _breaks(previous: str, line: str, is_second: bool) -> bool:
     )
 
 
-def sentence(written: str, start: int, end: int, after_rule: bool = False) -> Sentence:
-    return Sentence(start, end, *_spellings(written), after_rule)
+def sentence(written: str) -> Sentence:
+    return Sentence(0, 0, *_spellings(written))
 
 
 @lru_cache(maxsize=4096)
-def _spellings(written: str) -> tuple[str, str, frozenset[str], tuple[str, ...]]:
+def _spellings(written: str) -> _Spellings:
     if "<" in written:
         written = _XML_TAG.sub(" ", HTML.sub(" ", written).replace("<license>", "License: "))
     if "![" in written:
@@ -138,10 +161,13 @@ def _spellings(written: str) -> tuple[str, str, frozenset[str], tuple[str, ...]]
     if "/" in text or "www." in text:
         urls = _URL.findall(text)
         text = _URL.sub(" \0 ", text)
-    if "." in text[:-2] or "LICEN" in text or "COPYING" in text:
+    if _SIGN_OF_FILE.search(text):
         text = _LICENCE_FILE.sub("\x01", text)
-    tokens = text.translate(_MARKS).lower().replace("licenc", "licens").split()
-    plain = " ".join([PATH if ("/" in token or "." in token[:-1]) and _is_path(token) else token for token in tokens])
+    text = (text.encode().translate(_ASCII_MARKS).decode() if text.isascii() else text.translate(_MARKS)).lower()
+    tokens = text.replace("licenc", "licens").split()
+    if "/" in text or "." in text[:-1]:
+        tokens = [PATH if ("/" in token or "." in token[:-1]) and _is_path(token) else token for token in tokens]
+    plain = " ".join(tokens)
     if "_" in plain:
         plain = " ".join(token if token == PATH else token.strip("_").replace("_", "-") for token in plain.split())
     plain = plain.replace("\0", URL).replace("\x01", LICENCE_FILE)

@@ -6,7 +6,6 @@ from licencegate.errors import GateError
 from licencegate.licences import texts
 from licencegate.licences.texts import read_texts
 from licencegate.licences.texts.matches import Budget
-from licencegate.licences.texts.reader import read_text
 from tests.licences.texts.samples import BSD_3, MIT, read
 
 BATCH = [MIT, "", BSD_3, MIT + "No commercial use.", "Licensed under the GPLv2 or MIT.", "x\n" * 7 + MIT]
@@ -22,27 +21,6 @@ def test_a_reading_depends_on_nothing_but_its_text(eager_workers, workers):
     told = []
     assert read_texts(BATCH, workers, lambda *counts: told.append(counts)) == [read(text) for text in BATCH]
     assert told[-1][0] == told[-1][1] > 1
-
-
-@pytest.mark.parametrize(
-    "holder",
-    [
-        "Example Ltd. All rights reserved.",
-        "Example, for personal use",
-        "Example (GPLv3)",
-        "Example, under the ISC licence",
-    ],
-)
-def test_setting_the_holder_aside_changes_no_reading(holder):
-    text = MIT.replace("The Example Authors", holder)
-    assert read(text) == read_text(text)
-
-
-def test_files_that_differ_only_in_their_holder_are_read_once(monkeypatch):
-    seen = []
-    monkeypatch.setattr(texts, "read_text", lambda text: seen.append(text) or read_text(text))
-    assert len(read_texts([MIT, MIT.replace("Example", "Sample")])) == 2
-    assert len(seen) == 1
 
 
 def test_texts_are_still_read_where_processes_are_refused(eager_workers, monkeypatch):

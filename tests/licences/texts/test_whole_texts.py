@@ -41,7 +41,7 @@ COMMON = [
 
 def test_the_index_is_what_its_script_writes():
     script = runpy.run_path(str(Path(__file__).parents[3] / "scripts" / "build_text_index.py"))
-    assert script["table"]() == TABLE.read_text()
+    assert script["table"]() == Path(TABLE).read_text()
 
 
 def test_no_name_of_the_library_leaks():
