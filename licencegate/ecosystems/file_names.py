@@ -13,7 +13,7 @@ in ini ipynb j2 jar java jinja jpg js json jsx less lock map mjs mo mts o pdf ph
 rb rs scss sh snap so svelte svg tmpl toml tpl ts tsx vue wasm webp xml yaml yml zip"""
 _NOT_TEXT = frozenset(_CODE_AND_DATA.split())
 _LICENCE = re.compile(
-    r"(?:^|[^a-z])(?:un|mit|bsd)?licen[sc](?:es?|ing)(?![a-z])|^copying|^copyrights?(?![a-z])|^eula\b"
+    r"(?:^|[^a-z])(?:un|mit|bsd)?licen[sc](?:es?|ing)(?![a-z])|^copying|^copyrights?(?![a-z])|^eula\b|^additional.terms"
 )
 _NAMED_AFTER_ONE = re.compile(
     r"(?:gnu[-_ ]?)?(?:[al]?gpl|mit|bsd|apache|mpl|epl|ofl|isc|cc0|artistic|commons[-_ ]clause)"

@@ -95,9 +95,11 @@ class DiskTree(Tree):
         try:
             with os.scandir(self.absolute(folder)) as entries:
                 for entry in entries:
-                    (folders if entry.is_dir() else files).append(entry.name)
                     if entry.is_symlink():
                         links.append(entry.name)
+                        (folders if _leads_to_folder(entry) else files).append(entry.name)
+                    else:
+                        (folders if entry.is_dir() else files).append(entry.name)
         except (*_ABSENT, ValueError):
             pass
         except OSError as error:
@@ -153,11 +155,23 @@ class DiskTree(Tree):
             finally:
                 os.close(descriptor)
         except (*_ABSENT, ValueError):
+            if os.path.islink(name):
+                raise GateError(f"{os.path.normpath(name)} is a link to a file that is not there") from None
             return None
         except OSError as error:
             if error.errno == errno.ENAMETOOLONG:
                 return None
             raise _unreadable(name, error) from error
+
+
+def _leads_to_folder(link: os.DirEntry[str]) -> bool:
+    """A loop is listed as a file, so that it is a fault only to whatever reads it."""
+    try:
+        return link.is_dir()
+    except OSError as error:
+        if error.errno == errno.ELOOP:
+            return False
+        raise
 
 
 def _unreadable(name: str, error: OSError) -> GateError:

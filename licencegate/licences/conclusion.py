@@ -1,6 +1,7 @@
 """A package's licence, concluded from its evidence."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from licencegate.model import Bundled, Evidence
 
 UNREADABLE = "LicenseRef-Unreadable"
 RIDERS = ("LicenseRef-Commons-Clause", "LicenseRef-Restriction")
+_ADDENDUM = re.compile(r"addend|additional|amendment|restriction|rider|supplement", re.IGNORECASE)
 _NAMED_COMPONENTS = 3
 
 File = tuple[Document, Reading]
@@ -136,8 +138,8 @@ def _check(claim: Expression, own: list[File]) -> tuple[Expression, list[tuple[s
     claim = substitute(claim, lambda term: _settle(term, named))
     applying = [claim]
     if any(_bears_out(grant, claim) for grant in first_hand):
-        for _, reading in own:
-            applying += _riders(grants(reading), claim)
+        for document, reading in own:
+            applying += _riders(document, grants(reading), claim)
         pointed_to = [grant for document, reading in own if document.role == "named" for grant in grants(reading)]
         applying += [g.expression for g in pointed_to if not g.third_party and not _bears_out(g, claim)]
     elif first_hand:
@@ -176,8 +178,10 @@ def _spells_out(grant: Grant, branches: set[str]) -> bool:
     return isinstance(found, Term) and any(kinship.supports(found.licence, branch) for branch in branches)
 
 
-def _riders(file: Sequence[Grant], claim: Expression) -> list[Expression]:
+def _riders(document: Document, file: Sequence[Grant], claim: Expression) -> list[Expression]:
     """The restrictions that a file adds to the declared licence, in that licence's file or in one of their own."""
+    if _ADDENDUM.search(posixpath.basename(document.source)):
+        return [grant.expression for grant in file if str(grant.expression).startswith(spdx.REF)]
     on_the_licence = any(_bears_out(grant, claim) and not grant.third_party for grant in file)
     alone = all(str(grant.expression) in RIDERS for grant in file)
     return [grant.expression for grant in file if grant.restriction and (on_the_licence or alone)]

@@ -87,7 +87,7 @@ def _tool_table(project: dict[str, Any]) -> object:
 
 def _load(source: _Source, chain: tuple[str, ...]) -> Policy:
     if source.origin in chain or len(chain) > limits.NESTING:
-        raise GateError(f"{chain[0]}: extends goes round in a loop, through {source.origin}")
+        raise GateError(f"{chain[0]}: extends goes round in a loop, or on too long, at {source.origin}")
     content = source.tree.read(source.path)
     if content is None:
         raise GateError(f"{chain[-1] + ': extends: ' if chain else ''}there is no policy file {source.origin}")

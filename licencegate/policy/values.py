@@ -72,7 +72,7 @@ def expression(value: object) -> Expression:
     """An SPDX expression, in which a family such as `LGPL` stands for `LicenseRef-LGPL`."""
     written = " ".join(text(value).split())
     # Also holds the value to the limits on length and nesting.
-    loose = normalise(written) if " " in written else None
+    loose = normalise(written) if " " in written or "(" in written else None
     try:
         return substitute(parse(written), _term)
     except ValueError as error:

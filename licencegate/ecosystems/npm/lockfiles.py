@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from licencegate.ecosystems.npm.workspace import Workspace
 from licencegate.errors import GateError
-from licencegate.files.parsing import shape_of
+from licencegate.files.parsing import shape_of, text_of
 from licencegate.files.tree import join
 
 
@@ -16,7 +16,7 @@ class Format(NamedTuple):
     reader: str
     install: str
     relock: str
-    mark: bytes = b""
+    mark: str = ""
     """A pattern that tells it from a later row with the same file name."""
 
 
@@ -24,7 +24,7 @@ FORMATS = (
     Format("npm-shrinkwrap.json", "package_lock", "npm ci", "npm install"),
     Format("package-lock.json", "package_lock", "npm ci", "npm install"),
     Format("pnpm-lock.yaml", "pnpm_lock", "pnpm install --frozen-lockfile", "pnpm install"),
-    Format("yarn.lock", "yarn_berry", "yarn install --immutable", "yarn install", rb"__metadata\"?:"),
+    Format("yarn.lock", "yarn_berry", "yarn install --immutable", "yarn install", '__metadata"?:'),
     Format("yarn.lock", "yarn_classic", "yarn install --frozen-lockfile", "yarn install"),
     Format("bun.lock", "bun_lock", "bun install --frozen-lockfile", "bun install"),
 )
@@ -45,7 +45,7 @@ def read_lockfiles(workspace: Workspace) -> dict[str, Format]:
         content = site.tree.read(file)
         if content is None:
             raise GateError(f"{file} is a link to a file that is not there")
-        if re.search(row.mark, content):
+        if re.search(row.mark, text_of(content)):
             read: Callable[[bytes, str, Workspace], None] = import_module(f"{__package__}.{row.reader}").read
             with shape_of(file):
                 read(content, file, workspace)

@@ -1,0 +1,66 @@
+"""The deliberate faults. Each is one replacement in one file, with the tests that ought to notice it."""
+# ruff: noqa: E501
+
+import ast
+from pathlib import Path
+from typing import NamedTuple
+
+SEAL = "tests/seal.py"
+SEAL_GUARDS = "tests/test_seal.py"
+
+
+class Fault(NamedTuple):
+    name: str
+    file: str
+    old: str
+    new: str
+    tests: str
+
+
+_EVALUATION = "licencegate/policy/evaluation.py"
+_JUDGING = "licencegate/policy/judging.py"
+_CONCLUSION = "licencegate/licences/conclusion.py"
+_CONFORMANCE = "tests/ecosystems/test_conformance.py"
+
+PRODUCT = [
+    Fault("OR read as AND", _EVALUATION, 'if expression.operator == "AND":', "if True:", "tests/policy"),
+    Fault("AND read as OR", _EVALUATION, 'if expression.operator == "AND":', "if False:", "tests/policy"),
+    Fault("or-later ignored", _EVALUATION, "offered = spdx.versions(term.licence)", "offered = (spdx.only(term.licence),)", "tests/policy"),
+    Fault("a star allows unidentified terms", _EVALUATION, "self._star and not term.licence.startswith(spdx.REF)", "self._star", "tests/policy"),
+    Fault("a vague name taken at its best", _EVALUATION, "ruling = max(rulings", "ruling = min(rulings", "tests/policy"),
+    Fault("GPL dropped from the deny-list", "policies/default.toml", '["GPL", ', "[", "tests/policy"),
+    Fault("LGPL dropped from the deny-list", "policies/default.toml", '"LGPL", ', "", "tests/policy"),
+    Fault("AGPL dropped from the deny-list", "policies/default.toml", ', "AGPL"]', "]", "tests/policy"),
+    Fault("missing passes", "licencegate/model.py", '"unknown", "missing")', '"unknown")', "tests/policy"),
+    Fault("missing taken for another platform", _JUDGING, " and here not in rules.scopes:", ":", "tests/policy"),
+    Fault("an expiry ignored", "licencegate/policy/rules.py", "self.expires is None or today <= self.expires", "True", "tests/policy"),
+    Fault("an exception covers any licence", _EVALUATION, "if covers(e, expression))", ")", "tests/policy"),
+    Fault("an exception covers any version", "licencegate/policy/rules.py", "and self._matches_version(subject)", "", "tests/policy"),
+    Fault("bundled = fail ignored", _JUDGING, 'conclusion.bundled if rules.bundled == "fail" else ()', "()", "tests/policy"),
+    Fault("the manifest believed over the file", _CONCLUSION, "elif first_hand:", "elif False:", "tests/licences/test_conclusion.py"),
+    Fault("a rider dropped", _CONCLUSION, "applying += _riders(", "_riders(", "tests/licences/test_conclusion.py"),
+    Fault("a link followed out of its package", "licencegate/ecosystems/documents.py", "if may_be_link and self._escapes(path):", "if False:", "tests/licences/test_conclusion.py"),
+    Fault("an unreached entry taken for dev", "licencegate/ecosystems/walk.py", '.floor or "runtime"', '.floor or "dev"', "tests/ecosystems/test_walk.py"),
+    Fault("an unreached entry dropped", "licencegate/ecosystems/walk.py", "seeds = _seeds(graph, reached)", "seeds = []", _CONFORMANCE),
+    Fault("the npm reader drops an entry", "licencegate/ecosystems/npm/package_lock.py", 'table(lock["packages"]).items()', 'list(table(lock["packages"]).items())[:-2]', _CONFORMANCE),
+    Fault("the Poetry reader drops an entry", "licencegate/ecosystems/python/poetry_lock.py", 'array(lock.get("package"))', 'array(lock.get("package"))[:-1]', _CONFORMANCE),
+    Fault("the pylock reader drops an entry", "licencegate/ecosystems/python/pylock.py", 'array(lock.get("packages"))', 'array(lock.get("packages"))[:-1]', _CONFORMANCE),
+    Fault("a damaged cache believed", "licencegate/readings.py", "if digest == _digest(body).encode():", "if body.endswith(b'}'):", "tests/test_cache.py"),
+]  # fmt: skip
+
+
+def seal_faults(checkout: Path) -> list[Fault]:
+    """Each row of the seal's tables, and each step of `Seal.apply`, removed."""
+    source = (checkout / SEAL).read_text("utf-8")
+    lines = source.splitlines(keepends=True)
+    nodes: list[ast.AST | None] = []
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.Assign):
+            nodes += getattr(node.value, "elts", None) or getattr(node.value, "keys", [])
+        elif isinstance(node, ast.ClassDef):
+            nodes += (step for method in node.body if getattr(method, "name", "") == "apply" for step in method.body)
+    faults = []
+    for number in (node.lineno - 1 for node in nodes if node):
+        without = "".join(lines[:number] + lines[number + 1 :])
+        faults.append(Fault(f"the seal without {lines[number].strip()}", SEAL, source, without, SEAL_GUARDS))
+    return faults

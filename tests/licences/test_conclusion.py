@@ -1,0 +1,146 @@
+import os
+
+import pytest
+
+from tests.licences.texts.samples import BSD_3, MIT, full_text
+from tests.support.repository import distribution, go_app, npm_app, packages, under, write
+
+GPL, LGPL, APACHE = full_text("GPL-3.0"), full_text("LGPL-3.0"), full_text("Apache-2.0")
+RIDER = "\nThe Software may not be used for any commercial purpose.\n"
+CHOICE = "You may use this under either the MIT License or the GNU General Public License version 3, at your option."
+POINTER = (
+    "This software is made available under the terms of either of the licenses found in the files beside this one."
+)
+MIT_CLASSIFIER = "Classifier: License :: OSI Approved :: MIT License"
+GPL_CLASSIFIER = "Classifier: License :: OSI Approved :: GNU General Public License v3 (GPLv3)"
+BSD_CLASSIFIER = "Classifier: License :: OSI Approved :: BSD License"
+
+
+def npm(root, declared, files):
+    return packages(write(root, {**npm_app({"one": declared}), **under("node_modules/one", files)}))["one"]
+
+
+def python(root, headers, files):
+    return packages(write(root, {"requirements.txt": "one", **distribution("one", "1.0", *headers, files=files)}))[
+        "one"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("declared", "files", "licence", "bundled"),
+    [
+        ("MIT", {}, "MIT", []),
+        ("MIT", {"LICENSE": "Copyright 2024 Example Ltd."}, "MIT", []),
+        ("MIT", {"LICENSE": full_text("MIT-0")}, "MIT", []),
+        ("BSD-2-Clause", {"LICENSE": BSD_3}, "BSD-2-Clause", []),
+        ("LGPL-3.0-or-later", {"COPYING": GPL}, "LGPL-3.0-or-later", []),
+        ("MIT OR GPL-3.0-only", {"LICENSE.MIT": MIT, "LICENSE.GPL": GPL}, "MIT OR GPL-3.0-only", []),
+        ("MIT", {"LICENSE": CHOICE, "COPYING": GPL}, "MIT", []),
+        ("MIT", {"LICENSE": MIT, "LICENSE.codec": GPL}, "MIT", ["GPL-3.0-only"]),
+        ("MIT", {"LICENSE": MIT, "dist/vendor/x/COPYING": GPL}, "MIT", ["GPL-3.0-only"]),
+        ("MIT", {"LICENSE": MIT, "LICENSES/GPL-3.0-only.txt": GPL}, "MIT", ["GPL-3.0-only"]),
+        ("MIT", {"LICENSE": MIT, "test/fixtures/COPYING": GPL, "lib/license.js": GPL}, "MIT", []),
+        ("MIT", {"LICENSE": MIT, "README.md": "## License\n\nGPLv3"}, "MIT", []),
+        ("BSD", {"LICENSE": BSD_3}, "BSD-3-Clause", []),
+        ("BSD", {"README.md": f"## License\n\n{BSD_3}"}, "BSD-3-Clause", []),
+        ("BSD-like", {"LICENSE": BSD_3}, "BSD-3-Clause", []),
+        ("LGPL", {"COPYING": GPL}, "LicenseRef-LGPL", []),
+        ("Public Domain", {"UNLICENSE": full_text("Unlicense")}, "Unlicense", []),
+        (None, {"LICENSE-MIT": MIT, "LICENSE-GPL": GPL}, "MIT AND GPL-3.0-only", []),
+        (None, {"LICENSE": CHOICE, "LICENSE-GPL": GPL, "LICENSE-MIT": MIT}, "MIT OR GPL-3.0-only", []),
+        (None, {"LICENSE": POINTER, "LICENSE.one": MIT, "LICENSE.two": GPL}, "MIT OR GPL-3.0-only", []),
+        (None, {"COPYING": GPL, "COPYING.LESSER": LGPL}, "LGPL-3.0-only", []),
+        (None, {"LICENSES/MIT.txt": MIT, "LICENSES/GPL-3.0-only.txt": GPL}, "MIT AND GPL-3.0-only", []),
+        (None, {"LICENSE": APACHE, "LICENSE-docs": full_text("CC-BY-SA-4.0")}, "Apache-2.0", []),
+        (None, {"THIRD-PARTY-NOTICES": MIT}, None, ["MIT"]),
+        ("SEE LICENSE IN docs/terms.txt", {"docs/terms.txt": GPL}, "GPL-3.0-only", []),
+        ("SEE LICENSE IN LICENSE.md", {"LICENSE": MIT}, "MIT", []),
+    ],
+)
+def test_a_declaration_and_its_files(tmp_path, declared, files, licence, bundled):
+    package = npm(tmp_path, declared, files)
+    assert sorted((package.licence or "").split()) == sorted((licence or "").split())
+    assert [found.licence for found in package.bundled] == bundled and not package.conflict
+
+
+@pytest.mark.parametrize(
+    ("declared", "files", "licence"),
+    [
+        ("MIT", {"LICENSE": GPL}, "MIT AND GPL-3.0-only"),
+        ("MIT", {"gpl-3.0.txt": GPL}, "MIT AND GPL-3.0-only"),
+        ("MIT", {"LICENSE": GPL, "LICENSE-THIRD-PARTY": MIT, "NOTICE": MIT}, "MIT AND GPL-3.0-only"),
+        ("MIT", {"LICENSE": MIT + RIDER}, "MIT AND LicenseRef-Restriction"),
+        ("MIT", {"LICENSE": MIT, "LICENSE-ADDENDUM": RIDER}, None),
+        ("BSD-3-Clause", {"LICENSE": full_text("BSD-4-Clause")}, "BSD-3-Clause AND BSD-4-Clause"),
+        ("UNLICENSED", {"LICENSE": MIT}, "LicenseRef-Proprietary AND MIT"),
+    ],
+)
+def test_files_that_contradict_the_declaration_apply_too(tmp_path, declared, files, licence):
+    package = npm(tmp_path, declared, files)
+    assert package.conflict and package.fails and licence in (None, package.licence)
+
+
+@pytest.mark.parametrize(
+    ("readme", "licence"),
+    [
+        ("# one\n\n## License\n\nMIT © Example Ltd.\n\n## Thanks\n\nTo the GPL-3.0 authors.", "MIT"),
+        ("one\r\n===\r\n\r\nLicence\r\n-------\r\n\r\nReleased under the [ISC License](LICENSE).\r\n", "ISC"),
+        ("# one\n\n## License\n\n[![MIT](https://example.test/mit.svg)](https://example.test/mit)", None),
+        ("# one\n\n## License\n\n[MIT](https://example.test/mit)", None),
+        ("# one\n\nWorks with any library that is licensed under the MIT License.", None),
+    ],
+)
+def test_a_readme_speaks_only_in_its_licence_section(tmp_path, readme, licence):
+    assert npm(tmp_path, None, {"README.md": readme}).licence == licence
+
+
+@pytest.mark.parametrize("pointer", ["../../LICENSE", "/etc/hostname", "EULA.md", "notes.txt"])
+def test_a_pointer_that_leads_nowhere_useful_leaves_the_licence_unknown(tmp_path, pointer):
+    write(tmp_path, {"LICENSE": MIT})
+    package = npm(tmp_path, f"SEE LICENSE IN {pointer}", {"LICENSE": MIT, "notes.txt": "Ask us."})
+    assert package.verdict == "unknown" and package.evidence[-1].kind == "fault"
+
+
+@pytest.mark.parametrize(("target", "verdict"), [("../../LICENSE", "unknown"), ("docs/text", "allowed")])
+def test_a_link_is_followed_only_inside_its_package(tmp_path, target, verdict):
+    write(tmp_path, {"LICENSE": MIT, "node_modules/one/docs/text": MIT})
+    os.symlink(target, tmp_path / "node_modules/one/LICENSE")
+    assert npm(tmp_path, "MIT", {}).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("headers", "files", "licence"),
+    [
+        (["License-Expression: ISC", GPL_CLASSIFIER], {}, "ISC"),
+        (["License: MIT", GPL_CLASSIFIER], {}, "MIT AND GPL-3.0-only"),
+        (["License: Dual License", MIT_CLASSIFIER, GPL_CLASSIFIER], {}, "MIT AND GPL-3.0-only"),
+        (["License: MIT or GPLv3", MIT_CLASSIFIER, GPL_CLASSIFIER], {}, "MIT OR GPL-3.0-only"),
+        ([MIT_CLASSIFIER, GPL_CLASSIFIER], {"LICENSE": CHOICE}, "MIT OR GPL-3.0-only"),
+        (["License: MIT AND GPL-3.0-only"], {"LICENSE": CHOICE}, "MIT AND GPL-3.0-only"),
+        (["License: BSD-2-Clause", BSD_CLASSIFIER], {}, "BSD-2-Clause"),
+        (["License: GPL", GPL_CLASSIFIER], {}, "GPL-3.0-only"),
+        (["License: Copyright 2024 Example Ltd.", MIT_CLASSIFIER], {}, "MIT"),
+        (["License: Ask first", MIT_CLASSIFIER], {}, "LicenseRef-Ask-first AND MIT"),
+        (["License: " + (MIT + RIDER).replace("\n", "\n        ")], {}, "MIT AND LicenseRef-Restriction"),
+    ],
+)
+def test_python_fields_and_classifiers_together(tmp_path, headers, files, licence):
+    assert python(tmp_path, headers, files).licence == licence
+
+
+def test_in_a_pasted_text_the_first_licence_is_declared_and_the_rest_are_bundled(tmp_path):
+    package = python(tmp_path, ["License: " + f"{BSD_3}\n\n{GPL}".replace("\n", "\n        ")], {})
+    assert package.licence == "BSD-3-Clause" and [found.licence for found in package.bundled] == ["GPL-3.0-only"]
+
+
+def test_a_public_domain_part_does_not_fail_a_licensed_module(tmp_path):
+    dedication = "The author has placed this code in the public domain."
+    write(tmp_path, {**go_app({"db": "MIT"}), "vendor/example.test/db/ENGINE-LICENSE": dedication})
+    package = packages(tmp_path)["example.test/db"]
+    assert package.licence == "MIT" and package.bundled[0].licence == "LicenseRef-Public-Domain"
+
+
+def test_two_copies_of_a_version_that_differ_both_apply(tmp_path):
+    fork = {"package.json": {"name": "one", "version": "1.0.0", "license": "MIT"}, "LICENSE": GPL}
+    files = {**npm_app({"one": "MIT", "two": "MIT"}), **under("node_modules/two/node_modules/one", fork)}
+    assert packages(write(tmp_path, files))["one"].licence == "MIT AND GPL-3.0-only"

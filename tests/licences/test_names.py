@@ -1,0 +1,92 @@
+import pytest
+from trove_classifiers import classifiers, deprecated_classifiers
+
+from licencegate import GateError, limits
+from licencegate.licences import spdx
+from licencegate.licences.expression import terms
+from licencegate.licences.names import normalise
+
+SPELLINGS = """\
+mit => MIT
+The MIT License => MIT
+MIT/X11 => MIT
+Expat => MIT
+Apache2 => Apache-2.0
+ASL 2 => Apache-2.0
+Apache Software License, Version 2.0 => Apache-2.0
+Apache-2.0+ => Apache-2.0+
+Apache => LicenseRef-Apache
+3-clause BSD => BSD-3-Clause
+BSD (2 clause) => BSD-2-Clause
+BSD 3-Clause "New" or "Revised" License => BSD-3-Clause
+BSD-2-Clause-FreeBSD => BSD-2-Clause-Views
+BSD License => LicenseRef-BSD
+GPL => LicenseRef-GPL
+GPL-3.0 => GPL-3.0-only
+gpl-2.0+ => GPL-2.0-or-later
+GPL-2.0 or later => GPL-2.0-or-later
+GPL (>= 2) => GPL-2.0-or-later
+GNU GPL v3 (or later) => GPL-3.0-or-later
+GPL v2 or v3 => GPL-2.0-only OR GPL-3.0-only
+LGPLv2.1+ => LGPL-2.1-or-later
+LGPL with exceptions => LicenseRef-LGPL
+GNU Affero GPL 3 => AGPL-3.0-only
+GPL-2.0-with-classpath-exception => GPL-2.0-only WITH Classpath-exception-2.0
+Apache-2.0 with LLVM exception => Apache-2.0 WITH LLVM-exception
+UNLICENSED => LicenseRef-Proprietary
+The Unlicense => Unlicense
+Public Domain => LicenseRef-Public-Domain
+CC BY 4.0 => CC-BY-4.0
+W3C License => W3C
+MIT OR ISC AND GPL-3.0-only => MIT OR (ISC AND GPL-3.0-only)
+(mit or gpl-3.0-or-later) => MIT OR GPL-3.0-or-later
+mit or (isc or gpl-2.0-or-later) => MIT OR ISC OR GPL-2.0-or-later
+MIT/Apache-2.0 => MIT OR Apache-2.0
+MIT, ISC or GPLv3 => MIT OR ISC OR GPL-3.0-only
+Dual licensed under MIT and GPLv2 => MIT OR GPL-2.0-only
+MIT, GPLv2 => MIT AND GPL-2.0-only
+MIT and/or GPLv2 => MIT AND GPL-2.0-only
+GPL-2.0, MIT OR Apache-2.0 => GPL-2.0-only AND (MIT OR Apache-2.0)
+GPLv2 and MIT/ISC => GPL-2.0-only AND MIT AND ISC
+MIT (see LICENSE.txt) => MIT
+MIT AND Frobnicate => MIT AND LicenseRef-Frobnicate
+MIT AND UNKNOWN => MIT AND LicenseRef-UNKNOWN
+MIT (non-commercial) => MIT AND LicenseRef-non-commercial
+MIT WITH Commons-Clause => MIT WITH AdditionRef-Commons-Clause
+my own GPL thing => LicenseRef-my-own-GPL-thing AND LicenseRef-GPL
+"""
+
+
+@pytest.mark.parametrize(("written", "meant"), [line.split(" => ") for line in SPELLINGS.splitlines()])
+def test_a_loose_name_is_normalised(written, meant):
+    assert str(normalise(written)) == meant
+
+
+@pytest.mark.parametrize("written", ["", "UNKNOWN", "Dual License", "n/a", "LICENSE.txt", "SEE LICENSE IN terms.md"])
+def test_a_placeholder_or_a_pointer_names_nothing(written):
+    assert normalise(written) is None
+
+
+@pytest.mark.parametrize("written", ["(MIT", "MIT)", "MIT AND (ISC", "许可", "MIT-ish terms", "not MIT", "MIT ISC"])
+def test_what_cannot_be_read_is_never_a_known_licence(written):
+    assert not all(spdx.is_identified(term.licence) for term in terms(normalise(written)))
+
+
+def test_every_licence_classifier_is_understood():
+    says_nothing = ("OSI Approved", "DFSG approved", "Freely Distributable")
+    has_no_spdx_id = ("GUST", "Jabber", "MITRE")
+    listed = [name for name in (*classifiers, *deprecated_classifiers) if name.startswith("License ::")]
+    assert len(listed) > 80
+    for name in listed:
+        found = normalise(name)
+        if name.endswith(says_nothing):
+            assert found is None, name
+        else:
+            assert spdx.is_identified(found.licence) != any(word in name for word in has_no_spdx_id), name
+            assert ("GPL" in found.licence and "Nethack" not in name) == ("GNU" in name and "Doc" not in name), name
+
+
+@pytest.mark.parametrize("written", ["MIT OR " * limits.EXPRESSION_CHARACTERS + "ISC", "(" * 500 + "MIT" + ")" * 500])
+def test_an_expression_past_the_limits_is_refused(written):
+    with pytest.raises(GateError, match="licence expression"):
+        normalise(written)
