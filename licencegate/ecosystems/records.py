@@ -131,7 +131,7 @@ def _record(value: object) -> Record:
     item = _only(value, *Record._fields[:4], "declares", "bundles", "faults", "requires", "files", "imports")
     dossier = Dossier(
         _declarations(item.get("declares")),
-        tuple(map(_document, array(item["files"]))),
+        tuple(map(_document, array(item.get("files")))),
         tuple(Part(string(part["name"]), _declarations(part["declares"])) for part in array(item.get("bundles"))),
         tuple((string(fault["in"]), string(fault["fault"])) for fault in array(item.get("faults"))),
     )
@@ -154,21 +154,20 @@ def render_records(records: Iterable[Record]) -> str:
     blocks = [f"{_PREAMBLE}\nversion = {VERSION}\n"]
     for record in sorted(records, key=lambda found: found.key):
         lines = ["[[package]]"]
-        lines += (f"{key} = {_toml(value)}" for key, value in zip(Record._fields, record.key, strict=False))
+        lines += (f"{key} = {_toml(value)}" for key, value in zip(Record._fields, record.key[:3], strict=False))
         dossier = record.dossier
         lists: dict[str, list[Any]] = {
             "declares": _declared(dossier.declarations),
+            "files": [_file(document) for document in dossier.documents],
             "bundles": [{"name": part.name, "declares": _declared(part.declarations)} for part in dossier.parts],
             "faults": [{"in": source, "fault": fault} for source, fault in dossier.faults],
             "requires": list(record.requires),
-            # Last and never left out, so that an entry that is cut short cannot be taken for a whole one.
-            "files": [_file(document) for document in dossier.documents],
         }
         for key, items in lists.items():
             if items:
                 lines += [f"{key} = [", *(f"    {_toml(item)}," for item in items), "]"]
-        if not dossier.documents:
-            lines.append("files = []")
+        # It is required and comes last, so that an entry that is cut short cannot be taken for a whole one.
+        lines.append(f"checksum = {_toml(record.checksum)}")
         if record.imports:
             lines.append("[package.imports]")
             for folder, paths in sorted(record.imports.items()):

@@ -1,21 +1,23 @@
 """The imports of Go source files, read as `go mod tidy` reads them: for every platform and tag at once."""
 
+import contextlib
+import os
 import re
 from typing import NamedTuple
 
 from licencegate import limits
-from licencegate.files.tree import Listing, Tree, too_large
+from licencegate.files.tree import DiskTree, Listing, Tree, join, too_large
 from licencegate.model import Scope
 
 _BLOCK = rb"/\*[^*]*+\*++(?:[^/][^*]*+\*++)*+/"
 _GAP = rb"[\s;]*+(?:(?://[^\n]*+|" + _BLOCK + rb")[\s;]*+)*+"
 # A path with an escape in it does not match, and so its file is not understood.
-_SPEC = rb"[\w.\x80-\xff]*+" + _GAP + rb"""(?:"[^"\n\\]{1,999}+"|`[^`\r\n]{1,999}+`)""" + _GAP
+_SPEC = rb"[\w.\x80-\xff]*+" + _GAP + rb"""(?:"[^"`\n\\]{1,999}+"|`[^"`\r\n]{1,999}+`)""" + _GAP
 _IMPORT = rb"import" + _GAP + rb"(?:\(" + _GAP + rb"(?:" + _SPEC + rb")*+\)" + _GAP + rb"|" + _SPEC + rb")"
 _PACKAGE = rb"package" + _GAP + rb"[\w\x80-\xff]++" + _GAP + rb"((?:" + _IMPORT + rb")*+)"
 # It always matches. Its groups are the opening comments, the imports, and the word that proves them complete.
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?(" + _GAP + rb")(?:" + _PACKAGE + rb")?(func|type|var|const)?")
-_PATH = re.compile(rf'//[^\n]*+|{_BLOCK.decode()}|["`]([^"`\n]*+)["`]')
+_PATH = re.compile(rf'[^/"`]*+(?://[^\n]*+|{_BLOCK.decode()}|["`]([^"`]*+)["`]|$)')
 _DECLARED = 3
 _FIRST_BYTES = 4096
 _MORE_BYTES = (65536, 4 * limits.MEBIBYTE)
@@ -34,46 +36,64 @@ def is_remote(path: str) -> bool:
 
 def imports_of(tree: Tree, folder: str, listing: Listing, *, main: bool) -> Imports | None:
     """None for a folder that is no package. Tests and `tools` files count only in a main module."""
-    names = [name for name in listing.files if name[-3:] == ".go" and name[0] not in "_."]
-    if not names:
+    sources = [name for name in listing.files if name[-3:] == ".go" and name[0] not in "_."]
+    if not sources:
         return None
+    names = sources if main else [name for name in sources if name[-8:] != "_test.go"]
     # The files of one package repeat each other's imports, so each distinct block is read once.
-    blocks: dict[Scope, dict[bytes, None]] = {"dev": {}, "test": {}, "runtime": {}}
+    blocks: dict[Scope, set[bytes]] = {"dev": set(), "test": set(), "runtime": set()}
     understood = True
-    prefix = f"{folder}/" if folder else ""
-    for name in names if main else [name for name in names if name[-8:] != "_test.go"]:
-        header = _HEADER.match(tree.head(prefix + name, _FIRST_BYTES))
-        assert header
+    for name, header in zip(names, map(_HEADER.match, _starts(tree, folder, listing, names)), strict=True):
         is_whole = True
-        if header.lastindex != _DECLARED:
-            header, is_whole = _longer(tree, prefix + name, header)
-        preamble, block, _ = header.groups()
-        if block or not is_whole:
-            scope = _scope(preamble) if b"build" in preamble else "runtime"
+        if header is None or header.lastindex != _DECLARED:
+            header, is_whole = _header(tree, join(folder, name))
+        if header[2] or not is_whole:
+            scope = _scope(header[1]) if b"build" in header[1] else "runtime"
             if scope == "runtime" or (main and scope):
                 understood &= is_whole
                 is_test = main and scope == "runtime" and name.endswith("_test.go")
-                blocks["test" if is_test else scope][block or b""] = None
+                blocks["test" if is_test else scope].add(header[2] or b"")
     paths: dict[str, Scope] = {}
     for scope, found in blocks.items():
         if found:
-            paths |= dict.fromkeys(sorted({*_PATH.findall(b"\n".join(found).decode("utf-8", "replace"))}), scope)
-    paths.pop("", None)
+            paths |= dict.fromkeys(_paths(found), scope)
     return Imports(paths, understood)
 
 
-def _longer(tree: Tree, path: str, header: re.Match[bytes]) -> tuple[re.Match[bytes], bool]:
-    """For a file whose start shows no declaration: its header, and whether all its imports are in that."""
-    asked = _FIRST_BYTES
+def _starts(tree: Tree, folder: str, listing: Listing, names: list[str]) -> list[bytes]:
+    """The hottest loop of a Go scan. It skips the tree's checks: a start with no declaration in it is read again."""
+    if isinstance(tree, DiskTree) and not listing.links and os.open in os.supports_dir_fd:
+        with contextlib.suppress(OSError):
+            starts = []
+            above = os.open(tree.absolute(folder), os.O_RDONLY)
+            try:
+                for name in names:
+                    descriptor = os.open(name, os.O_RDONLY | os.O_NONBLOCK, dir_fd=above)
+                    try:
+                        starts.append(os.read(descriptor, _FIRST_BYTES))
+                    finally:
+                        os.close(descriptor)
+            finally:
+                os.close(above)
+            return starts
+    return [tree.head(join(folder, name), _FIRST_BYTES)[:_FIRST_BYTES] for name in names]
+
+
+def _header(tree: Tree, path: str) -> tuple[re.Match[bytes], bool]:
+    """A file's header, however long, and whether all its imports are in that."""
     for size in _MORE_BYTES:
-        if len(header.string) != asked:
-            break
-        header, asked = _HEADER.match(tree.head(path, size)) or header, size
-        if header.lastindex == _DECLARED:
-            return header, True
-    if len(header.string) == _MORE_BYTES[-1]:
-        raise too_large(f"what comes before the first declaration in {path}", asked)
-    return header, header.end() == len(header.string)
+        content = tree.head(path, size)[:size]
+        header = _HEADER.match(content)
+        assert header
+        if header.lastindex == _DECLARED or len(content) < size:
+            return header, header.lastindex == _DECLARED or header.end() == len(content)
+    raise too_large(f"what comes before the first declaration in {path}", size)
+
+
+def _paths(blocks: set[bytes]) -> list[str]:
+    text = b"\n".join(blocks).decode("utf-8", "replace")
+    is_plain = "//" not in text and "/*" not in text and "`" not in text
+    return sorted({*(text.split('"')[1::2] if is_plain else _PATH.findall(text))} - {""})
 
 
 def _scope(preamble: bytes) -> Scope | None:

@@ -1,6 +1,7 @@
 """Files made to exhaust the gate are refused by a limit."""
 
 import io
+import os
 import tarfile
 import zipfile
 
@@ -72,3 +73,9 @@ def test_a_path_cannot_lead_to_another_modules_files(app, cache):
     write(cache, cached("example.test/good"))
     mod = go_mod("lib", more="replace example.test/lib => example.test/x/../good v1.0.0")
     assert found(write(app, {"go.mod": mod, "main.go": source("main", "lib")}), "verdict") == {"x/../good": "missing"}
+
+
+def test_a_pipe_named_like_source_is_refused(app, cache):
+    os.mkfifo(write(app, {"go.mod": go_mod()}) / "main.go")
+    with pytest.raises(GateError, match="is a pipe or a device"):
+        found(app)
