@@ -22,8 +22,8 @@ SCHEMA = 1
 
 
 def dump(document: object) -> str:
-    """ASCII, so that nothing in it can act on a terminal; `##[` is spelt out for the sake of CI logs."""
-    return json.dumps(document, indent=2).replace("##[", "##\\u005b").replace("\x7f", "\\u007f") + "\n"
+    """ASCII, so that nothing in it can act on a terminal; `##` is spelt out, since CI logs take commands after it."""
+    return json.dumps(document, indent=2).replace("##", "\\u0023\\u0023").replace("\x7f", "\\u007f") + "\n"
 
 
 def render(report: Report) -> str:

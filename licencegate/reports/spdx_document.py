@@ -45,6 +45,11 @@ def render(report: Report) -> str:
     )
 
 
+def _expression(licence: str) -> str:
+    """The standard allows `+` on any id, and its own validator does not."""
+    return re.sub(r"([\w.-]+)\+", r"LicenseRef-\1-or-later", portable(licence))
+
+
 def _element(ref: str, name: str) -> dict[str, Any]:
     return {"SPDXID": ref, "name": visible(name), "downloadLocation": _NOTHING, "filesAnalyzed": False}
 
@@ -54,7 +59,7 @@ def _package(ref: str, package: Package) -> dict[str, Any]:
     return {
         **_element(ref, package.name),
         **({"versionInfo": visible(package.version)} if package.version else {}),
-        "licenseConcluded": portable(package.licence) if package.licence else _NOTHING,
+        "licenseConcluded": _expression(package.licence) if package.licence else _NOTHING,
         "licenseComments": visible(f"{package.verdict}: {package.reason}"),
         "externalRefs": [purl],
     }
