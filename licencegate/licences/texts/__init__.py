@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from licencegate.dossier import Reading
 from licencegate.licences.texts.ordinary import read_ordinary
+from licencegate.licences.texts.tidying import tidy
 from licencegate.parallel import in_parallel
 
 _WORTH_A_WORKER = 1_000_000
@@ -16,7 +17,7 @@ def read_texts(
     texts: Sequence[str], workers: int = 1, progress: Callable[[int, int], None] | None = None
 ) -> list[Reading]:
     """One reading a text, in order. `progress` is told how many distinct texts are done, of how many."""
-    plain = [_with_line_feeds(text) for text in texts]
+    plain = [tidy(text) for text in texts]
     with _collector_paused():
         distinct = dict.fromkeys(plain)
         readings = {text: reading for text in distinct if (reading := read_ordinary(text))}
@@ -30,10 +31,6 @@ def read_texts(
         if others:
             readings.update(zip(others, _read_in_full(others, workers, waiting), strict=True))
     return [readings[text] for text in plain]
-
-
-def _with_line_feeds(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _read_in_full(texts: list[str], workers: int, waiting: Callable[[int], None]) -> list[Reading]:

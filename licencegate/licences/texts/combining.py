@@ -32,6 +32,7 @@ SPELT_OUT_BY = {"PSF-2.0": "Python-2.0", "Python-2.0": "PSF-2.0", "Artistic-1.0-
 """A name, and the text that it means if the file holds that one."""
 
 _NEAR = 400
+_NEIGHBOURS = 16
 
 
 def combine(evidence: Evidence, budget: Budget) -> tuple[list[Claim], bool]:
@@ -61,9 +62,12 @@ def combine(evidence: Evidence, budget: Budget) -> tuple[list[Claim], bool]:
 def _keep_own_licence(claims: list[Claim], gathered: list[Claim]) -> None:
     """The first licence is the package's, even if only its title stood before a remark about other people's code."""
     first = next((claim for claim in claims if claim.kind != "restriction"), None)
-    if first and first.third_party and any(c.kind != "restriction" and not c.third_party for c in gathered):
-        following = takewhile(lambda claim: claim is first or claim.kind == "restriction", claims)
-        for claim in following:
+    own = [claim for claim in gathered if claim.kind != "restriction" and not claim.third_party]
+    if own and all(claim.heading for claim in own):
+        first = next((claim for claim in claims if claim.kind == "text" and claim.component is None), first)
+        first = first if all(c.heading for c in claims if first and c.start < first.start) else claims[0]
+    if first and first.third_party and own:
+        for claim in takewhile(lambda c: c is first or c.kind == "restriction", claims[claims.index(first) :]):
             claim.third_party = False
 
 
@@ -96,12 +100,15 @@ def _settle_names(claims: list[Claim], mentioned: list[Claim], budget: Budget) -
     sources = [
         claim for claim in (*claims, *mentioned) if UNSETTLED not in str(claim.expression) or len(_ids(claim)) > 1
     ]
+    sources.sort(key=lambda claim: claim.start)
+    starts = [claim.start for claim in sources]
+    # In a long list, the neighbours and one of each licence are enough to choose from.
+    distinct = list({(claim.expression, claim.kind): claim for claim in reversed(sources)}.values())
     for claim in [claim for claim in claims if UNSETTLED in str(claim.expression)]:
-        budget.spend(3 * len(sources))
-        if len(claims) == 1 and not sources and claim.heading and claim.expression == Term("BSD" + UNSETTLED):
-            claim.expression = Term("LicenseRef-BSD")
-        else:
-            _settle(claim, sources)
+        at = bisect_right(starts, claim.start)
+        near = [*sources[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS], *distinct]
+        budget.spend(3 * len(near))
+        _settle(claim, near)
 
 
 def _settle(claim: Claim, sources: list[Claim]) -> None:
@@ -133,7 +140,7 @@ def _is_title(claim: Claim, below: Claim) -> bool:
     name, text = str(claim.expression), str(below.expression)
     if name == text or " " in name:
         return name == text and claim.heading
-    is_loose = name.startswith("BSD") and not claim.exact and "GPL" not in text
+    is_loose = name.startswith(("BSD", "LicenseRef-BSD")) and not claim.exact and "GPL" not in text
     return is_loose or (
         _are_twins(name, text) and (claim.heading or (claim.section == below.section and name != "MIT"))
     )
@@ -244,6 +251,7 @@ def _spell_out(claims: list[Claim], sections: dict[int, list[Claim]], budget: Bu
         for claim in claims
         if any(sign in str(claim.expression) for sign in (" OR ", " WITH ", "-or-later"))
     ]
+    grants = list({(g.expression, g.section, g.scoped, g.third_party): g for g in grants}.values())
     grants.sort(
         key=lambda grant: (
             -len(_ids(grant)),

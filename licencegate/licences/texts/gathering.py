@@ -3,13 +3,13 @@
 from licencegate.dossier import FindingKind
 from licencegate.licences import spdx
 from licencegate.licences.expression import Term
-from licencegate.licences.texts import grant_table, notices, riders
+from licencegate.licences.texts import grant_table, notices, riders, twins
 from licencegate.licences.texts.claims import Claim, Offer, expression_of
 from licencegate.licences.texts.folding import Folded
 from licencegate.licences.texts.matches import Budget, Edit, Match
 from licencegate.licences.texts.name_table import COPYLEFT, EXCEPTIONS, UNKNOWN_TERMS
 from licencegate.licences.texts.names import addressed
-from licencegate.licences.texts.rider_table import COMMONS_CLAUSE, OBLIGES, RESTRICTION
+from licencegate.licences.texts.rider_table import COMMONS_CLAUSE, DEMANDS, RESTRICTION
 from licencegate.licences.texts.rules import compiled, lazy
 from licencegate.licences.texts.sections import Sections
 from licencegate.licences.texts.sentences import Sentence, sentences
@@ -50,13 +50,22 @@ class Evidence:
             at = end
         self._read_prose(at, len(folded.text))
         self.claims = self.claims or self._hints
+        if not self.claims and not self.nameless:
+            self.nameless = self._loose_terms()
+
+    def _loose_terms(self) -> list[Claim]:
+        """A file that speaks of rights in any words is a licence, so that a declaration is not taken on trust."""
+        for said in sentences(self._folded.text, 0, len(self._folded.text), self._budget):
+            if grant_table.LOOSE_TERMS.first(said.plain, said.words):
+                return [Claim(Term(UNKNOWN_TERMS), "text", said.start, said.end, exact=False)]
+        return []
 
     def _add(self, claim: Claim) -> None:
         sections = self._sections
         claim.section, claim.third_party, claim.component = sections.number, sections.third_party, sections.component
         if claim.kind == "restriction":
             # A rider under the package's own licence is never excused by a remark about other people's code.
-            claim.third_party &= bool(self.claims) and self.claims[-1].third_party
+            claim.third_party &= not self._is_only_a_remark()
         else:
             claim.scoped |= claim.start <= self._scoped_until
             if claim.kind != "url":
@@ -65,14 +74,18 @@ class Evidence:
             sections.saw_licence()
         self.claims.append(claim)
 
+    def _is_only_a_remark(self) -> bool:
+        """Whether other people's code has been mentioned, but no terms of theirs have been set out."""
+        last = self.claims[-1] if self.claims else None
+        return not (last and last.third_party and (last.kind in ("text", "restriction") or self._sections.is_listing))
+
     def _read_text(self, match: Match, start: int, end: int) -> None:
         self._quiet_until = 0
         if match.licence:
             kind: FindingKind = "restriction" if match.licence == COMMONS_CLAUSE else "text"
-            licence = match.licence
-            if licence == "HPND" and "cmu" in self._folded.words[match.start : match.end]:
-                licence = "MIT-CMU"  # the same terms, which SPDX names after this holder
-            self._add(Claim(Term(licence), kind, start, end, match.exact))
+            self._add(Claim(Term(twins.licence_of(match, self._folded.words)), kind, start, end, match.exact))
+            if twins.drops_a_right(match, self._folded.words):
+                self._add(Claim(Term(RESTRICTION), "restriction", start, end))
         self._scoped_until = -1
         if match.licence != COMMONS_CLAUSE:
             for edit in match.edits:
@@ -84,7 +97,7 @@ class Evidence:
         if not (reverses or riders.is_telling(edit, folded.words)):
             return
         start, end = folded.start_of(edit.start), folded.end_of(edit.end - 1)
-        obliges = not OBLIGES.isdisjoint(folded.words[edit.start : edit.end])
+        obliges = DEMANDS.search(" ".join(folded.words[edit.start : edit.end]))
         is_long = match.end - match.start > _LONG_TEXT
         # Some words of an added sentence can pass for the licence's own. A long text has prohibitions of its own.
         around = (start, end) if is_long else _whole_sentences(folded.text, start, end)
@@ -92,7 +105,7 @@ class Evidence:
             said = statement.said
             is_added = min(end, said.end) - max(start, said.start) > (said.end - said.start) * 0.6
             granted = is_added and not is_long and self._read_grants(statement)
-            found = riders.rider(said)
+            found = riders.rider(said, is_suspect=is_added and not is_long)
             if found or reverses or (is_added and obliges and not granted and riders.is_condition(said, is_long)):
                 name = COMMONS_CLAUSE if found == COMMONS_CLAUSE else RESTRICTION
                 self._add(Claim(Term(name), "restriction", said.start, said.end))
@@ -105,10 +118,10 @@ class Evidence:
             for _, (base, exception) in EXCEPTIONS.matches(said.plain, said.words):
                 self.exceptions.append((said.end, base, exception))
             if not self._is_quiet(said):
-                self._sections.read(said, bool(statement.named))
+                self._sections.read(said, any(not name.ambiguous or name.licence != "Zlib" for name in statement.named))
                 if not self._read_grants(statement):
                     self._read_nameless(said)
-            if found := riders.rider(said):
+            if found := riders.rider(said, is_suspect=not self._sections.third_party or self._is_only_a_remark()):
                 self._add(Claim(Term(found), "restriction", said.start, said.end))
 
     def _is_quiet(self, said: Sentence) -> bool:

@@ -1,6 +1,7 @@
 """The wordings that tell a grant from a mention, and a choice from a list."""
 
 from licencegate.licences.texts.rules import lazy, wordings
+from licencegate.licences.texts.suspect_table import NOT_LATIN
 
 GRANTS = lazy(
     r"\b(?:(?<!runs )(?<!run )under(?! (?:section|clause|one or more|the hood))|subject to|"
@@ -51,6 +52,7 @@ NOT_A_GRANT = wordings(
         "previous earlier older prior",
         r"^\W*(?:previous|earlier|older|prior) (?:versions|releases)\b[^;]{0,60}\bwere\b(?!.*\b(?:now|is|are)\b)",
     ),
+    ("texts", r"\blicense texts are (?:included|found|available) in\b"),
     ("believed", r"it is believed"),
     ("differences", r"differences between"),
 )
@@ -201,6 +203,41 @@ LEGAL_TERMS = wordings(
     ("agreement", r"\bend[- ]user license agreement|\bterms (?:and conditions )?of this (?:license )?agreement"),
 )
 """The file is a licence, whether or not it is a known one."""
+
+_DEED = r"(?:use|copy|run|install|(?:re)?distribute|modify|share|study|sell|reproduce|do (?:what|any)\w*)\b"
+LOOSE_TERMS = wordings(
+    (
+        "free allowed permitted entitled welcome right rights permission authorized authorised",
+        rf"\b(?:free|allowed|permitted|entitled|welcome|rights?|permission|authori[sz]ed) to (?:\w+ly )?{_DEED}",
+    ),
+    (
+        "may can",
+        r"\b(?:may|can) (?:\w+ly )?be (?:\w+ly )?(?:copied|(?:re)?distributed|shared|used (?:free|for any|by any))|"
+        rf"\b(?:licensee|customer|recipient|user|everyone|anybody)s? (?:may|can) {_DEED}",
+    ),
+    ("do use", r"^\W*(?:do (?:what|anything)|use (?:it|this)(?: \w+)? (?:as|however|freely|for))"),
+    (
+        "copying sharing redistribution distribution use modification",
+        r"\b(?:copying|sharing|(?:re)?distribution|use|modification)\b[^;]{0,80}\b(?:is|are) "
+        r"(?:fine|ok|allowed|permitted|granted|encouraged)\b",
+    ),
+    ("freeware shareware donationware postcardware eula", r"\b(?:(?:free|share|donation|postcard)ware|eula)\b"),
+    ("secret secrets property", r"\btrade secrets?\b|\b(?:exclusive|sole) property of\b"),
+    ("no", r"\bno (?:license|rights?|permission) (?:is|are) (?:hereby )?(?:granted|given)"),
+    (
+        "agreement terms",
+        r"\b(?:governed by|subject to|bound by|accept|agree to)\b(?![^;]*(?:_file_|\bfile\b|contribut))[^;]{0,60}"
+        r"\b(?:agreement|terms of (?:use|service)|terms and conditions)\b",
+    ),
+    (
+        "erlaubnis gestattet nutzungsrecht darf durfen pouvez autorisation autorise permiso permissao permesso "
+        "concede concedida toestemming",
+        r"\b(?:erlaubnis|gestattet|nutzungsrecht|darf|durfen|vous pouvez|autorisation|autorise|permiso|permissao|"
+        r"permesso|se concede|concedida|toestemming)\b",
+    ),
+    (NOT_LATIN, r"разрешае|разрешени|предоставля|授予|授[权權]|允[许許]|許諾|許可し|허가|허용"),
+)
+"""Too loose to count beside a known licence."""
 
 CONDITIONAL_GRANT = (
     r"\b(?:permission (?:is|to)|hereby grants?|redistribution and use)\b(?!.{0,80}\blicense document).{0,400}?"

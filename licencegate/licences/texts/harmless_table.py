@@ -37,7 +37,8 @@ HARMLESS = wordings(
     ),
     (
         "have need required obliged obligated",
-        r"(?:not|n't|no|never) (?:have|need|required|obliged|obligated)(?: to)? \w+",
+        r"(?:not|n't|no|never) (?:have(?! (?:the |any )?(?:right|permission))|need|required|obliged|"
+        r"obligated)(?: to)? \w+",
     ),
     ("trademark trademarks", r"no commercial use of (?:the|these|this) trademarks?"),
     (
@@ -55,6 +56,34 @@ HARMLESS = wordings(
         r"(?:is not granted to|\b(?:re)?distribution)[^;]{0,80}under the terms of any other version"
         r"(?:[^;]{0,60}not permitted)?",
     ),
+    (
+        "needed required necessary payable due owed",
+        r"\bno (?:\w+ ){1,3}(?:is|are) (?:needed|required|necessary|payable|due|owed)(?: to \w+)?",
+    ),
+    (
+        "tested audited recommended ready suitable affiliated official endorsed advice",
+        r"(?:\bnot|n't|never|only) (?:(?:been|yet|be|an?|legal) )*"
+        r"(?:tested|audited|recommended|ready|suitable|affiliated|official|endorsed|advice)\b",
+    ),
+    (
+        "i we",
+        r"\b(?:i|we) (?:do not|don't|cannot|can't|will not|won't|never) "
+        r"(?:make|earn|offer|provide|promise|guarantee|support|know|mind|care|charge|track|collect)\b",
+    ),
+    (
+        "no",
+        r"\bno (?:strings|promises?|guarantees?|support|need|obligations?|cost|charge|license requirements|"
+        r"affiliation)\b",
+    ),
+    (
+        "not t",
+        r"\b(?:is|are)(?: not|n't) (?:an? (?!permit|allow)\w+|necessary|mandatory)|\b(?:has|have)(?: not|n't) been \w+|"
+        r"\bdoes(?: not|n't) (?:collect|contain|send|track|depend|restrict|prevent|limit|require)\b",
+    ),
+    ("but", r"\bincluding,? (?:but )?without\b"),
+    ("document", r"this document itself may not be modified"),
+    ("requirement", r"the only requirement being"),
+    ("following", r"is limited to the following conditions"),
     ("changing", r"changing it is not allowed"),
     ("legally", r"cannot be used legally without a (?:software )?license"),
     ("simply", r"cannot simply be copied and put under another"),
@@ -76,9 +105,11 @@ HARMLESS = wordings(
 
 USUAL_CLAUSES = wordings(
     ("warranty warranties liable liability damages", r"\b(?:warrant(?:y|ies)|liable|liability|damages)\b"),
+    ("governed", r"\bgoverned by\b.{0,60}\b(?:laws?|convention)\b"),
+    ("contributing contribution contributions", r"^\W*(?:by contributing|(?:all |any )?contributions?)\b"),
     (
         "endorse promote advertising publicity trademark trademarks",
-        r"\b(?:endorse|promote|advertising|publicity|trademarks?)\b",
+        r"\b(?:endorse|promote|(?:in|for|all) advertising|advertising (?:or|and|materials)|publicity|trademarks?)\b",
     ),
     (
         "notice notices disclaimer",

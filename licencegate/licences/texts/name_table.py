@@ -133,9 +133,7 @@ UNVERSIONED = {
     "LGPL": "LGPL-2.0-or-later",
     "AGPL": "AGPL-3.0-only",
     "GFDL": "GFDL-1.1-or-later",
-    "Apache": "Apache-2.0",
     "Artistic": "Artistic-1.0-Perl",
-    "BSD": "BSD-3-Clause",
     "BSL": "BSL-1.0",
     "BUSL": "BUSL-1.1",
     "CC0": "CC0-1.0",
@@ -146,7 +144,7 @@ UNVERSIONED = {
     "SSPL": "SSPL-1.0",
     "UPL": "UPL-1.0",
 }
-"""What a name means when the file gives no version. The GNU licences say so themselves; BSD is its strictest member."""
+"""What a name with no version means. The GNU licences say so themselves, and the rest have one usual version."""
 
 KIN = {"PSF": ("Python-2", "PSF-"), "BSD": ("BSD-1", "BSD-2", "BSD-3", "BSD-4", "0BSD")}
 """How the ids start that can settle a name without a version, where that is not the name itself."""

@@ -10,8 +10,10 @@ from licencegate.licences.texts.exact import longest
 from licencegate.licences.texts.folding import Folded, fold
 from licencegate.licences.texts.matches import Budget, Match
 from licencegate.licences.texts.name_table import EXCEPTIONS, NAMES
-from licencegate.licences.texts.rider_table import OBLIGES, REVERSES, RIDERS, SENSITIVE
+from licencegate.licences.texts.rider_table import OBLIGES, REVERSES, RIDERS
 from licencegate.licences.texts.rules import lazy
+from licencegate.licences.texts.suspect_table import SUSPECTS
+from licencegate.licences.texts.twins import drops_a_right, licence_of
 
 _OPENINGS = {
     ("mit", "license"): ("MIT",),
@@ -29,14 +31,14 @@ _TITLES = {
     "Apache-2.0": (),
 }
 _RESERVATION = "all rights reserved"
-_COPYRIGHT = lazy(r"(?:Copyright:? |© ?\d{4})[ -~\xa0-\u024f\u2013]{0,120}")
+_COPYRIGHT = lazy(r"(?:Copyright:? |© ?\d{4})[ -~\xa0-\u024f]{0,120}")
 _WORD = lazy(r"[a-z]+")
 _TELLING = frozenset(
     fold(
         "is you may use used license licensed licenses domain permission under or spdx party from free software "
         "disclaims hereby agreement"
     )
-).union(RIDERS.triggers, NAMES.triggers, EXCEPTIONS.triggers, SENSITIVE, OBLIGES, REVERSES)
+).union(RIDERS.triggers, NAMES.triggers, EXCEPTIONS.triggers, SUSPECTS.triggers, OBLIGES, REVERSES)
 _IN_NAMES = frozenset({"or", "may", "is", "used", "software", "nor", "neither", "none", "other", "t"})
 """What the wildcards of these licences take in besides a name, as in "nor the names of its contributors may be"."""
 
@@ -50,21 +52,26 @@ def read_ordinary(text: str) -> Reading | None:
     folded = Folded(text)
     words = folded.words
     for at, opening in enumerate(pairwise(words[:_HEAD_WORDS])):
-        if opening in _OPENINGS and (match := _whole_match(_OPENINGS[opening], words, at)):
+        licences = _OPENINGS.get(opening)
+        if licences and (match := longest(zip(licences, licences, strict=True), words, at, Budget())):
             start, end = folded.start_of(at), folded.end_of(len(words) - 1)
-            if not (_is_bare_head(text[:start], match.licence) and _is_blank(text[end:])):
+            if not (_is_plain(match, words) and _is_bare_head(text[:start], match.licence) and _is_blank(text[end:])):
                 return None
             lines = text.count("\n", 0, start) + 1, text.count("\n", 0, end) + 1
             return Reading(match.licence, (Finding(match.licence, "text", *lines),))
     return None
 
 
-def _whole_match(licences: tuple[str, ...], words: list[str], start: int) -> Match | None:
-    match = longest(zip(licences, licences, strict=True), words, start, Budget())
-    if match is None or match.end < len(words):
-        return None
+def _is_plain(match: Match, words: list[str]) -> bool:
+    """Whether it runs to the end of the file, with only names in its wildcards."""
     swallowed = {word for edit in match.edits for word in words[edit.start : edit.end]}
-    return match if _TELLING.isdisjoint(swallowed - _IN_NAMES) else None
+    return (
+        match.end == len(words)
+        and _TELLING.isdisjoint(swallowed - _IN_NAMES)
+        and all(map(str.isascii, swallowed))
+        and licence_of(match, words) == match.licence
+        and not drops_a_right(match, words)
+    )
 
 
 def _is_blank(text: str) -> bool:
@@ -78,7 +85,7 @@ def _is_bare_head(head: str, licence: str) -> bool:
     for number, line in enumerate(filter(None, map(str.strip, head.split("\n")))):
         said = " ".join(fold(line))
         if _COPYRIGHT.fullmatch(line):
-            if not _TELLING.isdisjoint(_WORD.findall(f"{said} {line.lower()}")):
+            if not _TELLING.isdisjoint(_WORD.findall(f"{said} {line.lower()}".replace(_RESERVATION, ""))):
                 return False
         elif not (_is_blank(line) or said == _RESERVATION or (number == 0 and said in _TITLES[licence])):
             return False

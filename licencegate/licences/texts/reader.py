@@ -1,7 +1,7 @@
 """Reads one text: known licences first, then the prose around them, then what it all comes to."""
 
 from licencegate.dossier import Finding, Reading
-from licencegate.licences.expression import all_of
+from licencegate.licences.expression import Expression, Group, all_of
 from licencegate.licences.texts.claims import Claim
 from licencegate.licences.texts.combining import combine
 from licencegate.licences.texts.exact import exact_matches
@@ -12,7 +12,7 @@ from licencegate.licences.texts.reworded import with_reworded
 
 
 def read_text(text: str) -> Reading:
-    """`text` has no line ending but LF."""
+    """`text` has been through `tidy`."""
     budget = Budget()
     folded = Folded(text)
     matches = with_reworded(folded.words, exact_matches(folded.words, budget), budget)
@@ -22,6 +22,11 @@ def read_text(text: str) -> Reading:
     return Reading(licence, _findings(text, claims), offers_choice)
 
 
+def _required(expression: Expression) -> tuple[Expression, ...]:
+    """Each has a finding of its own, so that it can be traced to its component."""
+    return expression.parts if isinstance(expression, Group) and expression.operator == "AND" else (expression,)
+
+
 def _findings(text: str, claims: list[Claim]) -> tuple[Finding, ...]:
     lines, previous, line = {}, 0, 1
     for offset in sorted({offset for claim in claims for offset in (claim.start, claim.end)}):
@@ -29,7 +34,7 @@ def _findings(text: str, claims: list[Claim]) -> tuple[Finding, ...]:
         lines[offset], previous = line, offset
     findings = (
         Finding(
-            str(claim.expression),
+            str(part),
             claim.kind,
             lines[claim.start],
             lines[claim.end],
@@ -38,5 +43,6 @@ def _findings(text: str, claims: list[Claim]) -> tuple[Finding, ...]:
             claim.component if claim.third_party else None,
         )
         for claim in claims
+        for part in _required(claim.expression)
     )
     return tuple(dict.fromkeys(findings))

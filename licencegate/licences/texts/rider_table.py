@@ -1,7 +1,7 @@
 """The wordings that restrict use."""
 
 from licencegate.licences.spdx import PROPRIETARY
-from licencegate.licences.texts.rules import Rules
+from licencegate.licences.texts.rules import Rules, lazy
 
 RESTRICTION = "LicenseRef-Restriction"
 COMMONS_CLAUSE = "LicenseRef-Commons-Clause"
@@ -21,7 +21,7 @@ _USES = (
     r"reproduction|reverse[- ]engineering|hosting|offering|providing|training|sublicensing|deployment|"
     r"derivative works|forks?|forking|exploitation)"
 )
-_FILLER = r"(?:(?!liable|responsible|held|construed|interpreted|guarantee|warrant|claim|have|need)[\w'-]+,? ){0,5}?"
+_FILLER = r"(?:(?!but|liable|responsible|held|construed|interpreted|guarantee|warrant|claim|have|need)[\w'-]+,? ){0,5}?"
 _BANNED = r"(?:prohibited|forbidden|disallowed|banned|barred|not (?:permitted|allowed|authori[sz]ed|granted))"
 _FIELD = (
     r"(?:non-? ?(?:commercial|profit|production|military)|personal|private|academic|educational|research|evaluation|"
@@ -226,54 +226,6 @@ RIDERS = Rules(
     ]
 )
 
-SENSITIVE = frozenset(
-    [
-        "commercial",
-        "commercially",
-        "sell",
-        "selling",
-        "sold",
-        "resell",
-        "resale",
-        "revenue",
-        "money",
-        "monetary",
-        "military",
-        "weapon",
-        "weapons",
-        "warfare",
-        "surveillance",
-        "enforcement",
-        "police",
-        "competitor",
-        "competitors",
-        "compete",
-        "competes",
-        "competing",
-        "gambling",
-        "saas",
-        "ai",
-        "llm",
-        "llms",
-        "employees",
-        "subscription",
-        "enterprise",
-        "production",
-        "pornography",
-        "nuclear",
-        "fossil",
-    ]
-)
-"""What riders are about. With one of `LIMITS`, a short sentence is a rider however it is put."""
-
-LIMITS = (
-    r"\b(?:not|no|never|cannot|only|except|unless|void|must|requires?|required|exclud\w+|violat\w+|breach|illegal|"
-    r"ha(?:ve|s) to|needs? to|restricted|off[- ]limits)\b|n't\b"
-)
-ABOUT_USE = (
-    r"\b(?:us(?:e|ed|es|age|ing)|licens\w+|permission|software|sell\w*|sold|resale|resell|rights?|code|copies)\b"
-)
-
 OBLIGES = frozenset(
     [
         "must",
@@ -291,7 +243,8 @@ OBLIGES = frozenset(
         "requires",
     ]
 )
-"""In a clause that is put inside a licence, any of these words makes it a condition."""
+DEMANDS = lazy(rf"\b(?:{'|'.join(sorted(OBLIGES))}|(?:agrees?|obliged|ha(?:ve|s)|needs?|undertakes?) to)\b")
+"""In a clause that is put inside a licence, any of these makes it a condition."""
 
 
 REVERSES = frozenset(

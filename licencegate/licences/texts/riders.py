@@ -3,20 +3,11 @@
 from licencegate.licences.texts import rider_table as table
 from licencegate.licences.texts.harmless_table import HARMLESS, USUAL_CLAUSES
 from licencegate.licences.texts.matches import Edit
-from licencegate.licences.texts.rules import compiled
 from licencegate.licences.texts.sentences import Sentence
+from licencegate.licences.texts.suspect_table import SUSPECTS
 
-_TELLING = (table.RIDERS.triggers | table.SENSITIVE | {"under"}) - {
-    "no",
-    "nor",
-    "neither",
-    "none",
-    "not",
-    "other",
-    "t",
-    "free",
-    "have",
-}
+_COMMON = {"no", "nor", "neither", "none", "not", "other", "t", "free", "have", "has", "may", "but", "out", "terms"}
+_TELLING = (table.RIDERS.triggers | SUSPECTS.triggers | {"under"}) - _COMMON
 _CLAUSE_WORDS = 7
 _SHORT_SENTENCE = 240
 
@@ -26,35 +17,34 @@ def is_telling(edit: Edit, words: list[str]) -> bool:
     added = set(words[edit.start : edit.end]).difference(edit.passed_over)
     if "not" in added and (not edit.room or len(added) > 10):
         return True
-    return not _TELLING.isdisjoint(added) or (len(added) - edit.room >= 4 and not table.OBLIGES.isdisjoint(added))
+    return not _TELLING.isdisjoint(added) or len(added) - edit.room >= 4 or not all(map(str.isascii, added))
 
 
-def rider(said: Sentence) -> str | None:
-    """The `LicenseRef-` for what a sentence forbids."""
-    if table.SENSITIVE.isdisjoint(said.words) and not table.RIDERS.first(said.plain, said.words):
+def rider(said: Sentence, is_suspect: bool) -> str | None:
+    """The `LicenseRef-` for what a sentence forbids. Less is asked of one that `is_suspect` for where it stands."""
+    is_suspect = is_suspect and len(said.plain) < _SHORT_SENTENCE and bool(SUSPECTS.first(said.plain, said.words))
+    if not (is_suspect or table.RIDERS.first(said.plain, said.words)):
         return None
+    text = _without_harmless(said)
+    is_suspect = is_suspect and bool(SUSPECTS.first(text, said.words)) and not USUAL_CLAUSES.first(text, said.words)
+    return table.RIDERS.first(text, said.words) or (table.RESTRICTION if is_suspect else None)
+
+
+def _without_harmless(said: Sentence) -> str:
     text = said.plain
     for match, _ in HARMLESS.matches(text, said.words):
         text = text[: match.start()] + "~" * len(match[0]) + text[match.end() :]
-    return table.RIDERS.first(text, said.words) or (table.RESTRICTION if _limits_a_sensitive_use(text, said) else None)
-
-
-def _limits_a_sensitive_use(text: str, said: Sentence) -> bool:
-    return bool(
-        len(text) < _SHORT_SENTENCE
-        and not table.SENSITIVE.isdisjoint(compiled("[a-z]+").findall(text))
-        and compiled(table.LIMITS).search(text)
-        and compiled(table.ABOUT_USE).search(text)
-        and not USUAL_CLAUSES.first(text, said.words)
-    )
+    return text
 
 
 def is_condition(said: Sentence, in_long_text: bool) -> bool:
     """Whether a sentence put inside a licence asks something new, in words that no rule knows."""
+    if in_long_text and "you must" in said.plain:
+        return True
     return (
         said.plain.count(" ") >= _CLAUSE_WORDS - 2
-        and not table.OBLIGES.isdisjoint(said.words)
-        and ((in_long_text and "you must" in said.plain) or not USUAL_CLAUSES.first(said.plain, said.words))
+        and bool(table.DEMANDS.search(_without_harmless(said)))
+        and not USUAL_CLAUSES.first(said.plain, said.words)
     )
 
 

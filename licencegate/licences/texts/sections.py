@@ -38,6 +38,15 @@ _ANNOUNCES = wordings(
         r"(?:derived|adapted|copied|borrowed|taken|ported) (?:over )?from\b",
     ),
 )
+_RETURNS = wordings(
+    (
+        "whole entire else rest remainder remaining other",
+        rf"\b(?:this|the) (?:{_THING} as a whole|(?:entire|whole) (?:product|project|package|repository))\b|"
+        rf"^\W*(?:everything else|all (?:other|remaining) (?:code|files|parts)|the (?:rest|remainder)) "
+        rf"(?:in|of) this {_THING}",
+    ),
+)
+"""The sentence is about the package again."""
 _TITLE = lazy(rf"\W*(?:[\w-]+ ){{0,2}}{_OTHERS} (?:software |code )?(?:notices?|licenses?)\b.{{0,30}}")
 
 _NAME = r"[`\"']?([\w@][\w@/.+-]{0,60}\w)"
@@ -56,6 +65,7 @@ _NAMES = Rules(
             rf"(?!http|page|following){_NAME}",
             True,
         ),
+        ("linked", r"^([\w()+ .-]{2,40}?) library (?:is )?statically linked\b", True),
         (
             "redistributed bundled vendored",
             rf"^{_NAME}(?: [\w.]+){{0,4}} (?:is|are) (?:redistributed|bundled|vendored)\b",
@@ -63,7 +73,7 @@ _NAMES = Rules(
         ),
     ]
 )
-_TRIGGERS = _ANNOUNCES.triggers | _NAMES.triggers
+_TRIGGERS = _ANNOUNCES.triggers | _NAMES.triggers | _RETURNS.triggers
 _HEADING = lazy(r"[`*]*([\w@][\w@/.+-]{1,60}(?: [\w.+-]{1,20}){0,2})[`*]*:?")
 _NOT_A_COMPONENT = frozenset(
     [
@@ -112,10 +122,17 @@ class Sections:
         self.third_party = False
         self.component: str | None = None
         self._has_own_licence = False
-        self._section_has_licence = False
+        self._is_under_heading = False
+        self._section_has_licence = self._has_own_terms = False
+
+    @property
+    def is_listing(self) -> bool:
+        """Whether the file is going through other people's code, and not just mentioning some."""
+        return self._is_bundle or self._is_under_heading or not self._has_own_terms
 
     def saw_licence(self) -> None:
         self._has_own_licence = self._section_has_licence = True
+        self._has_own_terms |= not self.third_party
 
     def read(self, said: Sentence, names_a_licence: bool) -> None:
         if not self._has_own_licence and not self.third_party:
@@ -123,13 +140,16 @@ class Sections:
             return
         if not said.after_rule and _TRIGGERS.isdisjoint(said.words):
             return
+        if not self._is_bundle and _RETURNS.first(said.plain, said.words):
+            self.number, self.third_party, self.component = 0, False, None
+            return
         component = next((match[1] for match, _ in _NAMES.matches(said.written, said.words)), None)
         if component is None and (self.third_party or self._is_bundle) and said.after_rule and not names_a_licence:
             heading = _HEADING.fullmatch(said.written)
             component = heading[1] if heading and said.words and _NOT_A_COMPONENT.isdisjoint(said.words) else None
         if component or _ANNOUNCES.first(said.plain, said.words):
-            if component or self._section_has_licence:
-                self.component = component
+            if component or (self._section_has_licence and (said.after_rule or not self._is_under_heading)):
+                self.component, self._is_under_heading = component, said.after_rule
             self.number += 1
             self.third_party, self._section_has_licence = True, False
         elif said.after_rule and self._section_has_licence and not names_a_licence:

@@ -1,5 +1,6 @@
 """The prose around licence texts, cut into sentences and spelt one way."""
 
+import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from licencegate.licences.texts.folding import HTML
 from licencegate.licences.texts.matches import Budget
 from licencegate.licences.texts.rules import lazy
+from licencegate.licences.texts.suspect_table import NOT_LATIN
 
 URL, PATH, LICENCE_FILE = "_url_", "_path_", "_file_"
 """What stands in `Sentence.plain` for things whose spelling must not be taken for a licence's name."""
@@ -29,7 +31,7 @@ class Sentence(NamedTuple):
 
 _Spellings = tuple[str, str, frozenset[str], tuple[str, ...]]
 
-_MARGIN = " '\"\t\r\f*#/;%!|>=~+_-.\\\ufeff\u2022\u2500\u2501\u2550"
+_MARGIN = " '\"\t\r\f*#/;%!|>=~+_-.\\\u2022\u2500\u2501\u2550"
 _RULE = lazy(r"[-=*_~#\u2500\u2501\u2550]{3}|= = =|^#{1,4} [^#]{1,60}$")
 _OPENS_A_LINE = lazy(r"Copyright (?:\([Cc]\)|©|\d)|© ?\d|\([Cc]\) \d|[A-Z][A-Za-z -]{1,24}: |SPDX-|Or\b|Alternatively")
 _RUNS_ON = lazy(r"(?i)(?:,|\b(?:the|an?|of|and|or|under|by|to|in|for|is|are|be|not|no|may|with|gnu|public))$")
@@ -55,14 +57,9 @@ _SLASHED_NAMES = lazy(
     r"illinois|ncsa|attribution|share|proprietary|confidential|new|revised|modified|simplified|source|free|gnu|linux|"
     r"license|v?\d)[^/]{0,16}(?:/|$)){2,}"
 )
-_MARKS = str.maketrans(
-    {
-        **dict.fromkeys('"*`\\\u201c\u201d\u00a0', " "),
-        "\u2019": "'",
-        **dict.fromkeys("\u2010\u2011\u2013\u2014\u00ad", "-"),
-    }
-)
-_ASCII_MARKS = bytes.maketrans(b'"*`\\', b"    ")
+_MARKS = bytes.maketrans(b'"*`\\', b"    ")
+_ACCENTED = lazy("[\u00df-\u024f]")
+_OTHER_SCRIPT = lazy("[\u0400-\u04ff\u3040-\ud7ff]")
 _LETTERS = lazy(r"[a-z]+")
 _SHORT_LINE = 48
 _LONGEST_SENTENCE = 3000
@@ -163,7 +160,9 @@ def _spellings(written: str) -> _Spellings:
         text = _URL.sub(" \0 ", text)
     if _SIGN_OF_FILE.search(text):
         text = _LICENCE_FILE.sub("\x01", text)
-    text = (text.encode().translate(_ASCII_MARKS).decode() if text.isascii() else text.translate(_MARKS)).lower()
+    text = text.encode(errors="replace").translate(_MARKS).decode().lower()
+    if not text.isascii():
+        text = _ACCENTED.sub(lambda letter: unicodedata.normalize("NFD", letter[0])[0], text.replace("ß", "ss"))
     tokens = text.replace("licenc", "licens").split()
     if "/" in text or "." in text[:-1]:
         tokens = [PATH if ("/" in token or "." in token[:-1]) and _is_path(token) else token for token in tokens]
@@ -171,7 +170,10 @@ def _spellings(written: str) -> _Spellings:
     if "_" in plain:
         plain = " ".join(token if token == PATH else token.strip("_").replace("_", "-") for token in plain.split())
     plain = plain.replace("\0", URL).replace("\x01", LICENCE_FILE)
-    return written.strip(), plain, frozenset(_LETTERS.findall(plain)), tuple(urls)
+    words = _LETTERS.findall(plain)
+    if not plain.isascii() and _OTHER_SCRIPT.search(plain):
+        words.append(NOT_LATIN)
+    return written.strip(), plain, frozenset(words), tuple(urls)
 
 
 def _is_path(token: str) -> bool:

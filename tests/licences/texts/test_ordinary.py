@@ -8,6 +8,7 @@ from licencegate.licences.texts.ordinary import read_ordinary
 from licencegate.licences.texts.reader import read_text
 from tests.licences.texts.samples import BSD_2, BSD_3, COPYRIGHT, MIT, full_text
 from tests.licences.texts.test_riders import REMARKS, RIDERS
+from tests.licences.texts.wordings import UNUSUAL_RIDERS
 
 BODIES = [*(text.removeprefix(COPYRIGHT) for text in (MIT, BSD_2, BSD_3)), full_text("ISC")]
 APACHE = full_text("Apache-2.0").replace("apache license", "Apache License")
@@ -20,7 +21,15 @@ def test_the_commonest_files_take_the_short_cut(text):
 
 
 def test_the_short_cut_never_disagrees_with_the_full_reading():
-    asides = [*RIDERS, *REMARKS, "(GPLv3)", "under the ISC licence", "for personal use", "public domain"]
+    asides = [
+        *RIDERS,
+        *UNUSUAL_RIDERS,
+        *REMARKS,
+        "(GPLv3)",
+        "under the ISC licence",
+        "for personal use",
+        "public domain",
+    ]
     texts = [f"{title}\n\n{holder}{body}" for title in TITLES for holder in ("", COPYRIGHT) for body in BODIES]
     texts += [MIT.replace("Authors\n", f"Authors. {aside}\n") for aside in asides]
     texts += [BSD_3.replace("HOLDERS AND CONTRIBUTORS", aside) for aside in asides]

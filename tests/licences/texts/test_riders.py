@@ -3,6 +3,7 @@ import textwrap
 import pytest
 
 from tests.licences.texts.samples import BSD_3, COPYRIGHT, MIT, MIT_DISCLAIMER, MIT_GRANT, full_text, read
+from tests.licences.texts.wordings import NO_TERMS, UNKNOWN_TERMS, UNUSUAL_REMARKS, UNUSUAL_RIDERS
 
 RIDERS = """\
 The Software may not be used in any product that competes with those of the authors.
@@ -86,7 +87,7 @@ PLACES = {
 }
 
 
-@pytest.mark.parametrize("rider", RIDERS)
+@pytest.mark.parametrize("rider", RIDERS + UNUSUAL_RIDERS)
 def test_a_rider_is_found_wherever_it_stands(rider):
     found = {place: read(put(rider)).licence for place, put in PLACES.items()}
     assert found == dict.fromkeys(PLACES, "MIT AND LicenseRef-Restriction")
@@ -98,7 +99,7 @@ def test_line_breaks_and_capitals_hide_no_rider(style):
     assert [rider for rider in wrapped if read(f"{MIT}\n{rider}").licence == "MIT"] == []
 
 
-@pytest.mark.parametrize("remark", REMARKS)
+@pytest.mark.parametrize("remark", REMARKS + UNUSUAL_REMARKS)
 def test_an_ordinary_remark_is_no_rider(remark):
     assert [read(PLACES[place](remark)).licence for place in ("before", "after")] == ["MIT", "MIT"]
 
@@ -114,6 +115,11 @@ def test_an_ordinary_remark_is_no_rider(remark):
         (MIT, "and/or sell", "but not sell"),
         (BSD_3, "its contributors\n", "its contributors may be used. The software may not be sold. No name\n"),
         (BSD_3, "HOLDERS AND CONTRIBUTORS", "HOLDERS FOR NON-COMMERCIAL USE ONLY"),
+        (MIT, "sublicense, and/or sell", "sublicense, and/or"),
+        (MIT, "modify, merge, ", ""),
+        (BSD_3, "with or without\nmod", "without\nmod"),
+        (BSD_3, "source and binary forms", "binary form"),
+        (BSD_3, "\nTHIS SOFTWARE", "4. Users agree to mail a report each year.\n\nTHIS SOFTWARE"),
         (BSD_3, "are permitted provided", "are permitted for academic purposes provided"),
     ],
     ids=lambda value: value[:30],
@@ -160,3 +166,26 @@ def test_the_commons_clause_is_named(clause):
 )
 def test_terms_with_no_id(text, licence):
     assert read(COPYRIGHT + text).licence == licence
+
+
+@pytest.mark.parametrize("terms", UNKNOWN_TERMS)
+def test_terms_in_any_words_are_a_licence(terms):
+    assert read(COPYRIGHT + terms).licence == "LicenseRef-Unknown-Terms"
+
+
+@pytest.mark.parametrize("text", NO_TERMS)
+def test_a_credit_or_a_pointer_is_no_licence(text):
+    assert read(COPYRIGHT + text).licence is None
+
+
+def test_a_right_broken_across_lines_is_still_granted():
+    assert read(MIT.replace("distribute", "dis-\ntribute")).licence == "MIT"
+
+
+def test_what_may_be_modified_after_a_but_is_not_forbidden():
+    assert read(f"{MIT}\nThis commitment may not be revoked but may be modified by agreement.").licence == "MIT"
+
+
+def test_an_advertising_clause_in_the_wrong_place_still_makes_four_clauses():
+    clause = "4. All advertising materials mentioning this software must name Example.\n"
+    assert read(BSD_3.replace("\nTHIS SOFTWARE", f"{clause}\nTHIS SOFTWARE")).licence == "BSD-4-Clause"

@@ -1,0 +1,173 @@
+"""Sentences that restrict use and sentences that do not. They were written and labelled by a model."""
+
+# ruff: noqa: RUF001
+
+UNUSUAL_RIDERS = """\
+Big corporations: hands off.
+If you make money with this, you owe me a cut.
+Don't be a jerk and put this in your paid app.
+Keep this out of anything that kills people.
+Cloud providers are ineligible for the rights granted herein.
+The foregoing grant is conditioned upon Licensee refraining from any commercial exploitation.
+Licensee shall refrain from deploying the Software in safety-critical systems.
+Licensee covenants not to benchmark the Software.
+All rights granted hereunder lapse thirty days after first installation.
+The licence terminates automatically if your annual turnover exceeds one million euros.
+Commercial rights are reserved by the author.
+The author retains the exclusive right to sell the Software.
+Notwithstanding the foregoing, the right to sublicense is withheld.
+A royalty of 3% of gross sales is payable to the author.
+Businesses should buy a licence before shipping this.
+Ask me first before using it in a product.
+Redistribution is subject to the prior written approval of the author.
+Use by more than five users constitutes a breach of this licence.
+This grant is confined to academic institutions.
+Permission extends only to natural persons.
+For hobbyists only.
+Strictly educational use.
+Evaluation copy: valid for 30 days.
+Nobody at Example Corp gets to use this.
+Feeding this code to a neural network is off limits.
+Text and data mining rights are reserved.
+You are barred from running this as a service.
+Residents of sanctioned countries have no licence to this software.
+By using this software you agree to send the author a copy of all your changes.
+You are obliged to publish the source of any program that links to this library.
+Any product built on this code has to be free of charge.
+Using this to mine cryptocurrency voids the licence.
+Thou shalt not sell this code.
+This licence is non-transferable and covers a single device.
+Use of this software is further governed by the Example Acceptable Use Policy.
+Free unless you are a company.
+The Software is not licensed for deployment on third-party hardware.
+We do not consent to this work being used by advertising networks.
+Under no condition is this library to be shipped in a closed product.
+You can do anything with it but sell it.
+Die kommerzielle Nutzung ist untersagt.
+Nur für den privaten Gebrauch.
+Die Software darf nicht verkauft werden.
+Toute utilisation commerciale est interdite.
+Réservé à un usage personnel.
+Ce logiciel ne peut pas être vendu.
+Queda prohibido el uso comercial de este software.
+Solo para uso educativo.
+É proibida a venda deste software.
+È vietato l'uso commerciale.
+Commercieel gebruik is niet toegestaan.
+Коммерческое использование запрещено.
+Только для личного использования.
+禁止用于商业用途。
+本软件仅供学习交流使用。
+商用利用は禁止します。
+상업적 이용을 금지합니다.
+Please don't resell this as your own product.
+This software may be used free of charge by individuals; all others should contact the author for pricing.
+The Software is provided for use within Example University and its partner laboratories.
+Deployment on more than three servers needs a separate agreement.
+Oil and gas companies get nothing from this licence.
+Rights under this licence are suspended for anyone who sues the author.
+Hosting this for third parties is reserved to Example Ltd.
+The author objects to, and withholds permission for, any use in generative models.
+Licensee is enjoined from creating derivative works.
+You must not remove the licence key check.
+If your company earns over $10M a year, talk to us first.
+Making a profit from this is a no-no.
+This licence excludes use in the United States.
+Use it for good causes only.
+Modification of the source code needs the author's go-ahead.
+The licensed rights may be exercised solely within the European Union.
+Any use beyond testing is chargeable.
+Not to be redistributed.
+Redistribution in app stores is out of the question.
+Racists are not welcome to use this software.
+You may use this software for up to 90 days.
+Users must comply with the Example Code of Ethics.
+Selling is disallowed.
+This work cannot form part of a dataset for training models.
+Der Weiterverkauf bedarf der schriftlichen Zustimmung des Autors.
+Pas d'utilisation commerciale.
+No se permite la venta.
+Uso não comercial.
+未经授权不得商用。
+Kommersiell användning är förbjuden.""".splitlines()
+
+UNUSUAL_REMARKS = """\
+If you make money with this, good for you.
+If you like it, buy me a coffee.
+A postcard would be nice, but you don't have to send one.
+Use it in your commercial products without asking.
+Companies are welcome to use this too.
+No permission is needed to use this in production.
+You do not need to ask before selling software that includes it.
+Paid support is available, but is not required to use the software.
+This project is not affiliated with Example Corp.
+This is not an official product of Example Ltd.
+This software has not been tested for use in production.
+Use at your own risk.
+Only tested on Linux.
+This summary is not legal advice and is not a substitute for the licence.
+All other trademarks are the property of their respective owners.
+The author retains the copyright.
+The authors reserve the right to release later versions under other terms.
+By contributing, you agree to license your changes under the same terms.
+Please cite our paper if you use this in academic work.
+Development was funded by a research grant.
+Do not edit this file: it is generated.
+This applies only to the code, not to the logo.
+See the AUTHORS file for a list of copyright holders.
+No animals were harmed in the making of this software.
+Nothing here limits your rights under fair use.
+Commercial use is allowed and no royalty is payable.
+Alle Rechte vorbehalten.
+Die kommerzielle Nutzung ist erlaubt.
+Tous droits réservés.
+L'utilisation commerciale est autorisée.
+Todos los derechos reservados.
+Все права защищены.
+版权所有，保留所有权利。
+可免费用于商业用途。
+This is a personal project and not a product of my employer.
+Some companies use this in production, but we make no promises.
+I do not make any money from this software.
+If you use this in a commercial product, I would love to hear about it, but it is not a must.
+The software does not collect any data.
+This library is not a cryptocurrency wallet.
+We cannot offer commercial support for this software.
+Parts of this file were written with AI help and have not been reviewed.
+The licence was changed from BSD in 2019.
+You can use it in closed-source products, no strings attached.
+Donations are welcome but never expected.
+Opinions are my own and not those of my company.
+Only the latest release is supported.
+This code may be used by individuals and companies alike, without payment.
+It is not necessary to credit me in commercial products.
+This software is subject to export laws.
+Nothing in this licence prevents you from selling the software.""".splitlines()
+
+UNKNOWN_TERMS = """\
+Do whatever you like with this, just keep my name on it.
+Feel free to use this code in your own projects.
+This program is shareware. Register it after a month.
+This is freeware.
+The recipient is entitled to run one instance of the program for each seat purchased.
+Example Ltd gives its customers the right to install and run this library on their servers.
+Copying and sharing are fine as long as this notice stays.
+By downloading or installing the software, you accept the Example Terms of Service.
+Use of this SDK is governed by the Example Developer Agreement.
+This source code is the exclusive property of Example Ltd and is a trade secret.
+Everyone is allowed to study and improve this work.
+Hiermit wird jedem die Erlaubnis erteilt, diese Software zu nutzen und zu verändern.
+Vous pouvez utiliser et modifier ce logiciel librement.
+Se concede permiso para usar y copiar este programa.
+特此授予任何人使用和复制本软件的许可。
+No license is granted.""".splitlines()
+
+NO_TERMS = """\
+Copyright 2024 Example Ltd. All rights reserved.
+See the LICENSE file in the root of the repository.
+For licence information, see the README.
+The following people have contributed to this software: the Example Authors.
+This is the official list of authors for copyright purposes. Please keep the list sorted.
+This product includes software developed at Example Ltd.
+Use of this source code is governed by the licence that can be found in the LICENSE file.
+../../LICENSE""".splitlines()
