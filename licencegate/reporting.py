@@ -67,7 +67,8 @@ def assemble(results: Sequence[Judged], today: date, *, complete: bool) -> Repor
             component = replace(component, packages=tuple(packages))
         components.append(component)
     warnings = [warning for one in results for warning in one.warnings]
-    warnings += policy_warnings([one.usage for one in results], today, complete=complete)
+    names = sorted({package.name for component in components for package in component.packages}) if complete else None
+    warnings += policy_warnings([one.usage for one in results], today, names)
     return Report(tuple(components), tuple(dict.fromkeys(warnings)), day=today)
 
 

@@ -162,4 +162,4 @@ def _describe(value: object) -> str:
 def unknown_version(name: str, version: object) -> GateError:
     if version is None:
         return GateError(f"{name} does not say which version of its format it is; is it empty or cut short?")
-    return GateError(f"{name} is version {str(version)[:20]} of its format, which this licencegate cannot read")
+    return GateError(f"{name} says that its format is version {version!r:.20}, which this licencegate cannot read")

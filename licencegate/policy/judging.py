@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from licencegate.errors import suggestion
 from licencegate.licences import spdx
 from licencegate.licences.conclusion import RIDERS, Conclusion
 from licencegate.licences.expression import Expression, all_of, parse, terms
@@ -145,16 +146,24 @@ class Judge:
                 yield f"allowing {entry.name} in {entry.origin} has no effect: {denial.origin} denies {denial.name}"
 
 
-def policy_warnings(usages: Sequence[Usage], today: date, *, complete: bool) -> Iterator[str]:
-    """What in the policy is idle or about to end. Only a `complete` scan can tell that an entry matches nothing."""
+def policy_warnings(usages: Sequence[Usage], today: date, names: Sequence[str] | None) -> Iterator[str]:
+    """What in the policy is idle or about to end.
+
+    `names` are those of every package. With None, some components were left out, and no entry is called idle.
+    """
     matched = {entry for usage in usages for entry in usage.matched}
     for entry in dict.fromkeys(entry for usage in usages for entry in usage.overrides):
         about = f"the {entry.kind} for {entry.package}"
         if entry not in matched:
-            if complete:
-                yield f"{about} matches no package ({entry.origin})"
+            if names is not None:
+                yield f"{about} matches no package ({entry.origin}){_nearest(entry.package, names)}"
         elif entry.expires and (entry.expires - today).days <= NOTICE_DAYS:
             yield f"{about} {'ends' if entry.is_live(today) else 'ended'} on {entry.expires} ({entry.origin})"
     used = {name for usage in usages for name in usage.reasons_used}
-    for name in dict.fromkeys(name for usage in usages for name in usage.reasons if complete and name not in used):
-        yield f"the reason for {name} matches no package"
+    for name in dict.fromkeys(name for usage in usages for name in usage.reasons if name not in used):
+        if names is not None:
+            yield f"the reason for {name} matches no package{_nearest(name, names)}"
+
+
+def _nearest(written: str, names: Sequence[str]) -> str:
+    return "" if written in names else suggestion(written, names, cutoff=0.85)

@@ -28,7 +28,7 @@ def keyed(value: object, known: Sequence[str]) -> dict[str, Any]:
     for written, item in value.items():
         key = written.lower().replace("license", "licence")
         if key not in known:
-            raise ValueError(f'unknown key "{written}"{suggestion(key, list(known))}')
+            raise ValueError(f'unknown key "{written}"{suggestion(key, known)}')
         if key in found:
             raise ValueError(f'"{key}" is given twice')
         found[key] = item
@@ -60,7 +60,7 @@ def one_of(value: object, words: Sequence[Word]) -> Word:
     for word in words:
         if word == written.lower():
             return word
-    raise ValueError(f'"{written}" is not one of {", ".join(words)}{suggestion(written, list(words))}')
+    raise ValueError(f'"{written}" is not one of {", ".join(words)}{suggestion(written, words)}')
 
 
 def some_of(value: object, words: Sequence[Word]) -> tuple[Word, ...]:

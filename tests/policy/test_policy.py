@@ -102,6 +102,11 @@ def test_idle_entries_are_warnings(tmp_path):
     ]
 
 
+def test_a_misspelt_package_gets_a_suggestion(tmp_path):
+    report = judged(tmp_path, EXCEPTION.replace("lesser", "Lesser"), {"lesser": "LGPL-3.0-only"})
+    assert not report.passed and report.warnings[0].endswith('did you mean "lesser"?')
+
+
 def test_warn_softens_only_the_verdicts_that_it_names(tmp_path):
     report = judged(tmp_path, 'warn = ["unknown"]', {"silent": None, "eclipse": "EPL-2.0"})
     assert [package.name for package in report.failures] == ["eclipse"]
