@@ -59,6 +59,7 @@ class Review:
 def compare(base: Report, head: Report) -> list[Change]:
     old, new = _by_name(base), _by_name(head)
     moved = _moved(base, head)
+    half_walked = {(path, "go") for path in absent_go_modules(base, head)}
     changes = []
     for key in sorted(old.keys() | new.keys()):
         was_direct = any(package.direct for _, package in old.get(key, ()))
@@ -71,9 +72,22 @@ def compare(base: Report, head: Report) -> list[Change]:
             origin = before or moved.get((key[0], package.purl))
             is_new = package.fails and not _failed_alike(origin, package)
             is_newly_direct = package.direct and not (was_direct or (origin and origin.direct))
-            if before is None or is_new or is_newly_direct or _differs(before, package):
+            differs = _surely_differs if key[:2] in half_walked else _differs
+            if before is None or is_new or is_newly_direct or differs(before, package):
                 changes.append(Change("changed" if before else "added", *later, before, is_new, is_newly_direct))
     return _with_what_they_drag_in(changes)
+
+
+def absent_go_modules(base: Report, head: Report) -> dict[str, list[Package]]:
+    """By component's path, the old versions that are not here, so that the base's imports were not all followed."""
+    kept = {(component.path, package.purl) for component, package in head}
+    paths = {component.path for component in head.components if component.ecosystem == "go"}
+    found: dict[str, list[Package]] = {}
+    for component, package in base:
+        is_absent = component.ecosystem == "go" and package.verdict == "missing" and package.version
+        if is_absent and component.path in paths and (component.path, package.purl) not in kept:
+            found.setdefault(component.path, []).append(package)
+    return found
 
 
 def _moved(base: Report, head: Report) -> dict[tuple[str, str], Package]:
@@ -120,8 +134,19 @@ def _differs(before: Package, after: Package) -> bool:
     return before.version != after.version or before.scope != after.scope or is_relicensed
 
 
+def _surely_differs(before: Package, after: Package) -> bool:
+    """Which modules and folders are imported sets Go's scopes and licences, so a gap can make either seem to change."""
+    if before.version is None or before.version != after.version:
+        return _differs(before, after)
+    return after.direct and _is_widened(before, after)
+
+
+def _is_widened(before: Package, after: Package) -> bool:
+    return SCOPES.index(after.scope) < SCOPES.index(before.scope)
+
+
 def _failed_alike(before: Package | None, after: Package) -> bool:
-    if before is None or not before.fails or SCOPES.index(after.scope) < SCOPES.index(before.scope):
+    if before is None or not before.fails or _is_widened(before, after):
         return False
     if "missing" in (before.verdict, after.verdict):
         # With no evidence for one side, only the very same version is known to be the same problem.

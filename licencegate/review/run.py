@@ -1,6 +1,7 @@
 """Scanning a change and its base."""
 
 import os
+import shlex
 from contextlib import closing
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from licencegate.policy.loading import load_policy
 from licencegate.policy.rules import Policy
 from licencegate.policy.settings import settings_of
 from licencegate.reports.json_report import load_report
-from licencegate.review.changes import GateChange, Review, compare
+from licencegate.review.changes import GateChange, Review, absent_go_modules, compare
 from licencegate.review.gate_changes import policy_changes, record_changes
 from licencegate.scan import Options, Repository, open_repository, scan_repository
 
@@ -47,6 +48,9 @@ def review(options: Options, host: Host, base: str) -> Review:
     old_problems = len(after.failures) - sum(change.new_problem for change in changes)
     labels = tuple(f"{c.package.label} in {c.component.name} " for c in changes if c.kind != "removed")
     warnings += [warning for warning in after.warnings if warning.startswith(labels) or warning not in before.warnings]
+    for path, modules in absent_go_modules(before, after).items():
+        command = shlex.join(["go", "mod", "download", *(f"{found.name}@{found.version}" for found in modules)])
+        warnings.append(f"what the old Go modules of {path} imported is not known here; to compare it, run: {command}")
     gate_changes.sort(key=lambda change: not change.loosens)
     return Review(base, tuple(changes), tuple(gate_changes), old_problems, tuple(warnings), after.folder)
 
