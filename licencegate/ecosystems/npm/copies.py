@@ -27,6 +27,11 @@ class Copy:
     nested: list["Copy"] = field(default_factory=list)
     """What is in its own `node_modules`."""
 
+    @property
+    def installed_as(self) -> str:
+        """The name of its folder, which for an alias is not its own."""
+        return self.folder.rpartition("node_modules/")[2]
+
     def requirements(self) -> list[Requirement]:
         return list(requirements(self.needs, with_dev=False))
 
@@ -43,11 +48,11 @@ class Copy:
         """The dependencies that came in its own tarball, and what they need from there."""
         if not self.bundles or not self.nested:
             return []
-        names = self.bundles if isinstance(self.bundles, list | dict) else self.needs.get("dependencies", ())
-        found = [copy for copy in self.nested if copy.name in names]
+        names = self.bundles if isinstance(self.bundles, list | dict) else [one.label for one in self.requirements()]
+        beside = {copy.installed_as: copy for copy in self.nested}
+        found = [beside.pop(name) for name in list(beside) if name in names]
         for copy in found:
-            needed = {wanted.real[0] for wanted in copy.requirements()}
-            found += [one for one in (*copy.nested, *self.nested) if one.name in needed and one not in found]
+            found += [*copy.nested, *(beside.pop(one.label) for one in copy.requirements() if one.label in beside)]
         return found
 
 
@@ -62,7 +67,7 @@ def open_copy(tree: Tree, folder: str, label: str, name: str) -> Copy | None:
     own = manifest.get("name")
     # Old packages hold lists and other shapes here, which npm ignores.
     needs = {
-        key: {label: wanted for label, wanted in manifest[key].items() if isinstance(wanted, str)}
+        key: {label: wanted for label, wanted in manifest[key].items() if label and isinstance(wanted, str)}
         for key in _KEPT
         if isinstance(manifest.get(key), dict)
     }

@@ -14,18 +14,22 @@ _STORES = (".pnpm", ".bun", ".store")
 class Installed:
     """Folders are paths from the top of the repository, with links followed."""
 
-    def __init__(self, site: Site, projects: Iterable[str]) -> None:
+    def __init__(self, site: Site, members: Iterable[str], others: Iterable[str]) -> None:
+        """What is installed for the `others`, the folders that the members depend on, is only evidence."""
         self._site = site
         self._disk = site.disk
         self._opened: dict[str, Copy | None] = {}
         self._scanned: set[str] = set()
-        self.linked_folders: dict[str, str] = {}
-        """Source folders that `node_modules` links to, with the name that each is linked as."""
+        self._links: dict[str, str] = {}
         self.copies: list[Copy] = []
-        for folder in projects:
+        for folder in members:
             self._scan(join(folder, _MODULES))
         self.reachable = list(self.copies)
         """What code can import. A store also keeps packages that were removed."""
+        self.linked_folders = dict(self._links)
+        """Source folders that code can import through a link, with the name that each is linked as."""
+        for folder in others:
+            self._scan(join(folder, _MODULES))
         modules = join(site.folder, _MODULES)
         for store in _STORES:
             for slot in self._disk.listing(f"{modules}/{store}").folders:
@@ -63,7 +67,7 @@ class Installed:
                 label = folder[folder.rfind(_MODULES) :] if leads_out(folder) else folder
                 copy = open_copy(self._disk, folder, label, name)
             else:
-                self.linked_folders[folder] = name
+                self._links[folder] = name
             self._opened[folder] = copy
             if copy:
                 self.copies.append(copy)

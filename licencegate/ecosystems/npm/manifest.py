@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from licencegate.dossier import Declaration
+from licencegate.ecosystems.npm.ranges import exact, rules_out
 from licencegate.files.parsing import string, table
 from licencegate.model import Scope
 
-_VERSION = r"(\d{1,20})\.(\d{1,20})\.(\d{1,20})"
-_SIMPLE_RANGE = re.compile(r"(\^|~|>=|=?)\s*v?" + _VERSION)
-_EXACT = re.compile(r"=?v?(" + _VERSION + r"(?:-[\w.-]+)?)")
 _ARCHIVE = (".tgz", ".tar.gz", ".tar")
 
 
@@ -26,14 +24,19 @@ class Requirement(NamedTuple):
     def real(self) -> tuple[str, str]:
         """The package's own name, and the range of its versions."""
         wanted = self.range.removeprefix("npm:")
-        if (wanted != self.range and not re.match(r"[\d^~<>=*]", wanted)) or ("@" in wanted[1:] and ":" not in wanted):
+        is_alias = wanted != self.range and re.match(r"[@A-Za-z_]", wanted)
+        if is_alias or re.fullmatch(r"(?:@[^/:]+/)?[^/:@]+@[^:]*", wanted):
             return split_at_sign(wanted)
         return self.label, wanted
 
     @property
     def pinned(self) -> str | None:
-        exact = _EXACT.fullmatch(self.real[1])
-        return exact[1] if exact else None
+        return exact(self.real[1])
+
+    def admits(self, name: str, version: str | None) -> bool:
+        """Only an alias says what the package is called: one from git may have any name."""
+        real, versions = self.real
+        return (real == name or not self.range.startswith("npm:")) and not rules_out(versions, version)
 
 
 def split_at_sign(descriptor: str) -> tuple[str, str]:
@@ -44,18 +47,25 @@ def split_at_sign(descriptor: str) -> tuple[str, str]:
 
 def requirements(manifest: dict[str, Any], *, with_dev: bool) -> Iterator[Requirement]:
     """From a manifest, or from a lockfile's entry of the same shape."""
-    optional = table(manifest.get("optionalDependencies"))
-    dev = table(manifest.get("devDependencies")) if with_dev else {}
-    for label, wanted in table(manifest.get("dependencies")).items():
+    optional = _ranges(manifest, "optionalDependencies")
+    dev = _ranges(manifest, "devDependencies") if with_dev else {}
+    for label, wanted in _ranges(manifest, "dependencies").items():
         if label not in optional:
             yield Requirement(label, string(wanted))
     for label, wanted in optional.items():
         yield Requirement(label, string(wanted), optional=True)
     for label, wanted in dev.items():
         yield Requirement(label, string(wanted), "dev")
-    for label, wanted in table(manifest.get("peerDependencies")).items():
+    for label, wanted in _ranges(manifest, "peerDependencies").items():
         if label not in dev:
             yield Requirement(label, str(wanted), peer=True)
+
+
+def _ranges(manifest: dict[str, Any], key: str) -> dict[str, Any]:
+    found = table(manifest.get(key))
+    if "" in found:
+        raise ValueError(f"a name in {key} is empty")
+    return found
 
 
 def local_path(wanted: str) -> str | None:
@@ -63,17 +73,6 @@ def local_path(wanted: str) -> str | None:
     match = re.fullmatch(r"(?:file|link|portal):(.+)|((?:\.\.?|~)?/.*|\.\.?)", wanted)
     path = (match[1] or match[2]) if match else None
     return None if path is None or path.lower().endswith(_ARCHIVE) else path
-
-
-def rules_out(wanted: str, version: str | None) -> bool:
-    """Whether a version is certainly outside a range. Only the commonest forms of range are understood."""
-    bound, found = _SIMPLE_RANGE.fullmatch(wanted), re.fullmatch(_VERSION, version or "")
-    if not bound or not found:
-        return False
-    lowest, numbers = tuple(map(int, bound.groups()[1:])), tuple(map(int, found.groups()))
-    first_set = next((at for at, number in enumerate(lowest) if number), 2)
-    fixed = {"^": first_set + 1, "~": 2, ">=": 0}.get(bound[1], 3)
-    return numbers < lowest or numbers[:fixed] != lowest[:fixed]
 
 
 def clean_version(version: object) -> str | None:

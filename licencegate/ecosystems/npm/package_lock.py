@@ -43,16 +43,19 @@ def _add(path: str, item: dict[str, Any], file: str, workspace: Workspace) -> st
     if f"/{_MODULES}" not in f"/{path}":
         return workspace.project(workspace.path(path), name=item.get("name"))
     key = f"{file}:{path}"
-    address = item.get("resolved") or None
+    address = string(item.get("resolved") or "")
+    # With `install-links` a folder is copied, and locked as if it were a package.
+    folder = local_path(address) if address.startswith("file:") else None
     workspace.graph[key] = Entry(
         item.get("name") or label,
         clean_version(item.get("version")),
         file,
+        folder=None if folder is None else workspace.path(folder),
         floor="dev" if item.get("dev") is True else "runtime",
         here=workspace.fits(item),
         declarations=declarations(item, file),
-        archives=(Archive(address and string(address), item.get("integrity") and string(item["integrity"])),),
-        unpublished=bool(address and address.startswith("git")),
+        archives=(Archive(address or None, string(item.get("integrity") or "") or None),),
+        unpublished=folder is not None or address.startswith("git"),
     )
     return key
 

@@ -17,6 +17,7 @@ _GROUPS: dict[str, Scope] = {
     "configDependencies": "dev",
     "packageManagerDependencies": "dev",
 }
+_FLAGS: dict[str, Scope] = {"true": "dev", "false": "runtime"}
 
 
 def read(content: bytes, file: str, workspace: Workspace) -> None:
@@ -74,7 +75,7 @@ class _Document:
             clean_version(version) if version[:1].isdigit() else None,
             self._file,
             folder=None if folder is None else self._workspace.path(string(folder)),
-            floor="dev" if item.get("dev") == "true" else None,
+            floor=_FLAGS.get(item.get("dev", "")),
             here=self._workspace.fits(item),
             archives=(Archive(address and string(address), integrity and string(integrity)),),
             unpublished=folder is not None or "commit" in resolution,

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from licencegate.ecosystems.graph import Edge, Entry, Graph, project_key
 from licencegate.ecosystems.interface import Site
-from licencegate.ecosystems.npm.manifest import Requirement, requirements
+from licencegate.ecosystems.npm.manifest import Requirement, requirements, split_at_sign
+from licencegate.ecosystems.npm.ranges import rules_out
 from licencegate.files import globs
 from licencegate.files.parsing import array, dig, load_yaml, shape_of, string, table
 from licencegate.files.tree import join, resolve
@@ -29,8 +31,8 @@ class Workspace:
     def __init__(self, site: Site, graph: Graph) -> None:
         self.site = site
         self.graph = graph
-        self.resolved: dict[str, dict[str, list[str]]] = {}
-        """For each project folder, the entries that the lockfiles give for each name that it requires."""
+        self.resolved: dict[str, dict[str, list[Edge]]] = {}
+        """For each project folder, the edges that the lockfiles give for each name that it requires."""
         self._manifests: dict[str, tuple[str, dict[str, Any]]] = {}
         listing = site.tree.listing(site.folder)
         host = site.host
@@ -39,15 +41,15 @@ class Workspace:
             "cpu": _CPUS.get(host.machine.lower(), host.machine.lower()),
             "libc": "musl" if host.musl else "glibc",
         }
-        on_disk = site.disk.listing(site.folder)
-        self.is_installed = "node_modules" in on_disk.folders or ".pnp.cjs" in on_disk.files
+        # Build tools keep their caches in `node_modules`, so the folder alone shows nothing.
+        modules = site.disk.listing(join(site.folder, "node_modules")).folders
+        self.is_installed = any(not name.startswith(".") or name == ".bun" for name in modules)
+        self._catalogs: dict[tuple[str, str], str] = {}
         self.overridden: set[str] = set()
         """Names whose locked version need not fit the range that a manifest asks for."""
         patterns = self._read_settings(listing.file("pnpm-workspace.yaml"))
-        self.by_name: dict[str, str] = {}
-        """The members' folders."""
-        for folder in (site.folder, *self._member_folders(patterns)):
-            self.by_name[self.graph[self.project(folder, member=True)].name] = folder
+        keys = [self.project(folder, member=True) for folder in (site.folder, *self._member_folders(patterns))]
+        self._members = {graph[key].name: key for key in keys}
 
     def _read_settings(self, pnpm_file: str | None) -> list[str]:
         file, root = self.manifest(self.site.folder)
@@ -55,15 +57,49 @@ class Workspace:
             listed = root.get("workspaces")
             patterns = list(map(string, array(listed.get("packages") if isinstance(listed, dict) else listed)))
             selectors = [*dig(root, "resolutions"), *dig(root, "overrides"), *dig(root, "pnpm", "overrides")]
+            self._add_catalogs(root)
+            self._add_catalogs(listed if isinstance(listed, dict) else {})
+        with shape_of(join(self.site.folder, ".yarnrc.yml")):
+            self._add_catalogs(self.yarn_settings)
         if pnpm_file:
             file = join(self.site.folder, pnpm_file)
             with shape_of(file):
                 for settings in load_yaml(self.site.tree.read(file) or b"", file):
                     patterns += map(string, array(settings.get("packages") or None))
                     selectors += table(settings.get("overrides"))
+                    self._add_catalogs(settings)
         for selector in selectors:
             self.overridden.update(re.findall(r"(?:@[\w.-]+/)?[\w.-]+", selector))
         return patterns
+
+    @cached_property
+    def yarn_settings(self) -> dict[str, Any]:
+        file = join(self.site.folder, ".yarnrc.yml")
+        content = self.site.tree.read(file)
+        return next(iter(load_yaml(content, file)), {}) if content else {}
+
+    def _add_catalogs(self, settings: dict[str, Any]) -> None:
+        for catalog, ranges in (("default", settings.get("catalog")), *dig(settings, "catalogs").items()):
+            self._catalogs |= {(catalog, label): string(wanted) for label, wanted in table(ranges).items()}
+
+    def from_catalog(self, wanted: Requirement) -> Requirement:
+        """With the range that a `catalog:` stands for."""
+        if not wanted.range.startswith("catalog:"):
+            return wanted
+        catalog = wanted.range.removeprefix("catalog:") or "default"
+        return wanted._replace(range=self._catalogs.get((catalog, wanted.label), wanted.range))
+
+    def member_for(self, wanted: Requirement) -> str | None:
+        """The key of the member that meets a requirement. A registry's package may share a member's name."""
+        if wanted.range.startswith("workspace:"):
+            alias = split_at_sign(wanted.range.removeprefix("workspace:"))
+            return self._members.get(alias[0] if alias[1] else wanted.label)
+        key = self._members.get(wanted.label)
+        if key is None or wanted.label in self.overridden:
+            return key
+        is_root = self.graph[key].folder == self.site.folder
+        is_elsewhere = is_root or ":" in wanted.range or rules_out(wanted.range, self.graph[key].version)
+        return None if is_elsewhere else key
 
     def _member_folders(self, patterns: list[str]) -> Iterator[str]:
         tree, top = self.site.tree, self.site.folder
@@ -81,7 +117,8 @@ class Workspace:
         """What a project's own manifest asks for. Only a member's dev dependencies are installed for this one."""
         file, manifest = self.manifest(folder)
         with shape_of(file):
-            return list(requirements(manifest, with_dev=self.graph[project_key(folder)].kind == "member"))
+            is_member = self.graph[project_key(folder)].kind == "member"
+            return list(map(self.from_catalog, requirements(manifest, with_dev=is_member)))
 
     def path(self, relative: str, start: str | None = None) -> str:
         return resolve(self.site.folder if start is None else start, relative)
@@ -92,7 +129,7 @@ class Workspace:
         if key not in self.graph:
             file, manifest = self.manifest(folder)
             own, version = manifest.get("name"), manifest.get("version")
-            name = own if isinstance(own, str) and own else name or folder or "."
+            name = own if isinstance(own, str) and own else string(name or folder or ".")
             version = version if isinstance(version, str) else None
             self.graph[key] = Entry(name, version, file, folder=folder, locked=False, unpublished=True)
         if member:
@@ -107,9 +144,10 @@ class Workspace:
             if wanted.peer or (is_project and self.manifest(entry.folder or "")[1]):
                 return
             target, here = self.graph.wanted(wanted.real[0], None, file), not wanted.optional
-        elif is_project:
-            self.resolved.setdefault(entry.folder or "", {}).setdefault(wanted.label, []).append(target)
-        entry.edges.append(Edge(target, wanted.scope, here))
+        edge = Edge(target, wanted.scope, here)
+        entry.edges.append(edge)
+        if is_project:
+            self.resolved.setdefault(entry.folder or "", {}).setdefault(wanted.label, []).append(edge)
 
     def surely_here(self, wanted: Requirement) -> bool:
         """Some lockfiles record no platforms. There, an optional package that the install left out is another's."""

@@ -6,9 +6,11 @@ from typing import Any
 from urllib.parse import unquote
 
 from licencegate.ecosystems.graph import Archive, Entry
-from licencegate.ecosystems.npm.manifest import Requirement, clean_version, local_path, rules_out, split_at_sign
+from licencegate.ecosystems.npm.manifest import Requirement, clean_version, local_path, split_at_sign
+from licencegate.ecosystems.npm.ranges import rules_out
 from licencegate.ecosystems.npm.workspace import Workspace
-from licencegate.files.parsing import dig, load_yaml, string, table, unknown_version
+from licencegate.files.parsing import dig, load_yaml, shape_of, string, table, unknown_version
+from licencegate.files.tree import join
 
 _VERSIONS = ("4", "5", "6", "7", "8", "9", "10")
 CHECKSUM = "yarn:"
@@ -29,12 +31,41 @@ def read(content: bytes, file: str, workspace: Workspace) -> None:
             name, written = split_at_sign(descriptor.strip())
             by_name.setdefault(name, {})[written.partition("::")[0]] = key
     resolutions = dig(workspace.manifest(workspace.site.folder)[1], "resolutions")
+    extensions = _extensions(workspace)
     for key, item in items:
         entry = workspace.graph[key]
+        added = [one for versions, one in extensions.get(entry.name, ()) if not rules_out(versions, entry.version)]
         for wanted in _requirements(item, entry, workspace):
-            forced = resolutions.get(f"{entry.name}/{wanted.label}") or resolutions.get(wanted.label)
-            for target in _targets(wanted, forced, by_name.get(wanted.label, {}), workspace) or [None]:
+            known = by_name.get(wanted.label, {})
+            for target in _targets(wanted, _forced(resolutions, entry, wanted), known, workspace) or [None]:
                 workspace.connect(key, wanted, target, file)
+        for wanted in added:
+            known = by_name.get(wanted.label, {})
+            for target in _targets(wanted, _forced(resolutions, entry, wanted), known, workspace):
+                workspace.connect(key, wanted, target, file)
+
+
+def _extensions(workspace: Workspace) -> dict[str, list[tuple[str, Requirement]]]:
+    """By package, the dependencies that `packageExtensions` gives to a range of its versions. No edge shows them."""
+    found: dict[str, list[tuple[str, Requirement]]] = {}
+    with shape_of(join(workspace.site.folder, ".yarnrc.yml")):
+        for descriptor, extension in dig(workspace.yarn_settings, "packageExtensions").items():
+            name, versions = split_at_sign(descriptor)
+            for label, wanted in dig(table(extension), "dependencies").items():
+                found.setdefault(name, []).append((versions, Requirement(label, string(wanted))))
+    return found
+
+
+def _forced(resolutions: dict[str, Any], parent: Entry, wanted: Requirement) -> object:
+    """The range that `resolutions` puts in place of an edge's."""
+    label, bare = wanted.label, wanted.range.removeprefix("npm:")
+    parents = (f"{parent.name}@npm:{parent.version}/", f"{parent.name}@{parent.version}/", f"{parent.name}/", "")
+    selectors = (start + end for start in parents for end in (f"{label}@npm:{bare}", f"{label}@{bare}", label))
+    return (
+        next((resolutions[selector] for selector in selectors if selector in resolutions), None)
+        if resolutions
+        else None
+    )
 
 
 def _add(item: dict[str, Any], file: str, workspace: Workspace) -> str:
@@ -82,14 +113,15 @@ def _requirements(item: dict[str, Any], entry: Entry, workspace: Workspace) -> I
     dev -= {found.label for found in own if found.scope == "runtime"}
     for label, wanted in table(item.get("dependencies")).items():
         optional = dig(item, "dependenciesMeta", label).get("optional") == "true"
-        yield Requirement(label, string(wanted), "dev" if label in dev else "runtime", optional)
+        yield workspace.from_catalog(Requirement(label, string(wanted), "dev" if label in dev else "runtime", optional))
 
 
 def _targets(wanted: Requirement, forced: object, known: dict[str, str], workspace: Workspace) -> list[str | None]:
     for written in (str(forced), wanted.range):
         if key := known.get(written) or known.get(f"npm:{written}"):
             return [key]
-    # `resolutions` and catalogs change the entry's key and not the edge, so any version that may fit is taken.
+    # A plugin, or a selector not followed above, can change the entry's key and not the edge,
+    # so any version that may fit is taken.
     keys = list(dict.fromkeys(known.values()))
     fitting = [key for key in keys if not rules_out(wanted.real[1], workspace.graph[key].version)]
     return [*(fitting or (keys if wanted.label in workspace.overridden else []))]

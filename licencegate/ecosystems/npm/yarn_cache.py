@@ -2,23 +2,22 @@
 
 import os
 import re
+from typing import Any
 
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.npm.copies import Copy, unpack
 from licencegate.files.archives import ZipTree
-from licencegate.files.parsing import load_yaml
 from licencegate.files.tree import DiskTree, join
 
-_ZIP = re.compile(r"(.+)-[0-9a-f]{10}(?:-[0-9a-z]+)?\.zip")
-_OTHER_SOURCES = ("patch", "https", "http", "file", "git", "exotic")
+_ZIP = re.compile(r"(.+?)-[0-9a-f]{10}(?:-[0-9a-z]+)?\.zip")
 
 
 class YarnCache:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, settings: dict[str, Any]) -> None:
         self.places: dict[str, None] = {}
         """The caches in which something was found."""
         self._zips: dict[str, list[tuple[str, str, str]]] = {}
-        for folder, label in _folders(site):
+        for folder, label in _folders(site, settings):
             inside = site.inside(folder)
             for name in DiskTree(folder).listing().files:
                 if match := _ZIP.fullmatch(name):
@@ -28,7 +27,11 @@ class YarnCache:
     def unpack(self, name: str, version: str | None, *, from_registry: bool) -> list[Copy]:
         """The package and what it bundles; nothing if the cache lacks this version."""
         slug = name.replace("/", "-")
-        stems = [f"{slug}-npm-{version}", f"{slug}-patch"] if from_registry else [f"{slug}-{s}" for s in _OTHER_SOURCES]
+        if from_registry:
+            stems = [f"{slug}-npm-{version}", f"{slug}-patch"]
+        else:
+            # The name is followed by the protocol, which for git has many spellings.
+            stems = [stem for stem in self._zips if stem.startswith(f"{slug}-") and "-npm-" not in stem[len(slug) :]]
         for path, label, place in (found for stem in stems for found in self._zips.get(stem, ())):
             archive = ZipTree(path, label)
             copies = unpack(archive, f"node_modules/{name}", f"{label}/node_modules/{name}", name)
@@ -39,10 +42,8 @@ class YarnCache:
         return []
 
 
-def _folders(site: Site) -> list[tuple[str, str]]:
+def _folders(site: Site, settings: dict[str, Any]) -> list[tuple[str, str]]:
     host = site.host
-    file = join(site.folder, ".yarnrc.yml")
-    settings = next(iter(load_yaml(site.disk.read(file) or b"", file)), {})
     project = site.disk.absolute(site.folder)
     local = host.environ.get("YARN_CACHE_FOLDER") or settings.get("cacheFolder") or ".yarn/cache"
     if named := host.environ.get("YARN_GLOBAL_FOLDER") or settings.get("globalFolder"):

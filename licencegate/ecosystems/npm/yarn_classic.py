@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from licencegate.ecosystems.graph import Archive, Entry, project_key
+from licencegate.ecosystems.graph import Archive, Entry
 from licencegate.ecosystems.npm.manifest import Requirement, clean_version, local_path, requirements, split_at_sign
 from licencegate.ecosystems.npm.workspace import Workspace
 from licencegate.errors import GateError
@@ -30,8 +30,7 @@ def read(content: bytes, file: str, workspace: Workspace) -> None:
     def target(wanted: Requirement, start: str | None) -> str | None:
         if start is not None and (path := local_path(wanted.range)):
             return in_folder.get(workspace.path(path, start))
-        member = workspace.by_name.get(wanted.label)
-        return keys.get(f"{wanted.label}@{wanted.range}") or (None if member is None else project_key(member))
+        return keys.get(f"{wanted.label}@{wanted.range}") or workspace.member_for(wanted)
 
     needs = [(keys[patterns[0]], None, list(requirements(item, with_dev=False))) for patterns, item in blocks]
     for source, folder, listed in (*needs, *((k, e.folder, []) for k, e in list(workspace.graph.members()))):

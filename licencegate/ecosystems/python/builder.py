@@ -9,7 +9,7 @@ from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.python import markers
 from licencegate.ecosystems.python.environment import Environment, file_path
 from licencegate.ecosystems.python.project import Project, read_project
-from licencegate.ecosystems.python.requirement import ARCHIVES, Requirement
+from licencegate.ecosystems.python.requirement import ARCHIVES, Requirement, named
 from licencegate.files.parsing import string
 from licencegate.files.tree import resolve
 from licencegate.model import Scope
@@ -19,14 +19,19 @@ from licencegate.naming import python_name
 class Builder:
     """An extra is an entry of its own, keyed `KEY[extra]`, so that it is followed only where it is asked for."""
 
-    def __init__(self, site: Site, graph: Graph, environment: Environment, root: Project) -> None:
+    def __init__(self, site: Site, graph: Graph, environment: Environment, root: Project, *, is_own: bool) -> None:
         self.site = site
         self.graph = graph
         self.environment = environment
+        self._is_own = is_own
+        self._python = environment.python
+        self.runs_on(root.pythons)
         self.projects = {root.folder: root}
         self.by_name: dict[str, list[str]] = {}
         self.closed: set[str] = set()
         """Entries whose edges a lockfile gives in full."""
+        self.extra_names: dict[str, str] = {}
+        """For the key of each extra, its name."""
         self.unfollowed: list[tuple[str, str | None]] = []
         """(key, extra) whose requirements have yet to be looked for."""
         self.root = self.project(root.folder, member=True)
@@ -34,8 +39,16 @@ class Builder:
             self.project(folder, member=True)
 
     def holds(self, marker: str) -> bool:
-        environment = self.environment
-        return not marker or markers.holds(marker, environment.python, environment.platform, self.site.host.machine)
+        return not marker or markers.holds(marker, self._python, self.environment.platform, self.site.host.machine)
+
+    def runs_on(self, pythons: str) -> None:
+        """On a borrowed interpreter that the project does not support, all its packages would be another Python's."""
+        lowest = None if self._is_own else re.search(r"[>=~]=\s*(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3}))?", pythons)
+        if lowest and not Requirement("python", specifier=pythons).admits(self._python):
+            self._python = ".".join(lowest.groups("0"))
+
+    def installed_version(self, name: str) -> str | None:
+        return next((copy.version for copy in self.environment.by_name.get(name, ())), None)
 
     def extra_scope(self, extra: str) -> Scope:
         return "dev" if python_name(extra) in self.site.dev_extras else "runtime"
@@ -59,8 +72,9 @@ class Builder:
                 self.projects[folder] = read_project(self.site, folder)
             found = self.projects[folder]
             known = found.name or (name and python_name(name))
-            entry = Entry(known or folder or ".", found.version, found.file, folder=folder, unpublished=True)
-            self.graph[key] = replace(entry, locked=False)
+            version = found.version or (self.installed_version(known) if known and not member else None)
+            label = known or folder or "."
+            self.graph[key] = Entry(label, version, found.file, folder=folder, locked=False, unpublished=True)
             if known:
                 self.by_name.setdefault(known, []).append(key)
             self.unfollowed.append((key, None))
@@ -91,10 +105,13 @@ class Builder:
         closed: bool = False,
     ) -> str:
         """One entry of a lockfile. `location` is a path, an address or `git+...`, where it is not from an index."""
+        name, version = named(name), None if version is None else string(version)
         folder = self.folder_of(location)
         if folder is None:
+            # Some lockfiles give a git dependency no version, and then only the install does.
+            version = version or self.installed_version(name)
             unpublished = bool(location and re.match(r"(?:git|hg|svn|bzr)\+", location))
-            entry = Entry(python_name(name), version, file, archives=archives, unpublished=unpublished)
+            entry = Entry(name, version, file, archives=archives, unpublished=unpublished)
             entry.index = (string(index),) if index else ()
             key = self.add(f"{file}:{entry.name}@{version}:{floor}:{marker}", entry, closed=closed)
             entry.here = self.holds(marker)
@@ -102,7 +119,7 @@ class Builder:
             key = self.project(folder, name=name)
             self.closed.update([key] if closed else [])
             entry = self.graph[key]
-            entry.version, entry.locked = entry.version or version, True
+            entry.version, entry.locked = self.projects[folder].version or version or entry.version, True
         entry.floor = floor if entry.floor != "runtime" else entry.floor
         return key
 
@@ -112,6 +129,7 @@ class Builder:
             entry = self.graph[key]
             kind = "local" if entry.kind == "member" else entry.kind
             self.graph[extra_key] = replace(entry, kind=kind, edges=[Edge(key)], locked=False, floor=None)
+            self.extra_names[extra_key] = python_name(extra)
             self.unfollowed.append((key, python_name(extra)))
         if closed:
             self.closed.add(extra_key)

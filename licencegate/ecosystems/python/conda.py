@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from licencegate.dossier import Declaration, Dossier
+from licencegate.ecosystems.python.requirement import named
 from licencegate.files.parsing import array, load_json, load_yaml, shape_of, string
 from licencegate.files.tree import DiskTree, join
-from licencegate.naming import python_name
 
 _DISTRIBUTION = re.compile(r"(?:lib/python[^/]+/|Lib/|)site-packages/([^/]+\.(?:dist|egg)-info)(?:/.*)?")
 
@@ -21,9 +21,16 @@ class CondaPackage(NamedTuple):
     distributions: frozenset[str]
     """The metadata folders of the Python distributions that it installed."""
 
+    def fits(self, pin: str) -> bool:
+        """Conda's `=1.2` admits 1.2.3, and `=1.2.0` admits 1.2."""
+        return not pin or f"{self.version}.0.0.".startswith(f"{pin}.")
 
-def conda_name(specification: str) -> str:
-    return python_name(re.split(r"[\s=<>!~\[]", specification.strip().rpartition("::")[2])[0])
+
+def _specification(text: str) -> tuple[str, str]:
+    """The normalised name, and the version or start of a version that it is pinned to, if any."""
+    name, *rest = re.split(r"(?=[\s=<>!~\[])", string(text).strip().rpartition("::")[2], maxsplit=1)
+    pin = re.fullmatch(r"[\s=]+(\d[\w.]*?)\.?\*?(?:[\s=].*)?", "".join(rest))
+    return named(name), pin[1] if pin else ""
 
 
 def conda_packages(root: str, label: str) -> Iterator[CondaPackage]:
@@ -36,19 +43,21 @@ def conda_packages(root: str, label: str) -> Iterator[CondaPackage]:
                 licence = record.get("license")
                 files = (path for path in array(record.get("files")) if "-info" in path)
                 package = CondaPackage(
-                    python_name(record["name"]),
+                    string(record["name"]) or name,
                     string(record["version"]),
                     source,
                     Dossier((Declaration("field", string(licence), source),) if licence else ()),
-                    tuple(conda_name(found) for found in array(record.get("depends")) if not found.startswith("__")),
+                    tuple(
+                        _specification(found)[0] for found in array(record.get("depends")) if not found.startswith("__")
+                    ),
                     frozenset(match[1] for path in files if (match := _DISTRIBUTION.fullmatch(path))),
                 )
             yield package
 
 
-def read_environment_file(content: bytes, file: str) -> tuple[list[str], list[str]]:
-    """The conda packages that it names, and the lines of its `pip` list."""
-    names: list[str] = []
+def read_environment_file(content: bytes, file: str) -> tuple[dict[str, str], list[str]]:
+    """The conda packages that it names, each with its pin, and the lines of its `pip` list."""
+    pins: dict[str, str] = {}
     lines: list[str] = []
     with shape_of(file):
         for document in load_yaml(content, file):
@@ -56,5 +65,5 @@ def read_environment_file(content: bytes, file: str) -> tuple[list[str], list[st
                 if isinstance(item, dict):
                     lines += map(string, array(item.get("pip") or None))
                 else:
-                    names.append(conda_name(item))
-    return names, lines
+                    pins.update([_specification(item)])
+    return pins, lines

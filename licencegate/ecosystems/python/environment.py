@@ -3,13 +3,16 @@
 import os
 import re
 from functools import cached_property
-from urllib.parse import unquote, urlsplit
+from typing import Any
+from urllib.parse import unquote
 
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.python.conda import CondaPackage, conda_packages
 from licencegate.ecosystems.python.distribution import Distribution
+from licencegate.ecosystems.python.requirement import bare_address
 from licencegate.files.parsing import load_json, text_of
 from licencegate.files.tree import DiskTree, Listing, join
+from licencegate.naming import python_name
 
 _VERSION_FOLDER = re.compile(r"(?:python|pypy)(\d)\.?(\d+)t?")
 _DISK = DiskTree("")
@@ -31,8 +34,7 @@ class Environment:
         host = site.host
         is_hosts = not numbers or host.python_version.startswith(".".join(numbers) + ".")
         self.python = host.python_version if is_hosts else ".".join([*numbers, "0"][:3])
-        is_windows = self._folders[0].endswith("/Lib/site-packages") and os.path.isdir(f"{root}/Scripts")
-        self.platform = "win32" if is_windows else host.platform
+        self.platform = "win32" if self._folders[0].endswith("/Lib/site-packages") else host.platform
         self.source_folders: dict[Distribution, str] = {}
         """For what was installed from a folder, that folder's absolute path."""
 
@@ -58,7 +60,20 @@ class Environment:
 
     @cached_property
     def conda(self) -> dict[str, CondaPackage]:
-        return {package.name: package for package in conda_packages(self.root, self._site.inside(self.root) or "")}
+        """By normalised name."""
+        return {python_name(one.name): one for one in conda_packages(self.root, self._site.inside(self.root) or "")}
+
+    def installed_from(self, address: str) -> list[str]:
+        """The names of the distributions that say they came from an address, at whatever revision."""
+        return self._by_address.get(bare_address(address), [])
+
+    @cached_property
+    def _by_address(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name, copies in self.by_name.items():
+            if isinstance(address := _direct_url(copies[0]).get("url"), str):
+                found.setdefault(bare_address(address), []).append(name)
+        return found
 
     def _scan(self, folder: str) -> list[Distribution]:
         listing = _DISK.listing(folder)
@@ -75,9 +90,10 @@ class Environment:
 
     def _added(self, folder: str) -> list[Distribution]:
         found = self._distributions(folder, _DISK.listing(folder))
-        for distribution in found:
-            if distribution.info.lower().endswith(".egg-info") and not folder.endswith("-packages"):
-                self.source_folders[distribution] = folder.removesuffix("/src")
+        # An egg-info marks a source tree only beside a manifest: `pip install --target` leaves them too.
+        source = folder.replace(os.sep, "/").removesuffix("/src")
+        if any(os.path.isfile(f"{source}/{name}") for name in ("setup.py", "setup.cfg", "pyproject.toml")):
+            self.source_folders |= {one: source for one in found if one.info.lower().endswith(".egg-info")}
         return found
 
     def _distributions(self, folder: str, listing: Listing) -> list[Distribution]:
@@ -99,9 +115,14 @@ class Environment:
         return found
 
 
+def _direct_url(distribution: Distribution) -> dict[str, Any]:
+    path = f"{distribution.info}/direct_url.json"
+    content = distribution.read(path)
+    return load_json(content, path) if content else {}
+
+
 def _origin(distribution: Distribution) -> str | None:
-    content = distribution.read(f"{distribution.info}/direct_url.json")
-    record = load_json(content, f"{distribution.info}/direct_url.json") if content else {}
+    record = _direct_url(distribution)
     address = record.get("url")
     return file_path(address) if "dir_info" in record and isinstance(address, str) else None
 
@@ -110,7 +131,7 @@ def file_path(address: str) -> str | None:
     """The path in a `file:` address."""
     if not address.startswith("file:"):
         return None
-    return re.sub(r"^/(?=[A-Za-z]:)", "", unquote(urlsplit(address).path))
+    return re.sub(r"^/(?=[A-Za-z]:)", "", unquote(re.sub(r"^file:(?://[^/]*)?|[?#].*", "", address)))
 
 
 def _settings(root: str) -> dict[str, str]:
@@ -122,7 +143,9 @@ def _site_folders(prefix: str, version: str | None) -> list[str]:
     """With a `version`, only that Python's, since a system prefix can hold several."""
     candidates = [f"{prefix}/Lib/site-packages", f"{prefix}/site-packages"]
     for library in ("lib", "lib64", "local/lib"):
-        for name in _DISK.listing(f"{prefix}/{library}").folders:
+        listing = _DISK.listing(f"{prefix}/{library}")
+        # Conda links `python3.1` to `python3.12`, and the folder that comes first gives the version.
+        for name in sorted(listing.folders, key=lambda name: name in listing.links):
             is_other = version is not None and name.rstrip("t") not in (f"python{version}", f"pypy{version}", "python3")
             if name.startswith(("python", "pypy")) and not is_other:
                 candidates += [f"{prefix}/{library}/{name}/{kind}-packages" for kind in ("site", "dist")]

@@ -7,18 +7,18 @@ from licencegate.ecosystems.python import markers
 from licencegate.ecosystems.python.builder import Builder
 from licencegate.ecosystems.python.distribution import Distribution
 from licencegate.ecosystems.python.project import Project
-from licencegate.ecosystems.python.requirement import Requirement, parse_requirement, without_secrets
+from licencegate.ecosystems.python.requirement import Requirement, bare_address, parse_requirement
 from licencegate.ecosystems.python.requirements_file import Line
 from licencegate.model import Scope
 from licencegate.naming import python_name, same_python_version
 
 
 class Linker:
-    def __init__(self, builder: Builder, *, has_lockfile: bool, has_lists: bool) -> None:
+    def __init__(self, builder: Builder, *, has_lockfile: bool, has_runtime_list: bool) -> None:
         self._builder = builder
         self._graph = builder.graph
         self._has_lockfile = has_lockfile
-        self._has_lists = has_lists
+        self._is_listed = has_lockfile or has_runtime_list
         self._overridden = builder.projects[builder.site.folder].overridden
 
     def installed(self, name: str, version: str | None) -> Distribution | None:
@@ -31,24 +31,17 @@ class Linker:
     def add_lines(self, lines: list[tuple[Line, Scope]]) -> None:
         """The lines of every requirements file. Pins go first, so that a loose line can mean one of them."""
         builder = self._builder
-        pins: dict[int, str] = {}
-        for at, (line, _) in enumerate(lines):
-            wanted = line.requirement
-            if wanted.pinned and builder.folder_of(wanted.url) is None:
-                archives = tuple(Archive(wanted.url, checksum) for checksum in line.hashes or [None])
-                entry = Entry(
-                    wanted.name, wanted.pinned, line.file, archives=archives, index=line.indexes, locked=False
-                )
-                same = [k for k in builder.by_name.get(wanted.name, ()) if _is_version(self._graph[k], wanted.pinned)]
-                if same and line.hashes and not any(found.checksum for found in self._graph[same[0]].archives):
-                    self._graph[same[0]].archives = archives
-                pins[at] = same[0] if same else builder.add(f"{line.file}:{wanted.name}@{wanted.pinned}", entry)
-        pinned_in = {(lines[at][0].file, lines[at][0].requirement.name): key for at, key in pins.items()}
+        pins = {at: key for at, (line, _) in enumerate(lines) if (key := self._pin(line))}
+        pinned_in: dict[tuple[str, str], dict[str, bool]] = {}
+        for at, key in pins.items():
+            line = lines[at][0]
+            pinned_in.setdefault((line.file, line.requirement.name), {})[key] = builder.holds(line.requirement.marker)
         for at, (line, scope) in enumerate(lines):
             wanted = line.requirement
-            via = [python_name(name) for name in line.via if name and not name.startswith("-c")]
-            parents = [key for name in via if (key := pinned_in.get((line.file, name)))]
-            if at in pins and via and len(parents) >= len(via):
+            via = [pinned_in.get((line.file, python_name(n)), {}) for n in line.via if n and not n.startswith("-c")]
+            parents = {key: is_here for versions in via for key, is_here in versions.items()}
+            is_explained = all(via) and (any(parents.values()) or not builder.holds(wanted.marker))
+            if at in pins and parents and is_explained:
                 # A compiled file says that only other packages need it, so it is no direct dependency.
                 entry = self._graph[pins[at]]
                 if scope == "runtime" or not entry.locked:
@@ -59,6 +52,24 @@ class Linker:
                 source = self.list_entry(line.file)
                 for key in [pins[at]] if at in pins else self.find(wanted, line.file, scope):
                     builder.connect(source, key, wanted, scope)
+
+    def _pin(self, line: Line) -> str | None:
+        """The key of the one version that a line asks for."""
+        builder, wanted = self._builder, line.requirement
+        version = wanted.pinned
+        if not version or builder.folder_of(wanted.url) is not None:
+            return None
+        # `==2.0` is met by a local build such as `2.0+cpu`.
+        if "+" in (installed := builder.installed_version(wanted.name) or "") and wanted.admits(installed):
+            version = installed
+        archives = tuple(Archive(wanted.url, checksum) for checksum in line.hashes or [None])
+        for key in builder.by_name.get(wanted.name, ()):
+            if _is_version(entry := self._graph[key], version):
+                if line.hashes and not any(found.checksum for found in entry.archives):
+                    entry.archives = archives
+                return key
+        entry = Entry(wanted.name, version, line.file, archives=archives, index=line.indexes, locked=False)
+        return builder.add(f"{line.file}:{wanted.name}@{version}", entry)
 
     def list_entry(self, file: str) -> str:
         """A member that stands for a file of requirements, so that a package is traced to that file."""
@@ -72,31 +83,23 @@ class Linker:
         folder = builder.folder_of(wanted.url, start)
         if folder is not None:
             return [builder.project(folder, name=wanted.name)]
+        if not wanted.name:
+            names = builder.environment.installed_from(wanted.url or "") or [bare_address(wanted.url or "") or file]
+            return [self._unlocked(wanted._replace(name=name), file) for name in names]
         keys = builder.by_name.get(wanted.name, [])
         if sources := [key for key in keys if self._graph[key].folder is not None]:
             return sources
-        fitting = [key for key in keys if wanted.name in self._overridden or wanted.admits(self._graph[key].version)]
+        fitting = [key for key in keys if self._fits(wanted, self._graph[key])]
         if fitting:
             return [key for key in fitting if self._graph[key].floor in (None, scope)] or fitting
         return [self._unlocked(wanted, file)]
 
     def _unlocked(self, wanted: Requirement, file: str) -> str:
-        environment = self._builder.environment
-        name = wanted.name or self._name_behind(wanted.url or "")
+        environment, name = self._builder.environment, wanted.name
         copies = (copy for copy in environment.by_name.get(name, ()) if wanted.admits(copy.version))
         version = next((copy.version for copy in copies), wanted.pinned)
         entry = Entry(name, version, file, locked=False, unpublished=wanted.url is not None)
         return self._builder.add(f"unlocked:{name}@{version}", entry)
-
-    def _name_behind(self, address: str) -> str:
-        """An address with no name is the distribution that says it was installed from there."""
-        bare = without_secrets(address).split("+", 1)[-1]
-        head, _, tail = bare.rpartition("/")
-        bare = f"{head}/{tail.partition('@')[0]}"
-        for copies in self._builder.environment.by_name.values():
-            if f'"{bare}"'.encode() in (copies[0].read(f"{copies[0].info}/direct_url.json") or b""):
-                return copies[0].name
-        return bare
 
     def follow(self) -> None:
         """Look for the requirements of every entry that has not had its turn."""
@@ -116,30 +119,35 @@ class Linker:
         entry = self._graph[key]
         is_member = entry.kind == "member"
         self._require(project, source, project.requires if extra is None else project.extras.get(extra, []), "runtime")
+        is_unknown = source not in builder.closed and (project.computed or not (is_member or project.exists))
+        copies = builder.environment.by_name.get(entry.name, []) if is_unknown else []
         if is_member and extra is None:
             self._require(project, source, project.dev, "dev")
-            entry.edges += [Edge(builder.extra(key, name), builder.extra_scope(name)) for name in project.extras]
-        if source in builder.closed or not (project.is_computed or (not is_member and not project.exists)):
-            return
-        if copies := builder.environment.by_name.get(entry.name):
+            built = [name for copy in copies[:1] for text in copy.requires() for _, name in markers.selections(text)]
+            extras = dict.fromkeys([*project.extras, *built])
+            entry.edges += [Edge(builder.extra(key, name), builder.extra_scope(name)) for name in extras]
+        if copies:
             self._follow_metadata(Entry(entry.name, copies[0].version, entry.file), source, extra)
-        elif extra is None and project.is_computed and not (is_member and (self._has_lockfile or self._has_lists)):
+        elif is_unknown and extra is None and project.computed and not (is_member and self._is_listed):
             gap = self._graph.wanted(f"what {project.file} requires", None, project.file)
             self._graph[gap].remedy = builder.site.command("pip install --editable .")
             entry.edges.append(Edge(gap))
 
     def _require(self, project: Project, source: str, requirements: list[Requirement], scope: Scope) -> None:
-        edges = self._graph[source].edges
-        linked = [(self._graph[edge.target], edge) for edge in edges if edge.scope in (scope, "runtime")]
-        names = {entry.name for entry, _ in linked}
+        """Add the edges that the lockfiles lack."""
+        builder = self._builder
+        linked: dict[str, list[str]] = {}
+        for edge in self._graph[source].edges:
+            if edge.scope in (scope, "runtime"):
+                linked.setdefault(self._graph[edge.target].name, []).append(edge.target)
         for wanted in requirements:
-            same = [(e, edge) for e, edge in linked if e.name == wanted.name] if wanted.name in names else []
-            is_free = wanted.name in self._overridden
-            fitting = [edge for e, edge in same if is_free or e.folder is not None or wanted.admits(e.version)]
-            if fitting and all(any(edge.target.endswith(f"[{x}]") for edge in fitting) for x in wanted.extras):
-                continue
-            for key in self.find(wanted, project.file, scope, project.folder):
-                self._builder.connect(source, key, wanted, scope)
+            fitting = [key for key in linked.get(wanted.name, ()) if self._fits(wanted, self._graph[key])]
+            if not (fitting and set(wanted.extras) <= {builder.extra_names.get(key) for key in fitting}):
+                for key in self.find(wanted, project.file, scope, project.folder):
+                    builder.connect(source, key, wanted, scope)
+
+    def _fits(self, wanted: Requirement, entry: Entry) -> bool:
+        return entry.folder is not None or wanted.name in self._overridden or wanted.admits(entry.version)
 
     def requirements_of(self, entry: Entry, extra: str | None) -> list[Requirement]:
         copy = self.installed(entry.name, entry.version)

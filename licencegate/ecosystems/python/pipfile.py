@@ -17,6 +17,8 @@ def read(content: bytes, file: str, builder: Builder) -> None:
     version = dig(lock, "_meta").get("pipfile-spec")
     if version != 6:
         raise unknown_version(file, version)
+    if python := dig(lock, "_meta", "requires").get("python_version"):
+        builder.runs_on(f"=={python}.*")
     indexes = {source.get("name"): source.get("url") for source in array(dig(lock, "_meta").get("sources"))}
     for category, items in lock.items():
         for name, item in table(items).items() if category != "_meta" else ():

@@ -1,5 +1,6 @@
 """`poetry.lock`, versions 1.0 to 2.1."""
 
+from collections import Counter
 from typing import Any
 
 from licencegate.ecosystems.graph import Archive
@@ -8,6 +9,7 @@ from licencegate.ecosystems.python.builder import Builder
 from licencegate.ecosystems.python.file_lists import Archives, load_lock
 from licencegate.ecosystems.python.requirement import from_table, parse_requirement, python_marker
 from licencegate.files.parsing import array, dig, string, table, unknown_version
+from licencegate.model import Scope
 from licencegate.naming import python_name
 
 
@@ -18,8 +20,13 @@ def read(content: bytes, file: str, builder: Builder) -> None:
     if version not in ("1.0", "1.1", "2.0", "2.1"):
         raise unknown_version(file, version)
     old_files = {python_name(name): files for name, files in dig(metadata, "files").items()}
-    items = [(_add(table(item), old_files, file, builder), item) for item in array(lock.get("package"))]
-    for key, item in items:
+    items = list(map(table, array(lock.get("package"))))
+    counts = Counter(python_name(item["name"]) for item in items)
+    # "main" includes what is behind a dev extra, which only the walk can tell from the rest.
+    has_dev_extras = "dev" in map(builder.extra_scope, builder.projects[builder.site.folder].extras)
+    main: Scope | None = None if has_dev_extras else "runtime"
+    keys = [_add(item, old_files, file, builder, main, forked=counts[python_name(item["name"])] > 1) for item in items]
+    for key, item in zip(keys, items, strict=True):
         extras = {
             python_name(extra): {parse_requirement(text).name for text in array(texts)}
             for extra, texts in dig(item, "extras").items()
@@ -30,24 +37,28 @@ def read(content: bytes, file: str, builder: Builder) -> None:
             for written in value if isinstance(value, list) else [value]:
                 (wanted,) = from_table(name, written)
                 behind = [extra for _, extra in markers.selections(wanted.marker)]
-                if not behind and isinstance(written, dict) and written.get("optional"):
-                    behind = [extra for extra, names in extras.items() if wanted.name in names]
+                if isinstance(written, dict) and written.get("optional"):
+                    behind = behind or [extra for extra, names in extras.items() if wanted.name in names]
+                elif behind and markers.can_hold(wanted.marker):
+                    behind = []
                 for source in [builder.extra(key, extra, closed=True) for extra in behind] or [key]:
                     builder.connect_within(file, source, wanted)
     builder.one_version_here(file)
 
 
-def _add(item: dict[str, Any], old_files: dict[str, Any], file: str, builder: Builder) -> str:
+def _add(
+    item: dict[str, Any], old_files: dict[str, Any], file: str, builder: Builder, main: Scope | None, *, forked: bool
+) -> str:
     source = dig(item, "source")
     kind = source.get("type")
     address = source.get("url") if kind in ("file", "url") else None
     files = item.get("files", old_files.get(python_name(item["name"])))
-    groups = array(item.get("groups")) or [item.get("category", "main")]
+    groups = list(map(string, array(item.get("groups")) or ([item["category"]] if "category" in item else [])))
     written = item.get("markers", "")
     # A group without a marker needs the package everywhere.
     by_group = [written.get(group, "") for group in groups] if isinstance(written, dict) else [string(written)]
     marker = " or ".join(f"({one})" for one in by_group) if all(by_group) else ""
-    pythons = python_marker(item.get("python-versions", "*"))
+    pythons = python_marker(item.get("python-versions", "*")) if forked else ""
     return builder.add_locked(
         file,
         item["name"],
@@ -55,8 +66,7 @@ def _add(item: dict[str, Any], old_files: dict[str, Any], file: str, builder: Bu
         location=source["url"] if kind == "directory" else "git+" if kind == "git" else None,
         archives=Archives(file, files, lambda one: [Archive(address, one["hash"], one["file"])]),
         index=source.get("url") if kind == "legacy" else None,
-        # "main" includes what is behind a dev extra, so only the walk can say runtime.
-        floor=None if "main" in groups else "dev",
+        floor=main if "main" in groups else "dev" if groups else None,
         marker=" and ".join(f"({one})" for one in (marker, pythons) if one),
         closed=True,
     )

@@ -6,10 +6,10 @@ from typing import Any
 
 from licencegate.dossier import Declaration
 from licencegate.ecosystems.interface import Site
-from licencegate.ecosystems.python.requirement import Requirement, from_table, parse_requirement
+from licencegate.ecosystems.python.requirement import Requirement, from_table, named, parse_requirement, specifier_of
 from licencegate.ecosystems.python.requirements_file import parse_line, read_requirements
 from licencegate.files import globs
-from licencegate.files.parsing import array, dig, shape_of, string
+from licencegate.files.parsing import array, dig, shape_of, string, table
 from licencegate.files.tree import join, resolve
 from licencegate.naming import python_name
 
@@ -29,8 +29,10 @@ class Project:
     members: list[str] = field(default_factory=list)
     overridden: set[str] = field(default_factory=set)
     declarations: tuple[Declaration, ...] = ()
-    is_computed: bool = False
-    """Code works out its dependencies, so only an installed copy of it knows them."""
+    pythons: str = ""
+    """The versions of Python that it runs on."""
+    computed: set[str] = field(default_factory=set)
+    """Which of "dependencies" and "optional-dependencies" code works out, so that only an installed copy knows."""
 
 
 def read_project(site: Site, folder: str) -> Project:
@@ -42,8 +44,9 @@ def read_project(site: Site, folder: str) -> Project:
         _read_standard(site, project, data)
         _read_poetry(project, dig(data, "tool", "poetry"))
         _read_other_tools(site, project, dig(data, "tool"))
-    is_described = "project" in data or "poetry" in dig(data, "tool")
-    if (project.is_computed or not is_described) and (listing.file("setup.py") or listing.file("setup.cfg")):
+        _read_old_flit(project, dig(data, "tool", "flit", "metadata"))
+    is_described = project.exists or "project" in data or "poetry" in dig(data, "tool")
+    if (project.computed or not is_described) and (listing.file("setup.py") or listing.file("setup.cfg")):
         from licencegate.ecosystems.python.setuptools_files import read_setup
 
         read_setup(site, project, listing)
@@ -52,35 +55,38 @@ def read_project(site: Site, folder: str) -> Project:
 
 
 def _listed(value: object) -> list[Requirement]:
-    """PDM allows `-e` lines, and a group may include another, which is read in its own turn."""
-    lines = (item for item in array(value) if not isinstance(item, dict))
-    return [parse_line(string(line)) if line.startswith("-") else parse_requirement(line) for line in lines]
+    """PDM allows `-e` lines."""
+    return [parse_line(line) if string(line).startswith("-") else parse_requirement(line) for line in array(value)]
 
 
 def _read_standard(site: Site, project: Project, data: dict[str, Any]) -> None:
-    table = dig(data, "project")
-    project.name = python_name(table["name"]) if "name" in table else None
-    project.version = string(table["version"]) if "version" in table else None
-    project.requires = _listed(table.get("dependencies"))
-    project.extras = {python_name(name): _listed(items) for name, items in dig(table, "optional-dependencies").items()}
+    own = dig(data, "project")
+    project.name = named(own["name"]) if "name" in own else None
+    project.version = string(own["version"]) if "version" in own else None
+    project.pythons = string(own.get("requires-python", ""))
+    project.requires = _listed(own.get("dependencies"))
+    project.extras = {python_name(name): _listed(items) for name, items in dig(own, "optional-dependencies").items()}
     _add_groups(project, dig(data, "dependency-groups"))
-    licence = table.get("license")
+    licence = own.get("license")
     written = licence.get("text") if isinstance(licence, dict) else licence
     project.declarations = (
         *([Declaration("field", string(written), project.file)] if written else []),
-        *(
-            Declaration("classifier", c, project.file)
-            for c in array(table.get("classifiers"))
-            if c.startswith("License")
-        ),
+        *(Declaration("classifier", c, project.file) for c in array(own.get("classifiers")) if c.startswith("License")),
     )
-    dynamic = dig(data, "tool", "setuptools", "dynamic")
-    hook = dig(data, "tool", "hatch", "metadata", "hooks", "requirements_txt")
-    files = dig(dynamic, "dependencies").get("file") or hook.get("files") or hook.get("filename")
+    _read_dynamic(site, project, dig(data, "tool"), array(own.get("dynamic")))
+
+
+def _read_dynamic(site: Site, project: Project, tools: dict[str, Any], keys: list[str]) -> None:
+    """Setuptools, and a plugin of Hatch, can take dependencies from requirements files."""
+    setuptools = dig(tools, "setuptools", "dynamic")
+    hatch = dig(tools, "hatch", "metadata", "hooks", "requirements_txt")
+    files = dig(setuptools, "dependencies").get("file") or hatch.get("files") or hatch.get("filename")
+    extras = {name: item["file"] for name, item in dig(setuptools, "optional-dependencies").items()}
+    extras |= dig(hatch, "optional-dependencies")
     project.requires += _from_files(site, project, files)
-    for name, item in dig(dynamic, "optional-dependencies").items():
-        project.extras[python_name(name)] = list(_from_files(site, project, item["file"]))
-    project.is_computed = "dependencies" in array(table.get("dynamic")) and not files
+    project.extras |= {python_name(name): list(_from_files(site, project, found)) for name, found in extras.items()}
+    sources = {"dependencies": files, "optional-dependencies": extras}
+    project.computed = {key for key, source in sources.items() if key in keys and not source}
 
 
 def _from_files(site: Site, project: Project, files: object) -> Iterator[Requirement]:
@@ -91,7 +97,10 @@ def _from_files(site: Site, project: Project, files: object) -> Iterator[Require
 def _add_groups(project: Project, groups: dict[str, Any]) -> None:
     for name, items in groups.items():
         project.groups.add(python_name(name))
-        project.dev += _listed(items)
+        # A group that it includes is read in its own turn.
+        project.dev += _listed(
+            [item for item in array(items) if not (isinstance(item, dict) and "include-group" in item)]
+        )
 
 
 def _tabled(dependencies: dict[str, Any]) -> list[Requirement]:
@@ -101,18 +110,22 @@ def _tabled(dependencies: dict[str, Any]) -> list[Requirement]:
 def _read_poetry(project: Project, poetry: dict[str, Any]) -> None:
     if not poetry:
         return
-    project.name = project.name or (python_name(poetry["name"]) if "name" in poetry else None)
-    project.version = project.version or poetry.get("version")
-    project.is_computed = False
+    project.name = project.name or (named(poetry["name"]) if "name" in poetry else None)
+    project.version = project.version or (string(poetry["version"]) if "version" in poetry else None)
+    project.computed.clear()
     if "license" in poetry:
         project.declarations += (Declaration("field", string(poetry["license"]), project.file),)
     main = dig(poetry, "dependencies") | dig(poetry, "group", "main", "dependencies")
     optional = {python_name(name) for name, value in main.items() if isinstance(value, dict) and value.get("optional")}
     extras = {python_name(name): {r.name for r in _listed(items)} for name, items in dig(poetry, "extras").items()}
-    standard = [(items, at) for items in (project.requires, *project.extras.values()) for at in range(len(items))]
+    project.pythons = project.pythons or specifier_of(main.get("python", "*"))
+    standard: dict[str, list[tuple[list[Requirement], int]]] = {}
+    for items in (project.requires, *project.extras.values()):
+        for at, found in enumerate(items):
+            standard.setdefault(found.name, []).append((items, at))
     for wanted in _tabled(main):
         # Beside `[project]` dependencies, Poetry's own table only adds details such as a path.
-        if twins := [(items, at) for items, at in standard if items[at].name == wanted.name]:
+        if twins := standard.get(wanted.name):
             for items, at in twins:
                 items[at] = items[at]._replace(url=items[at].url or wanted.url)
             continue
@@ -127,6 +140,13 @@ def _read_poetry(project: Project, poetry: dict[str, Any]) -> None:
             project.dev += _tabled(dig(poetry, "group", name, "dependencies"))
 
 
+def _read_old_flit(project: Project, flit: dict[str, Any]) -> None:
+    if flit:
+        project.exists, project.name = True, named(flit.get("dist-name") or flit["module"])
+        project.requires += _listed(flit.get("requires"))
+        project.extras |= {python_name(name): _listed(items) for name, items in dig(flit, "requires-extra").items()}
+
+
 def _read_other_tools(site: Site, project: Project, tools: dict[str, Any]) -> None:
     uv = dig(tools, "uv")
     project.dev += _listed(uv.get("dev-dependencies"))
@@ -137,6 +157,8 @@ def _read_other_tools(site: Site, project: Project, tools: dict[str, Any]) -> No
     patterns = [*map(string, array(workspace.get("members"))), *(f"!{p}" for p in array(workspace.get("exclude")))]
     folders = globs.expand(site.tree, project.folder, patterns, skip=("node_modules",))
     project.members = [f for f in folders if f != project.folder and site.tree.listing(f).file("pyproject.toml")]
-    paths = {python_name(name): item.get("path") for name, item in dig(uv, "sources").items() if isinstance(item, dict)}
+    # A list of sources depends on the platform, and only a lockfile settles it.
+    sources = {name: table(item) for name, item in dig(uv, "sources").items() if not isinstance(item, list)}
+    paths = {python_name(name): string(item["path"]) for name, item in sources.items() if "path" in item}
     for items in (project.requires, project.dev, *project.extras.values()):
         items[:] = [found._replace(url=found.url or paths.get(found.name)) for found in items]

@@ -16,6 +16,7 @@ def read(content: bytes, file: str, builder: Builder) -> None:
     version = lock.get("lock-version")
     if str(version).partition(".")[0] != "1":
         raise unknown_version(file, version)
+    builder.runs_on(string(lock.get("requires-python", "")))
     defaults = {python_name(name) for name in array(lock.get("default-groups")) if scope_of_name(name) == "runtime"}
     is_dev_file = scope_of_name(file.rpartition("/")[2]) == "dev"
     for item in map(table, array(lock.get("packages"))):

@@ -53,13 +53,34 @@ def parse_requirement(text: str, *, strict: bool = False) -> Requirement:
     match = _REQUIREMENT.fullmatch(string(text))
     if match is None or (strict and not _SPECIFIER.fullmatch(match["specifier"] or "")):
         raise ValueError(f'"{without_secrets(text)[:60]}" is not a requirement')
+    name, address = python_name(match["name"]), match["url"]
     return Requirement(
-        python_name(match["name"]),
+        name,
         extra_names((match["extras"] or "").split(",")),
-        (match["specifier"] or "").strip(),
+        pin_in(address, name) if address else (match["specifier"] or "").strip(),
         (match["marker"] or "").strip(),
-        match["url"],
+        address,
     )
+
+
+def release_in(location: str) -> tuple[str, str]:
+    """The name and version in an archive's file name; empty for any other path or address."""
+    file = re.split(r"[/\\]", re.split(r"[?#]", location)[0])[-1].replace("%2B", "+").replace("%2b", "+")
+    match = re.fullmatch(r"([A-Za-z0-9][\w.-]*?)-(\d[^-]*?)(?:-.*\.whl|\.zip|\.tgz|\.tar(?:\.\w+)?)", file[:300])
+    return (python_name(match[1]), match[2]) if match else ("", "")
+
+
+def pin_in(location: str, name: str) -> str:
+    """A snapshot of a repository is named after its tag or commit, which need not be the version inside."""
+    found, version = release_in(location)
+    return f"=={version}" if version and found == name and not re.fullmatch(r"[0-9a-f]{7,}", version) else ""
+
+
+def named(value: object) -> str:
+    """A package's name as a file gives it. Raises TypeError or ValueError."""
+    if name := python_name(string(value)):
+        return name
+    raise ValueError("a name is empty")
 
 
 def extra_names(names: Iterable[str]) -> tuple[str, ...]:
@@ -68,6 +89,11 @@ def extra_names(names: Iterable[str]) -> tuple[str, ...]:
 
 def without_secrets(text: str) -> str:
     return re.sub(r"(?<=//)[^/\s]*@|(?<=[?&])[^\s#]+", "", text)
+
+
+def bare_address(address: str) -> str:
+    """Without `git+`, credentials, revision or fragment."""
+    return re.split(r"[@?#]", re.sub(r"^\w+\+", "", without_secrets(address)))[0].rstrip("/")
 
 
 def from_table(name: str, value: object) -> list[Requirement]:
@@ -81,20 +107,22 @@ def from_table(name: str, value: object) -> list[Requirement]:
         markers = [item.get("markers", ""), python_marker(item.get("python", "*"))]
         markers += [f'sys_platform == "{item["platform"]}"'] if "platform" in item else []
         markers += [f"{key} {item[key]}" for key in ("sys_platform", "os_name", "platform_system") if key in item]
+        location = item.get("path") or item.get("file") or item.get("url") or ("git" in item and f"git+{item['git']}")
         found.append(
             Requirement(
-                python_name(name),
+                named(name),
                 extra_names(array(item.get("extras"))),
-                " || ".join(",".join(bounds) for bounds in _alternatives(item.get("version", "*")) if bounds),
-                " and ".join(f"({marker})" for marker in markers if marker),
-                item.get("path")
-                or item.get("file")
-                or item.get("url")
-                or ("git" in item and f"git+{item['git']}")
-                or None,
+                specifier_of(item.get("version", "*")),
+                " and ".join(f"({string(marker)})" for marker in markers if marker),
+                string(location) if location else None,
             )
         )
     return found
+
+
+def specifier_of(constraint: str) -> str:
+    """Poetry's constraint, as a `Requirement` holds it."""
+    return " || ".join(",".join(bounds) for bounds in _alternatives(constraint) if bounds)
 
 
 def python_marker(constraint: str) -> str:

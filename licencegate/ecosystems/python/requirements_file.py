@@ -1,19 +1,24 @@
 """pip's requirements files."""
 
-import codecs
 import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from licencegate import limits
-from licencegate.ecosystems.python.requirement import ARCHIVES, Requirement, extra_names, parse_requirement
+from licencegate.ecosystems.python.requirement import (
+    ARCHIVES,
+    Requirement,
+    extra_names,
+    parse_requirement,
+    pin_in,
+    release_in,
+)
 from licencegate.errors import GateError
 from licencegate.files.parsing import refuse_conflict, text_of
 from licencegate.files.tree import Tree, resolve
 from licencegate.naming import python_name
 
-_CODING = re.compile(rb"(?:.*\n)??#.*?coding[:=]\s*([-\w.]+)")
 _COMMENT = re.compile(r"(?:^|\s)#")
 _OPTION = re.compile(r"(--[\w-]+|-\w)[=\s]*(.*)")
 _LOCATION = re.compile(r"[\w+]+://|file:|[./\\~]|[A-Za-z]:[\\/]|\$\{|[\w.-]+[/\\]")
@@ -63,7 +68,9 @@ def _read(
         raise GateError(f"{chain[-1]} includes {file}, which is not there" if chain else f"{file} is not there")
     last: Line | None = None
     index = lines[-1].indexes if lines else ()
-    for number, text, comment in _logical_lines(_decode(content, file)):
+    whole = text_of(content)
+    refuse_conflict(whole, file)
+    for number, text, comment in _logical_lines(whole):
         option, value = _option(text)
         if option in ("--requirement", "--constraint"):
             if "://" not in value and "${" not in value:
@@ -87,22 +94,11 @@ def _read(
             last.via.extend(name.strip() for name in (via[1] if via[1] is not None else via[2]).split(","))
 
 
-def _decode(content: bytes, file: str) -> str:
-    text = text_of(content)
-    if coding := _CODING.match(content):
-        try:
-            text = codecs.decode(content, coding[1].decode(), "replace")
-        except (LookupError, ValueError):
-            raise GateError(f"{file} names an encoding that does not exist") from None
-    refuse_conflict(text, file)
-    return text
-
-
 def _logical_lines(text: str) -> Iterator[tuple[int, str, str]]:
     held: list[str] = []
     for number, line in enumerate([*text.splitlines(), ""], 1):
-        if line.rstrip().endswith("\\") and not line.lstrip().startswith("#"):
-            held.append(line.rstrip()[:-1])
+        if line.endswith("\\") and not line.lstrip().startswith("#"):
+            held.append(line[:-1])
             continue
         whole = "".join([*held, " " if line.startswith("#") else "", line])
         start = match.start() if (match := _COMMENT.search(whole)) else len(whole)
@@ -123,19 +119,15 @@ def _option(text: str) -> tuple[str, str]:
 
 def parse_line(text: str) -> Requirement:
     """A requirement, a path or an address. The name is empty where the line does not give one."""
-    text = re.split(r"\s--?[A-Za-z]", _option(text)[1])[0].strip()
+    option, value = _option(text)
+    text = re.split(r"\s--?[A-Za-z]", value)[0].strip()
     location, _, marker = re.sub(r"\s*;\s", "; ", text).partition("; ")
-    if not _LOCATION.match(text) and not (location.lower().endswith(ARCHIVES) and "@" not in location):
+    is_bare_path = (option == "--editable" or location.lower().endswith(ARCHIVES)) and "@" not in location
+    if not text or not (is_bare_path or _LOCATION.match(text)):
         return parse_requirement(text, strict=True)
     location, _, fragment = location.partition("#")
     egg = re.search(r"egg=([\w.-]+)(?:\[([^\]]*)\])?", fragment)
     location, _, extras = location.removesuffix("]").rpartition("[") if location.endswith("]") else (location, "", "")
-    file = re.split(r"[/\\]", location.partition("?")[0])[-1]
-    release = re.match(r"([A-Za-z0-9][\w.-]*?)-(\d[^-]*?)(?:-.*\.whl|\.zip|\.tgz|\.tar(?:\.\w+)?)$", file)
-    return Requirement(
-        python_name(egg[1] if egg else release[1] if release else ""),
-        extra_names((extras or (egg and egg[2]) or "").split(",")),
-        f"=={release[2]}" if release else "",
-        marker.strip(),
-        location,
-    )
+    name = python_name(egg[1]) if egg else release_in(location)[0]
+    wanted_extras = extra_names((extras or (egg and egg[2]) or "").split(","))
+    return Requirement(name, wanted_extras, pin_in(location, name), marker.strip(), location or ".")

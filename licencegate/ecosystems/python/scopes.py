@@ -9,8 +9,9 @@ _DEV_WORDS = _DEV_TREES | {"dev", "devel", "develop", "development", "testing", 
 
 
 def scope_of_name(path: str) -> Scope:
-    """Whole words only: `latest.txt` is not dev, and nor is a service in a folder called `test-runner`."""
+    """Whole words only: `latest.txt` and `no-dev.txt` are not dev, and nor is a service in a folder `test-runner`."""
     *folders, name = path.lower().split("/")
     nearest = [folder for folder in folders if folder != "requirements"][-1:]
-    says_dev = _DEV_WORDS.intersection(re.split(r"[^a-z]+", name) + nearest) or _DEV_TREES.intersection(folders)
+    words = re.split(r"[^a-z]+", re.sub(r"(?<![a-z])(?:no|non|without)[^a-z][a-z]+", "", name))
+    says_dev = _DEV_WORDS.intersection(words + nearest) or _DEV_TREES.intersection(folders)
     return "dev" if says_dev else "runtime"

@@ -3,6 +3,7 @@
 import ast
 import configparser
 import warnings
+from collections import Counter
 from typing import Any
 
 from licencegate.ecosystems.interface import Site
@@ -14,7 +15,7 @@ from licencegate.files.parsing import shape_of, text_of
 from licencegate.files.tree import Listing, join, resolve
 from licencegate.naming import python_name
 
-_KEYS = ("name", "install_requires", "extras_require")
+_LISTS = {"install_requires": "dependencies", "extras_require": "optional-dependencies"}
 _LONGEST_SCRIPT = 1 << 20
 
 
@@ -27,9 +28,8 @@ def read_setup(site: Site, project: Project, listing: Listing) -> None:
         if not values:
             continue
         project.exists, project.file = True, file
-        if "install_requires" in values:
-            project.is_computed = False
-        project.is_computed |= any(values.get(key, "") is None for key in _KEYS[1:])
+        project.computed -= {key for argument, key in _LISTS.items() if argument in values}
+        project.computed |= {key for argument, key in _LISTS.items() if values.get(argument, "") is None}
         with shape_of(file):
             project.name = project.name or (python_name(values["name"]) if values.get("name") else None)
             project.requires += _lines(site, project, values.get("install_requires"))
@@ -65,21 +65,20 @@ def _settings(text: str, file: str) -> dict[str, Any]:
 
 def _arguments(text: str, file: str) -> dict[str, Any]:
     """The arguments of `setup()`. One that is computed is None."""
-    if "setuptools" not in text and "distutils" not in text:
+    # An application can have a module of this name that is no build script.
+    if not any(word in text for word in ("setuptools", "distutils", *_LISTS)):
         return {}
     try:
         with warnings.catch_warnings(action="ignore"):
             module = ast.parse(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return {"install_requires": None}
-    uses = [node.id for node in ast.walk(module) if isinstance(node, ast.Name)]
+    uses = Counter(node.id for node in ast.walk(module) if isinstance(node, ast.Name))
     # A constant that is set once and used once cannot have been changed in between.
     constants = {
         node.targets[0].id: node.value
         for node in module.body
-        if isinstance(node, ast.Assign)
-        and isinstance(node.targets[0], ast.Name)
-        and uses.count(node.targets[0].id) == 2
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name) and uses[node.targets[0].id] == 2
     }
     values: dict[str, Any] = {}
     for node in ast.walk(module):
@@ -89,7 +88,7 @@ def _arguments(text: str, file: str) -> dict[str, Any]:
                 value = constants.get(getattr(keyword.value, "id", ""), keyword.value)
                 if keyword.arg is None:
                     values.setdefault("install_requires", None)
-                elif keyword.arg in _KEYS:
+                elif keyword.arg in ("name", *_LISTS):
                     values[keyword.arg] = _literal(value)
     return values
 

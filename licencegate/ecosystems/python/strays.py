@@ -17,7 +17,8 @@ def add_strays(builder: Builder, linker: Linker) -> None:
         if any(e.folder is not None or same_python_version(e.version or "", copy.version or "") for e in known):
             continue
         origin = environment.source_folders.get(copy)
-        folder = builder.site.inside(origin) if origin else None
+        # pip clones an editable git requirement into the environment, where nothing is the project's own.
+        folder = builder.site.inside(origin) if origin and not origin.startswith(f"{environment.root}/") else None
         entry = Entry(copy.name, copy.version, copy.source, stray=True, floor="dev" if copy.name in _TOOLS else None)
         if folder is not None and builder.site.tree.listing(folder).files:
             key = builder.project(folder, name=copy.name)
@@ -30,41 +31,46 @@ def add_strays(builder: Builder, linker: Linker) -> None:
                 twin.edges.append(Edge(key))
         if not known:
             strays[copy.name] = key
-    for key, entry in list(graph.items()) if strays else ():
-        if key in builder.closed and "[" not in key:
-            for wanted in linker.requirements_of(entry, None):
-                if wanted.name in strays:
-                    builder.connect(key, strays[wanted.name], wanted._replace(extras=()))
+    for key in [key for key in graph if key in builder.closed] if strays else ():
+        extra = builder.extra_names.get(key)
+        for wanted in linker.requirements_of(graph[key], extra):
+            if wanted.name in strays:
+                builder.connect(key, strays[wanted.name], wanted)
     linker.follow()
 
 
-def add_conda(builder: Builder, names: list[str], source: str | None, *, everything: bool) -> None:
-    """Conda's packages. One that installed a Python distribution is reported as that distribution."""
+def add_conda(builder: Builder, pins: dict[str, str], source: str | None, *, everything: bool) -> None:
+    """Conda's packages, and the edges from `source` to those that an `environment.yml` names."""
+    graph, conda = builder.graph, builder.environment.conda
+    keys = _conda_entries(builder, everything=everything)
+    for name, package in conda.items():
+        # Python does not ship with its pip. Nor does this component bring in a shared environment's Python.
+        left_out = _TOOLS if name == "python" else () if everything else ("python",)
+        graph[keys[name]].edges += [Edge(keys[n]) for n in package.depends if n in keys and n not in left_out]
+    if source is None:
+        return
+    for name, pin in pins.items():
+        if name in conda and conda[name].fits(pin):
+            key = keys[name]
+        else:
+            key = graph.wanted(name, None, graph[source].file)
+            graph[key].remedy = builder.site.command("conda env update")
+        graph[key].stray = False
+        graph[source].edges.append(Edge(key, "dev" if name in _TOOLS else "runtime"))
+
+
+def _conda_entries(builder: Builder, *, everything: bool) -> dict[str, str]:
+    """Each package's key. One that installed a Python distribution is reported as that distribution."""
     graph, environment = builder.graph, builder.environment
     by_info = {copy.info: copy for copy in environment.own} if environment.conda else {}
     keys: dict[str, str] = {}
     for name, package in environment.conda.items():
-        copy = next((by_info[info] for info in sorted(package.distributions) if info in by_info), None)
-        found = (
-            [key for key in builder.by_name.get(copy.name, ()) if graph[key].version == copy.version] if copy else []
-        )
-        if found:
-            keys[name] = found[0]
-        elif copy:
-            keys[name] = f"conda:{name}"
-            graph[keys[name]] = Entry(copy.name, copy.version, copy.source, locked=False)
+        key = f"conda:{name}"
+        if copy := next((by_info[info] for info in sorted(package.distributions) if info in by_info), None):
+            key = next((k for k in builder.by_name.get(copy.name, ()) if graph[k].version == copy.version), key)
+            graph.setdefault(key, Entry(copy.name, copy.version, copy.source, locked=False))
         else:
-            keys[name] = f"conda:{name}"
-            graph[keys[name]] = Entry(
-                name, package.version, package.source, "conda", locked=everything, stray=everything
-            )
-    for name, package in environment.conda.items():
-        # A shared environment's Python, and all that it needs, is not something that this component brings in.
-        needed = [found for found in package.depends if found in keys and (everything or found != "python")]
-        graph[keys[name]].edges += [Edge(keys[found]) for found in needed]
-    for name in names if source else ():
-        if name not in keys:
-            keys[name] = graph.wanted(name, None, graph[source or ""].file)
-            graph[keys[name]].remedy = builder.site.command("conda env update")
-        graph[keys[name]].stray = False
-        graph[source or ""].edges.append(Edge(keys[name], "dev" if name in _TOOLS else "runtime"))
+            graph[key] = Entry(package.name, package.version, package.source, "conda", stray=everything)
+            graph[key].locked = everything
+        keys[name] = key
+    return keys

@@ -24,6 +24,7 @@ from licencegate.errors import GateError
 from licencegate.files.parsing import shape_of
 from licencegate.files.tree import Listing, join, resolve
 from licencegate.model import Scope
+from licencegate.naming import python_name
 
 
 class Format(NamedTuple):
@@ -49,17 +50,15 @@ class PythonSurvey(Survey):
         listing = site.tree.listing(site.folder)
         root = read_project(site, site.folder)
         environment, is_own = locate(site, root.name)
-        self._builder = builder = Builder(site, self.graph, environment, root)
+        self._builder = builder = Builder(site, self.graph, environment, root, is_own=is_own)
         self._commands: dict[str, str] = {}
         """For each lockfile and requirements file, what installs it."""
         self._read_lockfiles(listing)
         has_lockfile = bool(self._commands)
         lines = self._read_lists(listing)
-        self._linker = linker = Linker(builder, has_lockfile=has_lockfile, has_lists=bool(lines))
-        for entry in self.graph.values():
-            if entry.version is None and entry.folder is None and entry.locked:
-                entry.version = next((copy.version for copy in environment.by_name.get(entry.name, ())), None)
-        conda_names, conda_file = self._read_conda_file(listing, lines)
+        is_listed = any(scope == "runtime" and not line.requirement.url for line, scope in lines)
+        self._linker = linker = Linker(builder, has_lockfile=has_lockfile, has_runtime_list=is_listed)
+        conda_pins, conda_file = self._read_conda_file(listing, lines)
         linker.add_lines(lines)
         self._read_pipfile(listing)
         linker.follow()
@@ -67,7 +66,7 @@ class PythonSurvey(Survey):
             add_strays(builder, linker)
         if environment.conda or conda_file:
             source = conda_file and linker.list_entry(conda_file)
-            add_conda(builder, conda_names, source, everything=is_own and site.strays_count)
+            add_conda(builder, conda_pins, source, everything=is_own and site.strays_count)
         self.settle_folders()
         self.is_component = bool(root.exists or self._commands or (is_own and not site.python) or len(self.graph) > 1)
         self.places = [*self._commands, *([root.file] if root.exists else []), environment.label]
@@ -100,12 +99,12 @@ class PythonSurvey(Survey):
                 self._commands = {line.file: command for line in lines} | self._commands | {file: command}
         return found
 
-    def _read_conda_file(self, listing: Listing, lines: list[tuple[Line, Scope]]) -> tuple[list[str], str | None]:
+    def _read_conda_file(self, listing: Listing, lines: list[tuple[Line, Scope]]) -> tuple[dict[str, str], str | None]:
         name = listing.file("environment.yml") or listing.file("environment.yaml")
         if name is None:
-            return [], None
+            return {}, None
         file = join(self.site.folder, name)
-        names, texts = read_environment_file(self.site.tree.read(file) or b"", file)
+        pins, texts = read_environment_file(self.site.tree.read(file) or b"", file)
         with shape_of(file):
             for text in texts:
                 if text.startswith(("-r ", "--requirement ")):
@@ -113,11 +112,11 @@ class PythonSurvey(Survey):
                     lines += [(line, scope_of_name(file)) for line in included]
                 elif not text.startswith("-") or text.startswith(("-e", "--editable")):
                     lines.append((Line(parse_line(text), file, (), []), scope_of_name(file)))
-        if not (names or texts):
-            return [], None
+        if not (pins or texts):
+            return {}, None
         self._commands[file] = "conda env update"
         # Beside a lockfile or requirements it is one more way to install them, which counts where it is the one in use.
-        return (names, file) if self._builder.environment.conda or len(self._commands) == 1 else ([], None)
+        return (pins, file) if self._builder.environment.conda or len(self._commands) == 1 else ({}, None)
 
     def _read_pipfile(self, listing: Listing) -> None:
         if name := listing.file("Pipfile"):
@@ -133,7 +132,7 @@ class PythonSurvey(Survey):
         entry = item.first
         conda = self._builder.environment.conda
         if entry.kind == "conda":
-            return [conda[item.name].dossier]
+            return [conda[python_name(item.name)].dossier]
         copy = self._linker.installed(item.name, item.version)
         if entry.folder is not None and self.site.tree.listing(entry.folder).files:
             declared = self._builder.projects[entry.folder].declarations
@@ -144,8 +143,8 @@ class PythonSurvey(Survey):
         if copy:
             dossier = copy.dossier()
             # Conda strips some distributions of their licence files, and keeps its own word for the licence.
-            spare = [p.dossier for p in conda.values() if copy.info in p.distributions and not dossier.declarations]
-            return [dossier._replace(declarations=spare[0].declarations) if spare else dossier]
+            spare = (p.dossier.declarations for p in conda.values() if copy.info in p.distributions)
+            return [dossier if dossier.declarations else dossier._replace(declarations=next(spare, ()))]
         record = self.site.recorded("python", list(item.entries.values()))
         return [record.cited()] if record else []
 

@@ -20,6 +20,7 @@ def read(content: bytes, file: str, builder: Builder) -> None:
     lock = load_lock(content, file)
     if lock.get("version") != 1:
         raise unknown_version(file, lock.get("version"))
+    builder.runs_on(string(lock.get("requires-python", "")))
     members = set(map(python_name, array(dig(lock, "manifest").get("members"))))
     by_name: dict[str, list[tuple[str, dict[str, Any]]]] = {}
     for item in map(table, array(lock.get("package", lock.get("distribution")))):
@@ -47,7 +48,9 @@ def read(content: bytes, file: str, builder: Builder) -> None:
     manifest = dig(lock, "manifest")
     lists: list[tuple[object, Scope]] = [(edges, "dev") for edges in dig(manifest, "dependency-groups").values()]
     for edges, scope in (*lists, (manifest.get("requirements"), "runtime")):
-        connect(builder.root, [{**edge, "extra": edge.get("extras")} for edge in array(edges)], scope)
+        # One whose marker rules out every supported Python has no entry.
+        needed = [edge for edge in array(edges) if python_name(edge["name"]) in by_name or "marker" not in edge]
+        connect(builder.root, [{**edge, "extra": edge.get("extras")} for edge in needed], scope)
 
 
 def _add(item: dict[str, Any], members: set[str], file: str, builder: Builder) -> str:
