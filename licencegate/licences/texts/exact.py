@@ -56,6 +56,7 @@ def exact_matches(words: list[str], budget: Budget) -> list[Match]:
 
 
 def _match_at(entries: list[Entry], words: list[str], start: int, budget: Budget) -> Match | None:
+    budget.spend(len(entries))
     entries = [entry for entry in entries if entry.size <= len(words) - start]
     if len(words) > _SHORT_REACH and len(entries) > _FEW:
         nearby = set(words[start : start + _SHORT_REACH])
@@ -69,7 +70,7 @@ def longest(candidates: Iterable[tuple[str, str]], words: list[str], start: int,
     best, found = None, ""
     for name, licence in candidates:
         attempt = _recall(name, words, start) or _attempt(name, words, start)
-        budget.spend(attempt.steps)
+        budget.spend(_REMEMBERED // 2 + attempt.steps)
         if attempt.length > (best.length if best else 0):
             best, found = attempt, licence
     if best is None:

@@ -105,6 +105,10 @@ class Folded:
 
     def _span(self, word: int) -> tuple[int, int]:
         chunk = bisect_right(self._counts, word) - 1
-        rest = self._chunks[chunk][0].split(None, word - self._counts[chunk])[-1]
+        flat = self._chunks[chunk][0]
+        if word + 1 == self._counts[chunk + 1]:
+            flat = flat.rstrip()
+            return self._offsets[chunk] + flat.rfind(" ") + 1, self._offsets[chunk] + len(flat)
+        rest = flat.split(None, word - self._counts[chunk])[-1]
         start = self._offsets[chunk + 1] - len(rest)
         return start, start + len(rest.split(None, 1)[0])

@@ -32,7 +32,7 @@ class Match(NamedTuple):
 class Budget:
     """Bounds the work on one file. It counts steps and not seconds, so the outcome is the same on every machine."""
 
-    STEPS = 5_000_000
+    STEPS = 6_000_000
 
     def __init__(self) -> None:
         self.spent = 0

@@ -128,6 +128,18 @@ SUSPECTS = wordings(
         r"\b(?:use|modification|(?:re)?distribution|resale|hosting)\b[^;]{0,60}\b(?:needs|requires) "
         r"(?:the (?:author|owner)'s|my|our)\b|\b(?:talk to|check with) (?:me|us|the authors?) (?:first|before)",
     ),
+    (
+        "not loses lose stops ruled",
+        r"\b(?:permission|license|rights?) (?:is|are) not (?:given|extended|offered)\b|\bruled out\b|"
+        r"\b(?:rights?|grant|permissions?) (?:does|do) not (?:cover|include|extend to) \w+ing\b|"
+        r"\bloses? (?:these|those|all|the|their|your) (?:rights?|license)|\blicense stops\b",
+    ),
+    (
+        "visible displayed shown",
+        r"\b(?:must|shall|has to) be (?:\w+ly )?(?:visible|displayed|shown) (?:in|on) [^;]{0,30}"
+        r"\b(?:interface|screens?|pages?|website)\b",
+    ),
+    ("ausgeschlossen", r"\b(?:nutzung|verwendung|verkauf|weitergabe) (?:ist|sind|wird) ausgeschlossen"),
     # German, French, Spanish, Portuguese, Italian, Dutch, Polish and the Scandinavian languages, without accents.
     (
         "untersagt verboten interdit interdite interdits interdites prohibido prohibida prohibe proibido proibida "

@@ -18,12 +18,11 @@ _ENTITIES = {
     **dict.fromkeys(("&quot;", "&#34;", "&ldquo;", "&rdquo;"), '"'),
 }
 _LINE_END = lazy(r"\r\r?\n|\r")
-_MARGINS = (
-    (("REM ", "@REM ", "rem ", "dnl ", ":: "), lazy(r"(?m)^(?:@?REM|rem|dnl|::)(?= |$)")),
-    (("<!--",), lazy(r"(?m)^<!--|-->$")),
-    (("<br",), lazy(r"(?m)<br ?/?>$")),
-)
-"""Comment marks and line breaks that would pass for words, each with the signs that a file has them."""
+_SIGN_OF_MARGIN = lazy(r"\n(?:@?REM |rem |dnl |:: |<!--)")
+_MARGIN = lazy(r"(?m)^(?:@?REM|rem|dnl|::)(?= |$)|^<!--|-->$|<br ?/?>$")
+"""Comment marks and line breaks that would pass for words."""
+
+_HEAD = 600
 
 
 def tidy(text: str) -> str:
@@ -33,8 +32,4 @@ def tidy(text: str) -> str:
         for odd, plain in table.items():
             if odd in text:
                 text = text.replace(odd, plain)
-    head = text[:2000]
-    for signs, margin in _MARGINS:
-        if any(sign in head for sign in signs):
-            text = margin.sub("", text)
-    return text
+    return _MARGIN.sub("", text) if "<br" in text or _SIGN_OF_MARGIN.search(text, 0, _HEAD) else text

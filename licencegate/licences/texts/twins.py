@@ -2,18 +2,18 @@
 
 from licencegate.licences.texts.matches import Match
 
-_BSD = (("distribut",), ("use",), ("source", "use with"), ("with or", "with and"))
-_ISC = (("modif",), ("distribut",), ("any purpose",))
+_BSD = (("distribut",), ("use",), ("source", "usewith"), ("withor", "withand"))
+_ISC = (("modif",), ("distribut",), ("anypurpose",))
 _MIT = (("use",), ("modif",), ("distribut",), ("sell", "sale"))
 _RIGHTS: dict[str, tuple[tuple[str, ...], ...]] = {
     **dict.fromkeys(("MIT", "MIT-0", "X11"), _MIT),
     **dict.fromkeys(("ISC", "0BSD"), _ISC),
     **dict.fromkeys(("BSD-2-Clause", "BSD-3-Clause"), _BSD),
 }
-"""What the grant of each licence has to name, each right by the ways that it is spelt."""
+"""What the grant of each licence has to name, each right by the ways that it is spelt, without spaces."""
 
 _GRANT_WORDS = 90
-_GRANT_ENDS = ("and to permit", "hereby granted provided", "permitted provided")
+_GRANT_ENDS = ("andtopermit", "herebygrantedprovided", "permittedprovided")
 
 _KNOWN_ADDITIONS = {"HPND": ("cmu", "MIT-CMU"), "BSD-3-Clause": ("advertising materials mentioning", "BSD-4-Clause")}
 """Words that make a licence another one. MIT-CMU has the same terms, and is named after their holder."""
@@ -34,7 +34,5 @@ def drops_a_right(match: Match, words: list[str]) -> bool:
     # An alignment can start after the first words of a reworded grant.
     # Spaces are left out, since a word may be broken at the end of a line.
     grant = "".join(words[max(0, match.start - 20) : match.start + _GRANT_WORDS])
-    end = max(grant.find(ending.replace(" ", "")) for ending in _GRANT_ENDS)
-    return end > 0 and not all(
-        any(way.replace(" ", "") in grant[:end] for way in right) for right in _RIGHTS[match.licence]
-    )
+    end = max(map(grant.find, _GRANT_ENDS))
+    return end > 0 and not all(any(map(grant[:end].__contains__, spellings)) for spellings in _RIGHTS[match.licence])

@@ -89,7 +89,27 @@ Pas d'utilisation commerciale.
 No se permite la venta.
 Uso não comercial.
 未经授权不得商用。
-Kommersiell användning är förbjuden.""".splitlines()
+Kommersiell användning är förbjuden.
+The Software shall not be used by any entity that violates labour laws.
+This library cannot be included in paid themes or templates.
+You need to buy a commercial licence if your project is not open source.
+Use in gambling products is not authorised.
+Permission is not given to Example Corp or its subsidiaries.
+Only non-profit organisations are allowed to redistribute it.
+The above rights do not cover offering the Software as a managed service.
+Reselling the source code, modified or not, is against the terms.
+This software is free for students; professionals have to pay.
+No redistribution without asking.
+Anyone working for a tobacco firm loses these rights.
+The software is meant for teaching, and any other use needs written permission.
+Training AI models on this repository is not OK with me.
+This licence stops applying once you have more than 1000 customers.
+Attribution must be visible in the user interface of any product using it.
+Sale of this program in any form is ruled out.
+Eine gewerbliche Verwendung ist ausgeschlossen.
+La revente est strictement interdite.
+No está permitido su uso con fines comerciales.
+不得将本项目用于任何盈利活动。""".splitlines()
 
 UNUSUAL_REMARKS = """\
 If you make money with this, good for you.
@@ -142,7 +162,19 @@ Only the latest release is supported.
 This code may be used by individuals and companies alike, without payment.
 It is not necessary to credit me in commercial products.
 This software is subject to export laws.
-Nothing in this licence prevents you from selling the software.""".splitlines()
+Nothing in this licence prevents you from selling the software.
+This project was started at Example Corp and is no longer maintained by them.
+You are free to sell products built with it.
+The authors cannot be held responsible for misuse.
+We would appreciate a link back, though you need not give one.
+The fonts are not part of this package.
+Commercial licences with support are also on offer.
+This file must be kept with every copy.
+The test data is only used during development.
+If you cannot accept this licence, contact us for other options.
+There is no warranty, not even for commercial users.
+Example and the Example logo are trademarks and may not be used without permission.
+You may not hold the authors liable.""".splitlines()
 
 UNKNOWN_TERMS = """\
 Do whatever you like with this, just keep my name on it.
