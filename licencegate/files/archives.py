@@ -10,6 +10,8 @@ from licencegate.errors import GateError
 from licencegate.files.tree import DiskTree, IndexedTree, leads_out, resolve, too_large
 
 _DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
+_LEAST_COST = 4096
+"""Opening a member takes time even if it is empty."""
 
 
 class _Reopening:
@@ -82,7 +84,7 @@ class ZipTree(IndexedTree):
         # zipfile puts no bound on what a block of bzip2 or LZMA grows to.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise GateError(f"{member.filename} in {self._label} is compressed in a way that packages do not use")
-        self._allowance -= min(size, member.file_size)
+        self._allowance -= max(min(size, member.file_size), _LEAST_COST)
         if self._allowance < 0:
             raise too_large(f"what {self._label} unpacks to", limits.UNPACKED_BYTES)
         try:

@@ -55,6 +55,8 @@ def imports_of(tree: Tree, folder: str, listing: Listing, *, main: bool) -> Impo
                 blocks["test" if is_test else scope].add(header[2] or b"")
     paths: dict[str, Scope] = {}
     for scope, found in blocks.items():
+        if sum(map(len, found)) > _MORE_BYTES[-1]:
+            raise too_large(f"the list of imports in {folder or '.'}", _MORE_BYTES[-1])
         if found:
             paths |= dict.fromkeys(_paths(found), scope)
     return Imports(paths, understood)
@@ -98,7 +100,7 @@ def _paths(blocks: set[bytes]) -> list[str]:
 
 def _scope(preamble: bytes) -> Scope | None:
     """None for a file that no build includes."""
-    if b"ignore" not in preamble and b"tools" not in preamble:
+    if len(preamble) > _MORE_BYTES[0] or (b"ignore" not in preamble and b"tools" not in preamble):
         return "runtime"
     comments = re.sub(rb"(//[^\n]*+)|" + _BLOCK, lambda match: match[1] or b"\0", preamble)
     if constraint := re.search(rb"(?m)^[ \t]*+//go:build[ \t](.*)", comments):

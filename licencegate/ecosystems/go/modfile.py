@@ -14,6 +14,7 @@ from licencegate.files.tree import resolve
 _TOKEN = re.compile(r'//.*|"(?:[^"\\]|\\.)*+"|[()]|(?:[^\s()/]|/(?!/))++')
 _VERSION = re.compile(r"v(\d{1,30})\.(\d{1,30})\.(\d{1,30})(?:-([\w.-]+))?(?:\+[\w.-]+)?")
 _UNUSED_DIRECTIVES = ("toolchain", "godebug", "retract")
+_MOST_FOLDERS = 200_000
 
 MOST_MODULES = 20_000
 MODFILE_BYTES = limits.MEBIBYTE
@@ -142,6 +143,7 @@ def read_vendored(content: bytes, file: str) -> dict[str, Vendored]:
     refuse_conflict(text, file)
     found: dict[str, Vendored] = {}
     packages: list[str] = []
+    folders = 0
     for words in filter(None, map(str.split, text.splitlines())):
         if words[0] == "#" and len(words) > 2:
             packages = []
@@ -152,4 +154,7 @@ def read_vendored(content: bytes, file: str) -> dict[str, Vendored]:
                 found.setdefault(words[1], Vendored(words[2], target, packages))
         elif not words[0].startswith("#"):
             packages.append(words[0])
+            folders += words[0].count("/")
+        if len(found) > MOST_MODULES or folders > _MOST_FOLDERS or words[0].count("/") > limits.NESTING:
+            raise GateError(f"{file} lists more, or deeper, packages than any real program has")
     return found

@@ -14,6 +14,7 @@ from licencegate.errors import GateError
 from licencegate.files.tree import join
 from licencegate.model import Scope
 
+_MOST_IMPORTS = 200_000
 _NOT_PACKAGES = ("testdata", "node_modules")
 # The standard library's folders that have packages below them, any of which a module may be named after.
 _STANDARD = """archive compress container crypto database debug encoding go hash html image index io log math mime net
@@ -69,8 +70,7 @@ class GoSurvey(Survey):
 
     def _own_packages(self, main: ModFile) -> Iterator[tuple[str, Imports]]:
         """Those that `./...` matches."""
-        ignored = [path.rstrip("/") for path in main.ignores]
-        anywhere = tuple(f"/{path}" for path in ignored if not path.startswith("./"))
+        ignored = {path.rstrip("/") for path in main.ignores}
         pending = [""]
         while pending:
             folder = pending.pop()
@@ -81,7 +81,7 @@ class GoSurvey(Survey):
                 yield folder, imports
             for name in () if folder.rpartition("/")[2] == "vendor" else reversed(listing.folders):
                 path = join(folder, name)
-                is_ignored = f"./{path}" in ignored or f"/{path}".endswith(anywhere)
+                is_ignored = ignored and _is_ignored(path, ignored)
                 if not (name.startswith((".", "_")) or name in _NOT_PACKAGES or name in listing.links or is_ignored):
                     pending.append(path)
 
@@ -96,6 +96,8 @@ class GoSurvey(Survey):
 
     def _resolve(self, path: str, file: str) -> Edge | None:
         """To the module with the longest path that has the package. None for the standard library."""
+        if len(self._resolved) > _MOST_IMPORTS:
+            raise GateError(f"{file} leads to more than the limit of {_MOST_IMPORTS:,} imported packages")
         holder = None
         prefix = path
         while prefix:
@@ -211,6 +213,12 @@ class GoSurvey(Survey):
             return f"restore the folder {item.first.folder}, or change its replace line"
         vendor = "go work vendor" if self._list.work else "go mod vendor"
         return self.site.command(vendor if self._list.is_vendored else "go mod download")
+
+
+def _is_ignored(folder: str, ignored: set[str]) -> bool:
+    """An `ignore` line that does not begin with `./` holds at any depth."""
+    parts = folder.split("/")
+    return f"./{folder}" in ignored or any("/".join(parts[start:]) in ignored for start in range(len(parts)))
 
 
 def _copy(entry: Entry, *, locked: bool) -> Entry:

@@ -29,6 +29,9 @@ MANY = range(20_001)
             "20,000 modules",
         ),
         (lambda: {"main.go": source("main", *map(str, MANY))}, "20,000 imports"),
+        (lambda: {"main.go": "package a\n" + "".join(f'import "{n}"\n' for n in range(200_002))}, "200,000 imported"),
+        (lambda: {f"{n}.go": "package a\n" + f'import "{n}"\n' * 250_000 for n in range(2)}, "the list of imports"),
+        (lambda: {"vendor/modules.txt": "# a v1.0.0\n" + "a/" * 200}, "more, or deeper, packages"),
         (lambda: {"main.go": "/" + "*" * 5 * MEBIBYTE}, "before the first declaration in main.go"),
     ],
 )
@@ -59,6 +62,13 @@ def packed(members, method=zipfile.ZIP_DEFLATED):
 def test_a_hostile_zip(content, message, app, cache):
     write(cache, {ZIP: content()})
     with pytest.raises(GateError, match=message):
+        found(write(app, {"go.mod": go_mod("lib"), "main.go": source("main", "lib")}))
+
+
+def test_empty_members_use_up_the_allowance_too(app, cache, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", MEBIBYTE)
+    write(cache, {ZIP: packed((f"{n}.go", "") for n in range(300))})
+    with pytest.raises(GateError, match="unpacks to is larger than"):
         found(write(app, {"go.mod": go_mod("lib"), "main.go": source("main", "lib")}))
 
 
