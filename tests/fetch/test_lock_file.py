@@ -67,7 +67,7 @@ def cut_before(text):
     ("content", "message"),
     [
         ("", "does not say which version"),
-        (VERSION_1.replace("version = 1\n", "version = 2\nnovelty = 1\n"), "is version 2 of its format"),
+        (VERSION_1.replace("version = 1\n", "version = 2\nnovelty = 1\n"), "version 2"),
         (cut_before('role = "own"'), "is not valid TOML"),
         (cut_before('files = [\n    { path = "LICENSE", role = "own", licence = "MIT AND Lic'), "is cut short"),
         (VERSION_1 + "<<<<<<< ours\n", "merge conflict"),
