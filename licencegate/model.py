@@ -41,7 +41,7 @@ class Bundled:
 
 @dataclass(frozen=True)
 class Location:
-    """The manifest or lockfile that brings a package in. Only a problem is given a line."""
+    """The manifest or lockfile that brings a package in. Only a problem, or a lack of a reason, has a line."""
 
     file: str
     line: int | None = None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import islice
 from typing import NamedTuple
 
 from licencegate.components import Inventory
@@ -19,6 +20,8 @@ from licencegate.naming import purl
 from licencegate.policy.judging import Judge, Usage, policy_warnings
 from licencegate.policy.rules import Subject
 
+_NEAR = 200
+_MOST_MENTIONS = 500
 _MOST_LINES_FOUND = 200
 """For each file. More annotations than this are of no use to anybody."""
 
@@ -40,7 +43,7 @@ def judge_component(
     for item, copies in zip(one.items, evidence, strict=True):
         package = _package(one, item, copies, purls, judge, reading_of)
         packages.append(replace(package, documents=_texts(copies[0])) if keep_texts and copies else package)
-    packages = _with_lines(packages, one.survey.site.tree)
+    packages = _with_lines(packages, one.survey.site.tree, one.rules.require_reasons)
     places = tuple(dict.fromkeys(one.survey.places))
     rules = one.rules
     component = Component(
@@ -138,11 +141,12 @@ def _bundle_warnings(one: Inventory, packages: list[Package], judge: Judge) -> I
                 yield f"{package.label} in {one.name} bundles {', '.join(named)}; see {found[0].source}"
 
 
-def _with_lines(packages: list[Package], tree: Tree) -> list[Package]:
+def _with_lines(packages: list[Package], tree: Tree, wants_reasons: bool) -> list[Package]:
+    """Only what may get an annotation is looked for."""
     texts: dict[str, str] = {}
     counts: dict[str, int] = {}
     for at, package in enumerate(packages):
-        if package.verdict in PROBLEMS and package.location:
+        if package.location and (package.verdict in PROBLEMS or (wants_reasons and package.direct and not package.why)):
             file = package.location.file
             counts[file] = counts.get(file, 0) + 1
             if counts[file] <= _MOST_LINES_FOUND:
@@ -156,13 +160,12 @@ def _line(text: str, package: Package) -> int | None:
     """The first line that has the name near the version, else the first that has the name."""
     name = re.sub(r"[-_.]|\\[-.]", "[-_.]", re.escape(package.name.lower()))
     first = None
-    for match in re.finditer(rf"{name}(?![\w.-])", text):
-        start = text.rfind("\n", max(match.start() - 300, 0), match.start()) + 1
-        before = text[start : match.start()]
+    for match in islice(re.finditer(rf"{name}(?![\w.-])", text), _MOST_MENTIONS):
+        before = text[max(match.start() - _NEAR, 0) : match.start()].rpartition("\n")[2]
         is_whole = not re.search(r"[\w.@-]$|(?<!node_modules)(?<=\w)/$", before)
         if is_whole and not before.lstrip().startswith(("#", "//", "{ name", "description", "keywords")):
             first = match.start() if first is None else first
-            nearby = "".join(text[match.end() : match.end() + 200].split("\n")[:2])
+            nearby = "".join(text[match.end() : match.end() + _NEAR].split("\n")[:2])
             if re.search(rf"(?<![\w.^~]){re.escape((package.version or '').lower())}(?![\w.])", nearby):
                 first = match.start()
                 break
