@@ -41,13 +41,20 @@ def install_once(folder: Path, install: Callable[[Path], None]) -> None:
     started.rename(complete)
 
 
-def judge(folder: Path) -> Judgements:
-    report = json.loads(run(LICENCEGATE, "list", folder, "--format", "json", "--no-cache"))
-    return {
-        f"{package['name']} {package['version']}": Judgement(package["licence"], package["verdict"])
-        for component in report["components"]
-        for package in component["packages"]
-    }
+def judge(folder: Path, policy: Path) -> tuple[Judgements, dict[str, str]]:
+    """The judgements, and the scopes."""
+    report = json.loads(run(LICENCEGATE, "list", folder, "--policy", policy, "--format", "json", "--no-cache"))
+    packages = {f"{p['name']} {p['version']}": p for component in report["components"] for p in component["packages"]}
+    judgements = {key: Judgement(package["licence"], package["verdict"]) for key, package in packages.items()}
+    return judgements, {key: package["scope"] for key, package in packages.items()}
+
+
+def print_scopes(by_manager: Mapping[str, Mapping[str, str]]) -> None:
+    """Not counted: pnpm and Bun ship an optional peer that only a dev dependency supplies, and npm does not."""
+    for package in sorted({package for scopes in by_manager.values() for package in scopes}):
+        found = {manager: scopes[package] for manager, scopes in by_manager.items() if package in scopes}
+        if len(set(found.values())) > 1:
+            print(f"  {package} differs in scope: " + ", ".join(f"{scope} for {name}" for name, scope in found.items()))
 
 
 def for_other_platforms(npm_install: Path) -> set[str]:
@@ -87,20 +94,24 @@ def main() -> None:
     default = f"{tempfile.gettempdir()}/licencegate-managers"
     parser.add_argument("dir", nargs="?", type=outside_checkout, default=default)
     root = parser.parse_args().dir
+    root.mkdir(parents=True, exist_ok=True)
+    policy = root / "every-scope.toml"
+    policy.write_text('scopes = ["runtime", "test", "dev"]\n')
     problems = 0
     for ecosystem, installers in INSTALLERS.items():
         print(ecosystem)
-        by_manager = {}
+        by_manager, scopes = {}, {}
         for manager, install in installers.items():
             try:
                 install_once(root / manager, install)
-                by_manager[manager] = judge(root / manager)
+                by_manager[manager], scopes[manager] = judge(root / manager, policy)
             except CommandFailed as error:
                 print(f"  {manager}: {error}", flush=True)
                 problems += 1
                 continue
             verdicts = Counter(judgement.verdict for judgement in by_manager[manager].values())
             print(f"  {manager}: " + ", ".join(f"{n} {verdict}" for verdict, n in sorted(verdicts.items())), flush=True)
+        print_scopes(scopes)
         problems += print_differences(by_manager, for_other_platforms(root / "npm"))
     sys.exit(1 if problems else 0)
 

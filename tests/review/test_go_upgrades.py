@@ -43,7 +43,6 @@ def test_an_old_problem_that_the_program_imports_itself_stays_old(root):
     assert (review["passed"], review["old_problems"]) == (True, 1)
 
 
-@pytest.mark.xfail(strict=True, reason="GoSurvey widens every scope of a base that has a gap")
 def test_an_upgrade_does_not_hide_a_tool_that_starts_to_ship(root):
     review = diff(write(commit(root, app("v1.0.0")), app("v1.1.0", ("kit", "copyleft"))))
     assert new_problems(review) == ["example.test/copyleft"]
