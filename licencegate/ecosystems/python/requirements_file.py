@@ -97,8 +97,10 @@ def _read(
 def _logical_lines(text: str) -> Iterator[tuple[int, str, str]]:
     held: list[str] = []
     for number, line in enumerate([*text.splitlines(), ""], 1):
-        if line.rstrip().endswith("\\") and not line.lstrip().startswith("#"):
-            held.append(line.rstrip()[:-1])
+        # Stray spaces after a backslash are forgiven, except where they keep a comment from running on.
+        line = line if "#" in line else line.rstrip()
+        if line.endswith("\\") and not line.lstrip().startswith("#"):
+            held.append(line[:-1])
             continue
         whole = "".join([*held, " " if line.startswith("#") else "", line])
         start = match.start() if (match := _COMMENT.search(whole)) else len(whole)
