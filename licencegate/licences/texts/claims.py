@@ -22,6 +22,8 @@ class Claim:
     """It is offered in place of the claim before it."""
     conditional: bool = False
     """It is a grant with conditions, in words that match no licence."""
+    paired: bool = False
+    """It joins with "and" two licences that are by custom a choice."""
     section: int = 0
     third_party: bool = False
     component: str | None = None

@@ -42,6 +42,7 @@ def combine(evidence: Evidence, budget: Budget) -> tuple[list[Claim], bool]:
     _name_as_texts_do(claims)
     claims = _without_titles(claims)
     _add_exceptions(claims, evidence.exceptions, budget)
+    _join_pairs(claims, evidence.dual_sections)
     claims = _join_alternatives(claims)
     points_away = [offer for offer in evidence.offers if not _take_up(offer, claims, budget)]
     sections: dict[int, list[Claim]] = {}
@@ -176,6 +177,17 @@ def _with_exception(expression: Expression, base: str, exception: str) -> Expres
         expression,
         lambda term: Term(term.licence, term.exception or exception) if term.licence.startswith(base) else term,
     )
+
+
+def _join_pairs(claims: list[Claim], dual_sections: set[int]) -> None:
+    """A customary pair is a choice if its section speaks of dual licensing, or offers the same two elsewhere."""
+    pairs = [claim for claim in claims if claim.paired]
+    if not pairs:
+        return
+    offered = {(c.section, frozenset(_ids(c))) for c in claims if _is_choice(c.expression) and not c.scoped}
+    for claim in pairs:
+        if claim.section in dual_sections or (claim.section, frozenset(_ids(claim))) in offered:
+            claim.expression = any_of(terms(claim.expression))
 
 
 def _join_alternatives(claims: list[Claim]) -> list[Claim]:

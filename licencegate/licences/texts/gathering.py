@@ -2,9 +2,10 @@
 
 from licencegate.dossier import FindingKind
 from licencegate.licences import spdx
-from licencegate.licences.expression import Term
+from licencegate.licences.expression import Term, terms
 from licencegate.licences.texts import grant_table, notices, riders, twins
 from licencegate.licences.texts.claims import Claim, Offer, expression_of
+from licencegate.licences.texts.demand_table import PERMISSIVE
 from licencegate.licences.texts.folding import Folded
 from licencegate.licences.texts.matches import Budget, Edit, Match
 from licencegate.licences.texts.name_table import COPYLEFT, EXCEPTIONS, UNKNOWN_TERMS
@@ -37,6 +38,10 @@ class Evidence:
         """Dedications to the public domain, and sentences that sound like a licence."""
         self._hints: list[Claim] = []
         """Remarks such as "see the GNU GPL for details", which stand for a grant in a file that has nothing else."""
+        self.dual_sections: set[int] = set()
+        """The sections that speak of dual licensing."""
+        self._leftovers: list[Sentence] = []
+        """Sentences beside or inside the package's own licence that neither grant nor are known to restrict."""
         self._folded, self._budget = folded, budget
         self._sections = Sections(is_bundle=len(matches) >= _BUNDLE_TEXTS)
         self._quiet_until = 0
@@ -49,9 +54,21 @@ class Evidence:
             self._read_text(match, start, end)
             at = end
         self._read_prose(at, len(folded.text))
+        self._read_leftovers()
         self.claims = self.claims or self._hints
         if not self.claims and not self.nameless:
             self.nameless = self._loose_terms()
+
+    def _read_leftovers(self) -> None:
+        """Where one permissive text is all that the file grants, whatever else it demands is a restriction."""
+        granted = [claim for claim in self.claims if claim.kind != "restriction"]
+        texts = {claim.expression for claim in granted if claim.kind == "text"}
+        if len(texts) != 1 or any(claim.conditional for claim in self.nameless):
+            return
+        if all(term.licence.startswith(PERMISSIVE) for claim in granted for term in terms(claim.expression)):
+            for said in filter(riders.is_demand, self._leftovers):
+                self.claims.append(Claim(Term(RESTRICTION), "restriction", said.start, said.end))
+            self.claims.sort(key=lambda claim: claim.start)
 
     def _loose_terms(self) -> list[Claim]:
         """A file that speaks of rights in any words is a licence, so that a declaration is not taken on trust."""
@@ -109,6 +126,8 @@ class Evidence:
             if found or reverses or (is_added and obliges and not granted and riders.is_condition(said, is_long)):
                 name = COMMONS_CLAUSE if found == COMMONS_CLAUSE else RESTRICTION
                 self._add(Claim(Term(name), "restriction", said.start, said.end))
+            elif is_added and not granted and not self._sections.third_party:
+                self._leftovers.append(said)
 
     def _read_prose(self, start: int, end: int) -> None:
         if end - start < 3:
@@ -117,12 +136,17 @@ class Evidence:
             said = statement.said
             for _, (base, exception) in EXCEPTIONS.matches(said.plain, said.words):
                 self.exceptions.append((said.end, base, exception))
+            is_leftover = False
             if not self._is_quiet(said):
                 self._sections.read(said, any(not name.ambiguous or name.licence != "Zlib" for name in statement.named))
                 if not self._read_grants(statement):
                     self._read_nameless(said)
-            if found := riders.rider(said, is_suspect=not self._sections.third_party or self._is_only_a_remark()):
+                    is_leftover = True
+            is_suspect = not self._sections.third_party or self._is_only_a_remark()
+            if found := riders.rider(said, is_suspect):
                 self._add(Claim(Term(found), "restriction", said.start, said.end))
+            elif is_leftover and is_suspect:
+                self._leftovers.append(said)
 
     def _is_quiet(self, said: Sentence) -> bool:
         """Whether it lies in a standard passage that grants nothing."""
@@ -149,6 +173,8 @@ class Evidence:
         claim = notices.grant(statement, is_whole_file)
         if grant_table.ALTERNATIVELY.match(text) and (claim or len(text) < 20 or "following" in said.words):
             self._alternative_until = said.end + _NEAR
+        if notices.speaks_of_dual_licensing(said):
+            self.dual_sections.add(self._sections.number)
         if claim:
             self._add(claim)
         elif _introduces_a_part(said):

@@ -126,6 +126,11 @@ OFFERS = lazy(
 )
 """A choice, though the sentence does not name two licences."""
 
+CUSTOMARY_PAIRS = wordings(("eclipse", r"eclipse public license.{0,100}\band (?:the )?eclipse distribution license"))
+"""Licences that their steward joins with "and" to mean a choice. The file must still say somewhere that it is one."""
+
+DUAL = lazy(r"\bdual[- ]licens")
+
 ALTERNATIVELY = lazy(
     r"^\W*(?:alternatively\b|as an alternative\b|(?:you|this(?: \w+){1,2}|it) (?:may|can) (?:be )?"
     r"(?:also|alternatively|instead|optionally) (?:be )?(?:used?|(?:re)?distributed?|licensed|made available)\b|"

@@ -21,7 +21,8 @@ class Mention(NamedTuple):
     ambiguous: bool = False
 
 
-_NUMBER = r"(\d(?:\.?\d){0,2}[a-c]?|two|three)(?![\w]|\.\d|-bit|-clause)"
+# "2 1" is 2.1 with its full stop lost. No other version is read so, as a second digit may number a clause.
+_NUMBER = r"(2 1(?![.)] \w)|\d(?:\.?\d){0,2}[a-c]?|two|three)(?![\w]|\.\d|-bit|-clause)"
 _ASIDE = r"(?:\((?:the )?[a-z ]{2,14}\)|\[\w*\]|\(\s?_url_\s?\))"
 _PUBLISHER = r"(?:as )?published by (?:the )?(?:free software foundation|fsf)(?:'s|,? inc\.?)?(?: \(fsf\))?"
 _VERSION_AFTER = lazy(
@@ -44,7 +45,7 @@ OR_LATER = lazy(_OR_LATER)
 _SECOND_VERSION = lazy(rf"(?: of the license)?,? or,? (?:\(?at your option\)?,? )?(?:version |v)?{_NUMBER}")
 _CALLED_A_LICENCE = lazy(r"[\])]?(?:[- ](?:style|like|type|open[- ]source|software|based)\)?)?[- ]licens")
 _ID = lazy(r"(?<![\w.-])[a-z][a-z0-9]*(?:-[a-z0-9]+(?:\.\d+[a-z]?)*)+\+?")
-_SPELT = {"two": "2", "three": "3"}
+_SPELT = {"two": "2", "three": "3", "2 1": "2.1"}
 _MISNUMBERED = {"GPL-2.1": "LGPL-2.1", "LGPL-1.0": "LGPL-2.0", "AGPL-2.0": "AGPL-3.0"}
 
 

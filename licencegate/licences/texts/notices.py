@@ -130,7 +130,8 @@ def _notice(statement: Statement, is_whole_file: bool) -> Claim | None:
     if not statement.named or not (found := _meaning(said.plain, said.words, statement.named, is_whole_file)):
         return None
     expression, heading, scoped = found
-    return Claim(expression, "notice", said.start, said.end, heading=heading, scoped=scoped)
+    paired = len(statement.named) == 2 and bool(table.CUSTOMARY_PAIRS.first(said.plain, said.words))
+    return Claim(expression, "notice", said.start, said.end, heading=heading, scoped=scoped, paired=paired)
 
 
 @lru_cache(maxsize=2048)
@@ -254,6 +255,10 @@ def _grouped(text: str, named: list[Mention]) -> list[list[str]]:
         else:
             groups.append([first.licence])
     return [group[::-1] for group in reversed(groups)]
+
+
+def speaks_of_dual_licensing(said: Sentence) -> bool:
+    return "dual" in said.words and bool(table.DUAL.search(said.plain)) and not table.NO_CHOICE.search(said.plain)
 
 
 def offer(said: Sentence) -> Offer | None:

@@ -6,6 +6,7 @@ It gives what `reader` would give, without loading the index or compiling a tabl
 from itertools import pairwise
 
 from licencegate.dossier import Finding, Reading
+from licencegate.licences.texts.demand_table import FORCE
 from licencegate.licences.texts.exact import longest
 from licencegate.licences.texts.folding import Folded, fold
 from licencegate.licences.texts.matches import Budget, Match
@@ -38,7 +39,7 @@ _TELLING = frozenset(
         "is you may use used license licensed licenses domain permission under or spdx party from free software "
         "disclaims hereby agreement"
     )
-).union(RIDERS.triggers, NAMES.triggers, EXCEPTIONS.triggers, SUSPECTS.triggers, OBLIGES, REVERSES)
+).union(RIDERS.triggers, NAMES.triggers, EXCEPTIONS.triggers, SUSPECTS.triggers, FORCE.triggers, OBLIGES, REVERSES)
 _IN_NAMES = frozenset({"or", "may", "is", "used", "software", "nor", "neither", "none", "other", "t"})
 """What the wildcards of these licences take in besides a name, as in "nor the names of its contributors may be"."""
 

@@ -1,6 +1,7 @@
 """Finds restrictions that are added beside or inside a licence."""
 
 from licencegate.licences.texts import rider_table as table
+from licencegate.licences.texts.demand_table import CLAUSE_BREAK, EXCUSED, FORCE
 from licencegate.licences.texts.harmless_table import HARMLESS, USUAL_CLAUSES
 from licencegate.licences.texts.matches import Edit
 from licencegate.licences.texts.sentences import Sentence
@@ -9,7 +10,7 @@ from licencegate.licences.texts.suspect_table import SUSPECTS
 _COMMON = {"no", "nor", "neither", "none", "not", "other", "t", "free", "have", "has", "may", "but", "out", "terms"}
 _TELLING = (table.RIDERS.triggers | SUSPECTS.triggers | {"under"}) - _COMMON
 _CLAUSE_WORDS = 7
-_SHORT_SENTENCE = 240
+_SHORT_SENTENCE, _LONG_SENTENCE = 240, 600
 
 
 def is_telling(edit: Edit, words: list[str]) -> bool:
@@ -17,7 +18,10 @@ def is_telling(edit: Edit, words: list[str]) -> bool:
     added = set(words[edit.start : edit.end]).difference(edit.passed_over)
     if "not" in added and (not edit.room or len(added) > 10):
         return True
-    return not _TELLING.isdisjoint(added) or len(added) - edit.room >= 4 or not all(map(str.isascii, added))
+    if not _TELLING.isdisjoint(added) or len(added) - edit.room >= 4 or not all(map(str.isascii, added)):
+        return True
+    # A short clause fits in the room that is left for a name.
+    return bool(FORCE.first(" ".join(words[edit.start : edit.end]), frozenset(added)))
 
 
 def rider(said: Sentence, is_suspect: bool) -> str | None:
@@ -35,6 +39,17 @@ def _without_harmless(said: Sentence) -> str:
     for match, _ in HARMLESS.matches(text, said.words):
         text = text[: match.start()] + "~" * len(match[0]) + text[match.end() :]
     return text
+
+
+def is_demand(said: Sentence) -> bool:
+    """Whether it binds or excludes the user, and is no clause that is known to be harmless."""
+    if len(said.plain) > _LONG_SENTENCE or not FORCE.first(said.plain, said.words):
+        return False
+    return any(
+        FORCE.first(_without_harmless(said._replace(plain=clause)), said.words)
+        and not (USUAL_CLAUSES.first(clause, said.words) or EXCUSED.first(clause, said.words))
+        for clause in CLAUSE_BREAK.split(said.plain)
+    )
 
 
 def is_condition(said: Sentence, in_long_text: bool) -> bool:

@@ -196,3 +196,66 @@ def test_the_text_settles_a_loose_title(title):
 
 def test_a_copyleft_title_is_not_dropped():
     assert read(f"GNU General Public License v3\n\n{MIT}").licence == "GPL-3.0-only AND MIT"
+
+
+ECLIPSE = (
+    "This tool is made available under the terms of the Eclipse Public License v2.0\n"
+    "and Eclipse Distribution License v1.0 which accompany this distribution.\n\n"
+)
+
+
+@pytest.mark.parametrize(
+    "sign",
+    [
+        "Our FAQ explains what dual-licensing means for you.",
+        "The project is dual licensed.",
+        "SPDX-License-Identifier: EPL-2.0 OR BSD-3-Clause",
+    ],
+)
+def test_the_eclipse_pair_is_a_choice_where_the_file_says_so(sign):
+    reading = read(f"Eclipse Public License - v 2.0\n\n{ECLIPSE}{sign}\n\n{full_text('EPL-2.0')}")
+    assert (reading.licence, reading.offers_choice) == ("EPL-2.0 OR BSD-3-Clause", True)
+
+
+@pytest.mark.parametrize(
+    "remark", ["", "The project is not dual licensed.", "Dual-licensing aside, both licenses apply."]
+)
+def test_the_eclipse_pair_is_required_when_in_doubt(remark):
+    assert read(ECLIPSE + remark).licence == "EPL-2.0 AND BSD-3-Clause"
+
+
+def test_a_remark_on_dual_licensing_makes_no_choice_of_another_pair():
+    text = "Released under the MIT License and the GPLv3.\n\nOur FAQ explains what dual-licensing means for you."
+    assert read(text).licence == "MIT AND GPL-3.0-only"
+
+
+@pytest.mark.parametrize(
+    ("text", "licence"),
+    [
+        ("licensed under the gnu lesser general public license version 2 1", "LGPL-2.1-only"),
+        ("licensed under lgplv2 1 or later", "LGPL-2.1-or-later"),
+        ("licensed under version 2 1 of the gnu lesser general public license", "LGPL-2.1-only"),
+        (full_text("LGPL-2.1-only"), "LGPL-2.1-only"),
+        ("Licensed under the GPL version 2 1) as a library and 2) as a program", "GPL-2.0-only"),
+        ("Licensed under the GPL version 2 1991", "GPL-2.0-only"),
+    ],
+    ids=range(6),
+)
+def test_a_version_that_lost_its_full_stop(text, licence):
+    assert read(text).licence == licence
+
+
+def test_a_choice_with_remarks_on_each_branch_and_a_folder_of_texts():
+    reading = read(
+        "Use of this renderer is subject to your choice of exactly one of\n"
+        "these two licenses:\n"
+        "  * The FreeType License, which is similar to the old BSD license and has\n"
+        "    a clause about credit, or\n"
+        "  * The GNU General Public License (GPL), version 2 or later.\n\n"
+        "You will find them in licenses/first.txt and licenses/second.txt respectively,\n"
+        "and at https://example.org/terms.html\n\n"
+        "The pictures in the samples directory are licensed separately. See\n"
+        "samples/COPYING for those.\n"
+    )
+    assert (reading.licence, reading.offers_choice) == ("FTL OR GPL-2.0-or-later", True)
+    assert "restriction" not in {finding.kind for finding in reading.findings}
