@@ -70,16 +70,25 @@ class Components:
             due = [candidate for candidate in wave if candidate[:2] not in covered]
             done += in_parallel(lambda candidate: self._survey(candidate, finish), due, workers, waiting)
         kept = _standing(done)
-        if error := next((one.error for one in kept if one.error), None):
-            raise error
+        found = {word for one in kept for name, path, _ in one.components for word in (name, path)}
+        for one in kept:
+            # A fault in a component that was not asked for is no obstacle.
+            if one.error and (not self._selected or not found >= {*self._selected} or self._is_asked(one.candidate)):
+                raise one.error
         rows = sorted(
             ((path, one.candidate.ecosystem, name, result) for one in kept for name, path, result in one.components),
             key=lambda row: (row[0] != ".", *row[:2]),
         )
         # An earlier revision may well have had no component, or not the ones that today's policy names.
-        if self._top.tree is self._top.disk:
+        if self._top.tree is self._top.disk and not any(one.error for one in kept):
             self._check([row[:3] for row in rows])
         return [result for *_, result in rows if result is not None]
+
+    def _is_asked(self, candidate: Candidate) -> bool:
+        section = self._assigner.exact(candidate.folder, candidate.ecosystem)
+        return not {section.name if section else candidate.folder or "root", candidate.folder or "."}.isdisjoint(
+            self._selected
+        )
 
     def _survey(self, candidate: Candidate, finish: Callable[[Inventory], Result]) -> _Surveyed[Result]:
         top, folder, ecosystem = self._top, candidate.folder, candidate.ecosystem

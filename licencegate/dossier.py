@@ -6,6 +6,9 @@ FindingKind = Literal["text", "notice", "tag", "url", "restriction"]
 DeclarationKind = Literal["expression", "field", "classifier", "alternative"]
 Role = Literal["own", "named", "subfolder", "bundled", "notice", "readme"]
 
+DOCUMENTATION = "the documentation"
+"""The component of a finding that is a licence for the docs alone."""
+
 
 class Finding(NamedTuple):
     """One place in a file that grants a licence or adds a restriction."""

@@ -118,13 +118,13 @@ class Collector:
         for declaration in declarations:
             if "\n" in declaration.value.strip() or not (pointer := _POINTER.search(declaration.value)):
                 continue
-            written = pointer[1].strip(" \"'`<>()").rstrip(".")
+            written = re.sub(r"(?i)^the | file$", "", pointer[1].strip().rstrip(".")).strip(" \"'`<>()")
             name = resolve("", written)
             if leads_out(name) or "://" in written:
                 self._faults.append((declaration.source, f"its licence is in {written}, outside the package"))
             elif not any(self._add_named(resolve(folder, name)) for folder in folders or ("",)):
                 # A pointer to LICENSE.md beside a file called LICENSE is a slip, not other terms.
-                is_slip = re.fullmatch(r"(?:licen[sc]e|copying)(?:\.\w+| file)?", name, re.IGNORECASE)
+                is_slip = re.fullmatch(r"(?:licen[sc]e|copying)(?:\.\w+)?", name, re.IGNORECASE)
                 if not (is_slip and self.has_own):
                     self._faults.append((declaration.source, f"its licence is in {written}, which it does not ship"))
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from licencegate.dossier import Declaration, Document, Dossier, Part, Reading
+from licencegate.dossier import DOCUMENTATION, Declaration, Document, Dossier, Part, Reading
 from licencegate.licences import kinship, spdx
 from licencegate.licences.declarations import ReadingOf, declared, meaning, pasted_text
 from licencegate.licences.expression import Expression, Term, all_of, substitute, terms
@@ -15,6 +15,12 @@ from licencegate.model import Bundled, Evidence
 UNREADABLE = "LicenseRef-Unreadable"
 RIDERS = ("LicenseRef-Commons-Clause", "LicenseRef-Restriction")
 _ADDENDUM = re.compile(r"addend|additional|amendment|restriction|rider|supplement", re.IGNORECASE)
+_OF_THE_WHOLE = re.compile(
+    r"\w*licen[sc]\w*|copying\w*|copyright|eula|txt|md|markdown|rst|html|code|source|software|lesser|lib|library|gnu|v"
+    r"|(?:[al]?gpl|bsd|mit|apache|mpl|epl|edl|eupl|cddl|isc|psf|python|cc|by|boost|bsl|zlib|artistic|ofl|upl)v?"
+    r"|clause|only|or|later|public|domain"
+)
+"""The words in the name of a file that speaks for the whole package."""
 _NAMED_COMPONENTS = 3
 
 File = tuple[Document, Reading]
@@ -69,7 +75,7 @@ def _plainly(dossier: Dossier, files: list[File]) -> Conclusion | None:
 
 
 def _weigh(dossier: Dossier, files: list[File], reading_of: ReadingOf) -> Conclusion:
-    own = [file for file in files if file[0].role in ("own", "named", "subfolder")]
+    own = _with_parts_marked([file for file in files if file[0].role in ("own", "named", "subfolder")])
     inside = [file for file in files if file[0].role in ("bundled", "notice")]
     claim = declared(dossier.declarations, reading_of, [reading for _, reading in own])
     if not any(reading.licence for _, reading in own):
@@ -101,6 +107,24 @@ def _weigh(dossier: Dossier, files: list[File], reading_of: ReadingOf) -> Conclu
     return Conclusion(licence, evidence, _bundled(further, licence), conflict)
 
 
+def _with_parts_marked(own: list[File]) -> list[File]:
+    """Beside a LICENSE, a LICENSE.jquery is about somebody else's code: it bears nothing out and offers no choice."""
+    for_part = [document.role == "own" and _is_for_a_part(document.source) for document, _ in own]
+    if not any(reading.licence and not is_part for (_, reading), is_part in zip(own, for_part, strict=True)):
+        return own
+    marked = list(own)
+    for at in (at for at, is_part in enumerate(for_part) if is_part):
+        document, reading = own[at]
+        findings = tuple(f if f.kind == "restriction" else f._replace(third_party=True) for f in reading.findings)
+        marked[at] = document, Reading(reading.licence, findings)
+    return marked
+
+
+def _is_for_a_part(source: str) -> bool:
+    words = re.findall(r"[a-z]{2,}", source.rpartition("/")[2].rpartition(": ")[2].lower())
+    return not all(_OF_THE_WHOLE.fullmatch(word) for word in words)
+
+
 def _readme(files: list[File], claim: Expression | None) -> list[File]:
     """A README speaks only where there is nothing else, or to settle a vague name."""
     vague = [term.licence for term in terms(claim) if kinship.is_vague(term.licence)] if claim else []
@@ -119,15 +143,15 @@ def _from_files(own: list[File]) -> tuple[Expression | None, list[tuple[str, Gra
         folder = posixpath.dirname(document.source) if document.role == "subfolder" else ""
         folders.setdefault(folder, []).append(reading)
     parts = [part for readings in folders.values() for part in together(readings)]
-    # A dedication of some of the code to the public domain adds no condition to the licence of the rest.
-    licensed = [part for part in parts if part != Term(spdx.PUBLIC_DOMAIN)]
-    dedicated = [
+    # Neither a dedication of some of the code nor a licence for the docs adds a condition to the rest.
+    aside = [
         (document.source, grant)
         for document, reading in own
         for grant in grants(reading)
-        if licensed and grant.expression == Term(spdx.PUBLIC_DOMAIN)
+        if grant.expression == Term(spdx.PUBLIC_DOMAIN) or grant.components == (DOCUMENTATION,)
     ]
-    return (all_of(licensed or parts) if parts else None), dedicated
+    licensed = [part for part in parts if all(part != grant.expression for _, grant in aside)]
+    return (all_of(licensed), aside) if licensed else (all_of(parts) if parts else None, [])
 
 
 def _check(claim: Expression, own: list[File]) -> tuple[Expression, list[tuple[str, Grant]], bool]:

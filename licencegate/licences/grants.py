@@ -51,7 +51,14 @@ def _bases(expression: Expression) -> set[str]:
 def together(readings: Sequence[Reading]) -> list[Expression]:
     """The required parts of the files of one folder, less the texts that only spell out another file's grant."""
     parts = list(dict.fromkeys(grant.expression for reading in readings for grant in grants(reading)))
-    parts = [part for part in parts if not _is_spelt_out(part, parts)]
+    # A choice or an exception for somebody else's code, or for some of the files, does not explain a text.
+    explaining = [
+        grant.expression
+        for reading in readings
+        for grant in grants(reading)
+        if not grant.third_party and (reading.offers_choice or not _is_choice(grant.expression))
+    ]
+    parts = [part for part in parts if not _is_spelt_out(part, explaining)]
     if not any(reading.offers_choice for reading in readings) or any(map(_is_choice, parts)):
         return parts
     # A choice that names no licence is between the files that lie beside it.

@@ -44,6 +44,8 @@ def normalise(value: str) -> Expression | None:
     if len(value) > limits.EXPRESSION_CHARACTERS:
         raise GateError(f"a licence expression is longer than the limit of {limits.EXPRESSION_CHARACTERS:,} characters")
     value = " ".join(value.rpartition("::")[2].split() if value.startswith(("License ::", "OSI")) else value.split())
+    if re.match(r"see licen[sc]e in ", value, re.IGNORECASE):
+        return None
     if exact := spdx.licence_id(value):
         return Term(exact)
     if exact_expression := _as_written(value):
@@ -111,7 +113,12 @@ def _tokens(text: str) -> Iterator[str]:
 def _named(tokens: Iterator[str], operators: dict[str, str]) -> Iterator[str]:
     """The same tokens as SPDX. An operator is held back until a name follows it, so that asides leave no gap."""
     operator = previous = ""
-    for at, token in enumerate(tokens):
+    pieces = [*tokens, ""]
+    for at, token in enumerate(pieces[:-1]):
+        is_required = at and pieces[at - 1].lower() in ("and", "with") and pieces[at + 1] != "("
+        if is_required and operator in ("AND", "WITH") and _operand(token) is None:
+            # Whatever stood here, such as an address, was meant to apply.
+            operator, token = "AND", "LicenseRef-Unnamed-Terms"
         if at % 2 and token not in "()":
             word = operators.get(token.strip(", ").lower() or ",", "AND")
             operator = word if previous and previous != "(" else ""
@@ -196,6 +203,8 @@ def _words(text: str) -> list[str]:
 def _unidentified(text: str) -> Expression:
     """Terms that cannot be named are still denied if they name a GNU licence."""
     families = [short.upper() or _GNU_WORDS[long.lower()] for short, long in _GNU.findall(text)]
+    if not families and re.search(r"(?<!non-)\bproprietary\b", text, re.IGNORECASE):
+        return Term(spdx.PROPRIETARY)
     reference = spdx.REF + _slug(text)
     if spdx.is_identified(reference):
         reference += "-Unclear"

@@ -22,6 +22,7 @@ PLACEHOLDERS = frozenset(
         "null",
         "open source",
         "other",
+        "see",
         "tbd",
         "todo",
         "undefined",

@@ -80,3 +80,11 @@ def test_what_one_component_installs_is_no_stray_in_another(tmp_path):
     write(tmp_path, {"requirements.txt": "used", "docs/requirements.txt": "builder", **installed})
     rows = [(component.path, package.name, package.verdict) for component, package in audit(tmp_path)]
     assert rows == [(".", "used", "allowed"), ("docs", "builder", "skipped")]
+
+
+def test_a_fault_stops_only_a_scan_that_includes_its_component(tmp_path):
+    write(tmp_path, {**under("web", APP), "old/package-lock.json": "{"})
+    assert audit(tmp_path, components=["web"]).passed
+    for components in ([], ["old"], ["web", "old"]):
+        with pytest.raises(GateError, match="old/package-lock"):
+            audit(tmp_path, components=components)

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from tests.licences.texts.samples import BSD_3, MIT, full_text
-from tests.support.repository import distribution, go_app, npm_app, packages, under, write
+from tests.support.repository import SITE, distribution, go_app, npm_app, packages, under, write
 
 GPL, LGPL, APACHE = full_text("GPL-3.0"), full_text("LGPL-3.0"), full_text("Apache-2.0")
 RIDER = "\nThe Software may not be used for any commercial purpose.\n"
@@ -52,9 +52,13 @@ def python(root, headers, files):
         (None, {"COPYING": GPL, "COPYING.LESSER": LGPL}, "LGPL-3.0-only", []),
         (None, {"LICENSES/MIT.txt": MIT, "LICENSES/GPL-3.0-only.txt": GPL}, "MIT AND GPL-3.0-only", []),
         (None, {"LICENSE": APACHE, "LICENSE-docs": full_text("CC-BY-SA-4.0")}, "Apache-2.0", []),
+        (None, {"LICENSE": MIT + "\nThe documentation is licensed under CC-BY-SA-4.0."}, "MIT", ["CC-BY-SA-4.0"]),
+        (None, {"LICENSE": MIT + "\nUntil version 2 this project was licensed under the GPL v3."}, "MIT", []),
         (None, {"THIRD-PARTY-NOTICES": MIT}, None, ["MIT"]),
         ("SEE LICENSE IN docs/terms.txt", {"docs/terms.txt": GPL}, "GPL-3.0-only", []),
         ("SEE LICENSE IN LICENSE.md", {"LICENSE": MIT}, "MIT", []),
+        ("SEE LICENSE IN <Legal Terms.txt>", {"Legal Terms.txt": MIT}, "MIT", []),
+        ("See license in the LICENSE file.", {"LICENSE": MIT}, "MIT", []),
     ],
 )
 def test_a_declaration_and_its_files(tmp_path, declared, files, licence, bundled):
@@ -67,6 +71,7 @@ def test_a_declaration_and_its_files(tmp_path, declared, files, licence, bundled
     ("declared", "files", "licence"),
     [
         ("MIT", {"LICENSE": GPL}, "MIT AND GPL-3.0-only"),
+        ("MIT", {"LICENSE": GPL, "LICENSE.widgets": MIT}, "MIT AND GPL-3.0-only"),
         ("MIT", {"gpl-3.0.txt": GPL}, "MIT AND GPL-3.0-only"),
         ("MIT", {"LICENSE": GPL, "LICENSE-THIRD-PARTY": MIT, "NOTICE": MIT}, "MIT AND GPL-3.0-only"),
         ("MIT", {"LICENSE": MIT + RIDER}, "MIT AND LicenseRef-Restriction"),
@@ -144,3 +149,24 @@ def test_two_copies_of_a_version_that_differ_both_apply(tmp_path):
     fork = {"package.json": {"name": "one", "version": "1.0.0", "license": "MIT"}, "LICENSE": GPL}
     files = {**npm_app({"one": "MIT", "two": "MIT"}), **under("node_modules/two/node_modules/one", fork)}
     assert packages(write(tmp_path, files))["one"].licence == "MIT AND GPL-3.0-only"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"LICENSE": GPL + "\nThis product bundles Widgets, which is dual licensed under the MIT or GPLv3 licenses.\n"},
+        {"LICENSE": GPL + "\nThird-party: Widgets is dual licensed under the MIT or GPLv3 licenses.\n"},
+        {"LICENSE": GPL, "LICENSE.widgets": CHOICE},
+    ],
+)
+def test_a_choice_for_somebody_elses_code_is_no_choice_for_the_package(tmp_path, files):
+    assert npm(tmp_path, None, files).verdict == "denied"
+
+
+@pytest.mark.parametrize(
+    ("path", "verdict"),
+    [("COPYING", "denied"), ("ab/COPYING", "denied"), ("space/one/COPYING", "denied"), ("one/part/COPYING", "allowed")],
+)
+def test_a_licence_file_that_is_only_in_the_installed_package(tmp_path, path, verdict):
+    write(tmp_path / SITE, {path: GPL, "one/__init__.py": ""})
+    assert python(tmp_path, ["License: MIT"], {"RECORD": f"{path},,\n"}).verdict == verdict

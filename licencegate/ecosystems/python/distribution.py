@@ -93,7 +93,7 @@ class Distribution:
         installed, vendored = self._installed_files()
         if not collector.has_own:
             # Some keep their licence in a subfolder, or only in the package that they install.
-            near = [found for found in installed if found[0].count("/") <= 1]
+            near = [found for found in installed if self._is_at_the_top(found[0])]
             for path, role in _shallowest(below) or _shallowest(near):
                 collector.add(path, role)
         collector.add_bundled([*below, *installed], may_be_link=True)
@@ -105,6 +105,12 @@ class Distribution:
             path = f"{self.info}/sboms/{name}"
             parts += sbom_parts(self.read(path) or b"", collector.source(path), self.name)
         return collector.dossier(declared, parts)
+
+    def _is_at_the_top(self, path: str) -> bool:
+        """In a top-level package, which may be inside namespace packages: folders with no `__init__.py`."""
+        folders = path.split("/")[:-1]
+        above = ("/".join(folders[:depth]) for depth in range(1, len(folders)))
+        return not any(self._tree.listing(join(self._folder, folder)).file("__init__.py") for folder in above)
 
     def _add_licence_files(self, collector: Collector, folders: list[str]) -> list[tuple[str, Role]]:
         """Add the files that the metadata folder holds for the distribution itself, and give those in subfolders."""
@@ -135,7 +141,7 @@ class Distribution:
             while at >= 0:
                 end = folded.find(b"\n", at) % (len(folded) + 1)
                 line = record[folded.rfind(b"\n", 0, at) + 1 : end]
-                if stem in line[line.rfind(b"/", 0, line.find(b",")) - 5 :].lower():
+                if stem in line[max(line.rfind(b"/", 0, line.find(b",")) - len(b"-info"), 0) :].lower():
                     paths.add(line.rsplit(b",", 2)[0].strip(b'"').decode("utf-8", "replace").replace("\\", "/"))
                 at = folded.find(stem, end)
         inside = [p for p in sorted(paths) if not (p.startswith(f"{self.info}/") or leads_out(resolve("", p)))]

@@ -1,6 +1,6 @@
 """Goes through a file once, and notes everything in it that grants or restricts."""
 
-from licencegate.dossier import FindingKind
+from licencegate.dossier import DOCUMENTATION, FindingKind
 from licencegate.licences import spdx
 from licencegate.licences.expression import Term, terms
 from licencegate.licences.texts import grant_table, notices, riders, twins
@@ -177,6 +177,8 @@ class Evidence:
             self.dual_sections.add(self._sections.number)
         if claim:
             self._add(claim)
+            if str(claim.expression).startswith(("CC-", "GFDL-")) and compiled(grant_table.FOR_THE_DOCS).match(text):
+                claim.third_party, claim.component = True, DOCUMENTATION
         elif _introduces_a_part(said):
             self._scoped_until = said.end + _NEAR
         if (not claim or isinstance(claim.expression, Term)) and (offer := notices.offer(said)):

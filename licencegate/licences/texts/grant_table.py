@@ -52,11 +52,19 @@ NOT_A_GRANT = wordings(
         "previous earlier older prior",
         r"^\W*(?:previous|earlier|older|prior) (?:versions|releases)\b[^;]{0,60}\bwere\b(?!.*\b(?:now|is|are)\b)",
     ),
+    (
+        "before until prior formerly previously",
+        r"^\W*(?:before|until|prior to|formerly|previously)\b[^;]{0,80}\bw(?:as|ere) "
+        r"(?:licensed|released|distributed)\b(?!.*\b(?:now|is|are|remains?|still)\b)",
+    ),
     ("texts", r"\blicense texts are (?:included|found|available) in\b"),
     ("believed", r"it is believed"),
     ("differences", r"differences between"),
 )
 """A whole sentence that only speaks of licences."""
+
+FOR_THE_DOCS = r"^\W*(?:the |all |its )?(?:documentation|docs)(?: [\w/.`-]+){0,5}? (?:is|are) "
+"""A grant whose whole subject is the documentation."""
 
 DENIES = lazy(
     r"(?:\b(?:not|never|longer|n't)(?: (?:be|been|being|mean|that|we're|we|are|is|it|itself|\w+ing|\w+ed|python|fall|"

@@ -7,6 +7,7 @@ _OTHERS = r"(?:third|3rd)[- ]party"
 _THING = r"(?:product|project|software|package|distribution|library|repository|wheels?|module|artifact|work|file|it)"
 
 _ANNOUNCES = wordings(
+    ("party", rf"^\W*{_OTHERS}[\w -]{{0,30}}:"),
     ("party", rf"^\W*(?:[\w-]+ ){{0,3}}{_OTHERS}(?: [\w-]+){{0,4}}\W*$"),
     (
         "party",
