@@ -1,16 +1,17 @@
 """The stages of a scan, in order."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from licencegate import limits
 from licencegate.components import Components, Inventory, Result, binary_inventory
-from licencegate.dossier import Reading
+from licencegate.dossier import Dossier, Reading
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.records import load_records
 from licencegate.errors import GateError
-from licencegate.files.tree import DiskTree, leads_out, resolve
+from licencegate.files.tree import DiskTree, leads_out, resolve, too_large
 from licencegate.host import Host
 from licencegate.licences.conclusion import texts_of
 from licencegate.model import Report
@@ -50,7 +51,7 @@ def scan_repository(repository: Repository, options: Options) -> Report:
     readings = repository.readings
 
     def judge(one: Inventory) -> tuple[Judged, dict[str, Reading]]:
-        evidence = [one.survey.evidence(item) for item in one.items]
+        evidence = list(_evidence(one))
         readings.prepare(text for copies in evidence for copy in copies for text in texts_of(copy))
         return judge_component(one, evidence, readings, keep_texts=options.texts), readings.take_new()
 
@@ -65,6 +66,17 @@ def scan_repository(repository: Repository, options: Options) -> Report:
         policy=settings_of(repository.policy),
         folder="" if leads_out(folder) else folder,
     )
+
+
+def _evidence(one: Inventory) -> Iterator[list[Dossier]]:
+    """For each package, a dossier a copy. All are held at once, so their sum is bounded too."""
+    held = 0
+    for item in one.items:
+        copies = one.survey.evidence(item)
+        held += sum(len(document.content) for copy in copies for document in copy.documents)
+        if held > limits.COMPONENT_LICENCE_BYTES:
+            raise too_large(f"the licence text in the component {one.name}", limits.COMPONENT_LICENCE_BYTES)
+        yield copies
 
 
 def each_component(

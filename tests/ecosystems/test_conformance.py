@@ -67,6 +67,14 @@ def test_the_report_has_each_third_party_package_once_and_nothing_else(fmt, proj
     assert keys(package for part in report.components for package in part.packages) == keys(fmt.expected)
 
 
+@each([*PYTHON, *NPM])
+def test_the_lockfile_gives_every_package_without_the_manifest(fmt, project):
+    """A manifest's pin would stand in for an entry that a reader dropped."""
+    for name in ("package.json", "pyproject.toml", "Pipfile"):
+        (project / name).unlink(missing_ok=True)
+    assert set(keys(fmt.expected)) <= packages_of(licencegate.audit(project)).keys()
+
+
 @pytest.mark.parametrize(
     ("fmt", "scenario"),
     [

@@ -88,6 +88,14 @@ def test_a_link_loop_outside_any_component_is_no_fault(tmp_path):
     assert audit(tmp_path).passed
 
 
+def test_licence_files_are_bounded_in_sum(tmp_path):
+    names = [f"p{number}" for number in range(limits.COMPONENT_LICENCE_BYTES // limits.LICENCE_FILE_BYTES + 1)]
+    write(tmp_path, {**npm_app(dict.fromkeys(names, "MIT")), "text": bytes(limits.LICENCE_FILE_BYTES)})
+    for name in names:
+        os.link(tmp_path / "text", tmp_path / "node_modules" / name / "LICENSE")
+    assert "in the component root is larger" in refusal(tmp_path)
+
+
 def test_a_zip_bomb_is_not_inflated(tmp_path):
     write(tmp_path, distribution("one"))
     with zipfile.ZipFile(tmp_path / SITE / "bomb-1.0.egg", "w", zipfile.ZIP_DEFLATED) as archive:
