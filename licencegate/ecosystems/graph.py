@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from licencegate import limits
 from licencegate.dossier import Declaration
+from licencegate.errors import GateError
 from licencegate.model import Scope
 
 
@@ -63,6 +65,11 @@ class Entry:
 class Graph(dict[str, Entry]):
     """Entries by a key of the reader's choosing."""
 
+    def __setitem__(self, key: str, entry: Entry) -> None:
+        if len(self) >= limits.ENTRIES:
+            raise too_many(entry.file)
+        super().__setitem__(key, entry)
+
     def members(self) -> Iterator[tuple[str, Entry]]:
         return ((key, entry) for key, entry in self.items() if entry.kind == "member")
 
@@ -72,6 +79,10 @@ class Graph(dict[str, Entry]):
         if key not in self:
             self[key] = Entry(name, version, file, locked=False)
         return key
+
+
+def too_many(file: str) -> GateError:
+    return GateError(f"{file} brings its component past the limit of {limits.ENTRIES:,} entries")
 
 
 def project_key(folder: str) -> str:

@@ -14,6 +14,10 @@ BOMB = "lockfileVersion: '9.0'\na0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1
 CHAIN = {f"p{number}.toml": f'extends = "p{number + 1}.toml"' for number in range(limits.NESTING + 5)}
 
 
+def many_packages():
+    return {f"node_modules/p{number}": {"version": "1.0.0"} for number in range(limits.ENTRIES + 1)}
+
+
 def declaring(licence):
     return {MANIFEST: {"name": "one", "version": "1.0.0", "license": licence}}
 
@@ -28,6 +32,11 @@ CASES = {
     "YAML alias bomb": (lambda: {"pnpm-lock.yaml": BOMB}, "expands to more"),
     "YAML alias loop": (lambda: {"pnpm-lock.yaml": "a: &a [*a]"}, "no finished anchor"),
     "too many values": (lambda: {"package-lock.json": '{"a":[' + "[]," * limits.VALUES + "0]}"}, "values"),
+    "too many packages": (
+        lambda: {"package-lock.json": {"lockfileVersion": 3, "packages": many_packages()}},
+        "entries",
+    ),
+    "too many requirements": (lambda: {"requirements.txt": "one\n" * (limits.ENTRIES + 1)}, "entries"),
     "huge number": (lambda: {"package-lock.json": '{"a":' + "9" * 100_000 + "}"}, "not valid JSON"),
     "huge lockfile": (lambda: {"package-lock.json": " " * (limits.FILE_BYTES + 1)}, "larger than the limit"),
     "huge licence": (lambda: {"node_modules/one/LICENSE": "x" * (limits.LICENCE_FILE_BYTES + 1)}, "larger than"),

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from licencegate import limits
+from licencegate.ecosystems.graph import too_many
 from licencegate.ecosystems.python.requirement import (
     ARCHIVES,
     Requirement,
@@ -88,6 +89,8 @@ def _read(
             except ValueError as error:
                 raise GateError(f"{file}, line {number}: {error}") from None
             (constraints if constraining else lines).append(last)
+            if len(lines) + len(constraints) > limits.ENTRIES:
+                raise too_many(file)
         via = _VIA.match(comment)
         if last and via and (via[1] is not None or last.via):
             # An empty first item marks that a list has begun.
