@@ -80,7 +80,7 @@ class Components:
             key=lambda row: (row[0] != ".", *row[:2]),
         )
         # An earlier revision may well have had no component, or not the ones that today's policy names.
-        if self._top.tree is self._top.disk and not any(one.error for one in kept):
+        if self._top.is_work_tree and not any(one.error for one in kept):
             self._check([row[:3] for row in rows])
         return [result for *_, result in rows if result is not None]
 

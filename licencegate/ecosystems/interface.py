@@ -11,6 +11,7 @@ from licencegate.ecosystems.documents import is_fork
 from licencegate.ecosystems.graph import Entry, Graph
 from licencegate.ecosystems.records import Record, Records
 from licencegate.ecosystems.walk import Item
+from licencegate.errors import GateError
 from licencegate.files.parsing import load_json, load_toml
 from licencegate.files.tree import DiskTree, Tree, leads_out
 from licencegate.host import Host
@@ -37,9 +38,16 @@ class Site:
     """Work that the sites of one scan need not repeat."""
 
     @property
-    def strays_count(self) -> bool:
-        """What is installed now says nothing about what an earlier revision needed."""
+    def is_work_tree(self) -> bool:
+        """False for an earlier revision, of whose needs today's stray installs say nothing."""
         return self.tree is self.disk
+
+    def listed(self, path: str) -> bytes:
+        """A file that its folder's listing shows."""
+        content = self.tree.read(path)
+        if content is None:
+            raise GateError(f"{path} is a link to a file that is not there")
+        return content
 
     def json(self, path: str) -> dict[str, Any]:
         content = self.tree.read(path)

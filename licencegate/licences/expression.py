@@ -44,6 +44,14 @@ def _group(operator: Literal["AND", "OR"], parts: Iterable[Expression]) -> Expre
     return next(iter(flat)) if len(flat) == 1 else Group(operator, tuple(flat))
 
 
+def is_choice(expression: Expression) -> bool:
+    return isinstance(expression, Group) and expression.operator == "OR"
+
+
+def required_parts(expression: Expression) -> tuple[Expression, ...]:
+    return expression.parts if isinstance(expression, Group) and expression.operator == "AND" else (expression,)
+
+
 def terms(expression: Expression) -> Iterator[Term]:
     if isinstance(expression, Term):
         yield expression

@@ -6,7 +6,16 @@ from typing import NamedTuple
 
 from licencegate.dossier import Reading
 from licencegate.licences import kinship, spdx
-from licencegate.licences.expression import Expression, Group, Term, all_of, any_of, parse, terms
+from licencegate.licences.expression import (
+    Expression,
+    Term,
+    all_of,
+    any_of,
+    is_choice,
+    parse,
+    required_parts,
+    terms,
+)
 
 
 class Grant(NamedTuple):
@@ -40,10 +49,6 @@ def grants(reading: Reading) -> tuple[Grant, ...]:
     return tuple(found)
 
 
-def required_parts(expression: Expression) -> tuple[Expression, ...]:
-    return expression.parts if isinstance(expression, Group) and expression.operator == "AND" else (expression,)
-
-
 def _bases(expression: Expression) -> set[str]:
     return {spdx.only(term.licence) for term in terms(expression)}
 
@@ -56,10 +61,10 @@ def together(readings: Sequence[Reading]) -> list[Expression]:
         grant.expression
         for reading in readings
         for grant in grants(reading)
-        if not grant.third_party and (reading.offers_choice or not _is_choice(grant.expression))
+        if not grant.third_party and (reading.offers_choice or not is_choice(grant.expression))
     ]
     parts = [part for part in parts if not _is_spelt_out(part, explaining)]
-    if not any(reading.offers_choice for reading in readings) or any(map(_is_choice, parts)):
+    if not any(reading.offers_choice for reading in readings) or any(map(is_choice, parts)):
         return parts
     # A choice that names no licence is between the files that lie beside it.
     own = [[g.expression for g in grants(r) if not g.third_party and not g.restriction] for r in readings]
@@ -68,16 +73,12 @@ def together(readings: Sequence[Reading]) -> list[Expression]:
     return [any_of(branches), *(part for part in parts if part not in chosen)] if branches else parts
 
 
-def _is_choice(part: Expression) -> bool:
-    return isinstance(part, Group) and part.operator == "OR"
-
-
 def _is_spelt_out(part: Expression, parts: Iterable[Expression]) -> bool:
     if not isinstance(part, Term) or part.exception or spdx.is_or_later(part.licence):
         return False
     for other in parts:
         for term in terms(other) if other != part else ():
-            if spdx.only(term.licence) == part.licence or (_is_choice(other) and _is_branch(part, term)):
+            if spdx.only(term.licence) == part.licence or (is_choice(other) and _is_branch(part, term)):
                 return True
             if part.licence == "GPL-3.0-only" and term.licence.startswith("LGPL-3.0"):
                 return True
@@ -91,4 +92,4 @@ def _is_branch(text: Term, branch: Term) -> bool:
 def choices(readings: Iterable[Reading]) -> Iterator[Expression]:
     """The choices that the files offer for the package itself."""
     for reading in readings:
-        yield from (g.expression for g in grants(reading) if not g.third_party and _is_choice(g.expression))
+        yield from (g.expression for g in grants(reading) if not g.third_party and is_choice(g.expression))

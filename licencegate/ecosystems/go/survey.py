@@ -145,7 +145,7 @@ class GoSurvey(Survey):
         """A module that the walk did not reach is dev. But a gap in the walk may hide an import of any module."""
         shipped, tested = (self._reach("runtime"), self._reach("runtime", "test")) if self._gaps else (set(), set())
         # For the base of a review the doubt goes the other way: a wide guess would make a new problem look old.
-        unsure = self.site.tree is self.site.disk and not self._gaps.isdisjoint(tested)
+        unsure = self.site.is_work_tree and not self._gaps.isdisjoint(tested)
         hidden: Scope = "test" if self._gaps.isdisjoint(shipped) else "runtime"
         imported = {module.path for module, _ in self._packages.values()}
         wide = {self._packages[k][0].path for k in (shipped if hidden == "runtime" else tested) if k in self._packages}

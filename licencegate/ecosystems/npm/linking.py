@@ -58,7 +58,7 @@ class Linker:
                 graph[project_key(entry.folder)].name = entry.name
         known = {entry.folder for entry in graph.values()}
         strays = {
-            f: n for f, n in self._installed.linked_folders.items() if f not in known and workspace.site.strays_count
+            f: n for f, n in self._installed.linked_folders.items() if f not in known and workspace.site.is_work_tree
         }
         pending = [key for key, entry in graph.items() if entry.folder is not None and key == project_key(entry.folder)]
         pending += [workspace.project(folder, name=name) for folder, name in strays.items()]

@@ -42,9 +42,7 @@ def read_lockfiles(workspace: Workspace) -> dict[str, Format]:
         name = listing.file(row.file)
         if name is None or (file := join(site.folder, name)) in found:
             continue
-        content = site.tree.read(file)
-        if content is None:
-            raise GateError(f"{file} is a link to a file that is not there")
+        content = site.listed(file)
         if re.search(row.mark, text_of(content)):
             read: Callable[[bytes, str, Workspace], None] = import_module(f"{__package__}.{row.reader}").read
             with shape_of(file):

@@ -33,7 +33,7 @@ class NpmSurvey(Survey):
         zipped = self._open_yarn_cache(workspace) if "yarn_berry" in readers else []
         linker.index(zipped)
         self.covers = {*folders, *linker.add_manifests()}
-        present = installed.reachable if site.strays_count else self._bundles(installed)
+        present = installed.reachable if site.is_work_tree else self._bundles(installed)
         linker.add_installed([*present, *zipped], bundles_are_locked=readers == {"package_lock"})
         self._add_recorded_bundles()
         self.settle_folders()

@@ -20,7 +20,6 @@ from licencegate.ecosystems.python.requirements_file import Line, parse_line, re
 from licencegate.ecosystems.python.scopes import scope_of_name
 from licencegate.ecosystems.python.strays import add_conda, add_strays
 from licencegate.ecosystems.walk import Item
-from licencegate.errors import GateError
 from licencegate.files.parsing import shape_of
 from licencegate.files.tree import Listing, join, resolve
 from licencegate.model import Scope
@@ -62,11 +61,11 @@ class PythonSurvey(Survey):
         linker.add_lines(lines)
         self._read_pipfile(listing)
         linker.follow()
-        if is_own and site.strays_count:
+        if is_own and site.is_work_tree:
             add_strays(builder, linker)
         if environment.conda or conda_file:
             source = conda_file and linker.list_entry(conda_file)
-            add_conda(builder, conda_pins, source, everything=is_own and site.strays_count)
+            add_conda(builder, conda_pins, source, everything=is_own and site.is_work_tree)
         self.settle_folders()
         self.is_component = bool(root.exists or self._commands or (is_own and not site.python) or len(self.graph) > 1)
         self.places = [*self._commands, *([root.file] if root.exists else []), environment.label]
@@ -77,9 +76,7 @@ class PythonSurvey(Survey):
         for row in FORMATS:
             for name in (name for name in listing.files if re.fullmatch(row.file, name, re.IGNORECASE)):
                 file = join(self.site.folder, name)
-                content = self.site.tree.read(file)
-                if content is None:
-                    raise GateError(f"{file} is a link to a file that is not there")
+                content = self.site.listed(file)
                 read: Callable[[bytes, str, Builder], None] = import_module(f"{__package__}.{row.reader}").read
                 with shape_of(file):
                     read(content, file, self._builder)

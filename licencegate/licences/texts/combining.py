@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from licencegate.licences import spdx
-from licencegate.licences.expression import Expression, Group, Term, any_of, substitute, terms
+from licencegate.licences.expression import Expression, Group, Term, any_of, is_choice, substitute, terms
 from licencegate.licences.texts.claims import Claim, Offer
 from licencegate.licences.texts.gathering import Evidence
 from licencegate.licences.texts.matches import Budget
@@ -54,7 +54,7 @@ def combine(evidence: Evidence, budget: Budget) -> tuple[list[Claim], bool]:
     )
     _keep_own_licence(claims, evidence.claims)
     own = [claim for claim in claims if not claim.third_party]
-    offers_choice = any(_is_choice(claim.expression) and not claim.scoped for claim in own) or any(
+    offers_choice = any(is_choice(claim.expression) and not claim.scoped for claim in own) or any(
         offer.section == 0 and (offer.points_at_files or not own) for offer in points_away
     )
     return claims, offers_choice
@@ -70,10 +70,6 @@ def _keep_own_licence(claims: list[Claim], gathered: list[Claim]) -> None:
     if first and first.third_party and own:
         for claim in takewhile(lambda c: c is first or c.kind == "restriction", claims[claims.index(first) :]):
             claim.third_party = False
-
-
-def _is_choice(expression: Expression) -> bool:
-    return isinstance(expression, Group) and expression.operator == "OR"
 
 
 def _ids(claim: Claim) -> list[str]:
@@ -184,7 +180,7 @@ def _join_pairs(claims: list[Claim], dual_sections: set[int]) -> None:
     pairs = [claim for claim in claims if claim.paired]
     if not pairs:
         return
-    offered = {(c.section, frozenset(_ids(c))) for c in claims if _is_choice(c.expression) and not c.scoped}
+    offered = {(c.section, frozenset(_ids(c))) for c in claims if is_choice(c.expression) and not c.scoped}
     for claim in pairs:
         if claim.section in dual_sections or (claim.section, frozenset(_ids(claim))) in offered:
             claim.expression = any_of(terms(claim.expression))
@@ -213,7 +209,7 @@ def _take_up(offer: Offer, claims: list[Claim], budget: Budget) -> bool:
     """Finds the branches of an offer among the claims, and adds the choice to them."""
     budget.spend(len(claims))
     open_to_it = [c for c in claims if c.section == offer.section and c.kind != "restriction" and not c.scoped]
-    if any(_is_choice(claim.expression) for claim in open_to_it):
+    if any(is_choice(claim.expression) for claim in open_to_it):
         return True
     before = [claim for claim in open_to_it if claim.end <= offer.start]
     if before and isinstance(listed := before[-1].expression, Group) and offer.start - before[-1].end < 2 * _NEAR:
@@ -244,12 +240,12 @@ def _take_up(offer: Offer, claims: list[Claim], budget: Budget) -> bool:
 
 def _covers(grant: Claim, claim: Claim) -> bool:
     """Whether `claim` only repeats or spells out `grant`, or one of its branches."""
-    if isinstance(claim.expression, Group) and not _is_choice(claim.expression):
+    if isinstance(claim.expression, Group) and not is_choice(claim.expression):
         return False
     offered = {spdx.only(licence) for licence in _ids(grant)}
     if not offered.issuperset(map(spdx.only, _ids(claim))):
         return False
-    if _is_choice(grant.expression):
+    if is_choice(grant.expression):
         return not claim.scoped and not grant.scoped
     has_exception = any(term.exception for term in terms(grant.expression))
     says_less = claim.kind == "text" or claim.heading or not claim.exact or (has_exception and not claim.scoped)
@@ -277,7 +273,7 @@ def _spell_out(claims: list[Claim], sections: dict[int, list[Claim]], budget: Bu
         is_loose = claim.kind == "text" and claim.third_party and claim.component is None
         for grant in grants:
             if (
-                grant.section == claim.section or (is_loose and grant.third_party and not _is_choice(grant.expression))
+                grant.section == claim.section or (is_loose and grant.third_party and not is_choice(grant.expression))
             ) and _covers(grant, claim):
                 claim.expression = grant.expression
                 break

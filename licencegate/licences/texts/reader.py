@@ -1,7 +1,7 @@
 """Reads one text: known licences first, then the prose around them, then what it all comes to."""
 
 from licencegate.dossier import Finding, Reading
-from licencegate.licences.expression import Expression, Group, all_of
+from licencegate.licences.expression import all_of, required_parts
 from licencegate.licences.texts.claims import Claim
 from licencegate.licences.texts.combining import combine
 from licencegate.licences.texts.exact import exact_matches
@@ -22,12 +22,8 @@ def read_text(text: str) -> Reading:
     return Reading(licence, _findings(text, claims), offers_choice)
 
 
-def _required(expression: Expression) -> tuple[Expression, ...]:
-    """Each has a finding of its own, so that it can be traced to its component."""
-    return expression.parts if isinstance(expression, Group) and expression.operator == "AND" else (expression,)
-
-
 def _findings(text: str, claims: list[Claim]) -> tuple[Finding, ...]:
+    """Each required part has a finding of its own, so that it can be traced to its component."""
     lines, previous, line = {}, 0, 1
     for offset in sorted({offset for claim in claims for offset in (claim.start, claim.end)}):
         line += text.count("\n", previous, offset)
@@ -43,6 +39,6 @@ def _findings(text: str, claims: list[Claim]) -> tuple[Finding, ...]:
             claim.component if claim.third_party else None,
         )
         for claim in claims
-        for part in _required(claim.expression)
+        for part in required_parts(claim.expression)
     )
     return tuple(dict.fromkeys(findings))
