@@ -1,15 +1,18 @@
 """What the rest of the gate knows about an ecosystem. Each ecosystem's folder has one subclass, in `plugin.py`."""
 
 from collections.abc import Collection, Sequence
-from importlib import import_module
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import quote
 
 from licencegate.ecosystems.graph import Archive
+from licencegate.ecosystems.interface import Site, Survey
 from licencegate.files.tree import Listing, Tree
 from licencegate.host import Host
 from licencegate.licences.dossier import Document
 from licencegate.model import Package
+
+if TYPE_CHECKING:
+    from licencegate.ecosystems.fetcher import Fetcher
 
 Mark = Literal["lockfile", "manifest", "unsupported"]
 
@@ -25,9 +28,9 @@ class Runtime(NamedTuple):
 
 
 class Ecosystem:
+    """Every run loads every plug-in, so a subclass imports its survey and its fetcher only when asked for them."""
+
     name = title = purl_type = ""
-    survey_class = fetcher_class = file_survey_class = ""
-    """Each as "module.Class", within its own folder. Only the first is required."""
     markers: tuple[tuple[Mark, str], ...] = ()
     """Patterns for the names of the files that make a folder a component."""
     install_folders: tuple[str, ...] = ()
@@ -41,10 +44,15 @@ class Ecosystem:
     file_kind: str | None = None
     """The kind of single file that can be judged in place of a folder, if there is one."""
 
-    def load(self, name: str) -> Any:
-        """One of its classes. Every run loads every plug-in, so their modules are imported only when needed."""
-        module, _, attribute = name.partition(".")
-        return getattr(import_module(f"{type(self).__module__.rpartition('.')[0]}.{module}"), attribute)
+    def survey(self, site: Site) -> Survey:
+        raise NotImplementedError
+
+    def survey_file(self, site: Site, path: str) -> Survey:
+        """Required where there is a `file_kind`."""
+        raise NotImplementedError
+
+    def fetcher(self) -> "type[Fetcher] | None":
+        return None
 
     def is_its_file(self, start: bytes) -> bool:
         """Whether a file that begins like this is of its `file_kind`."""

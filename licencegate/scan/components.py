@@ -142,7 +142,7 @@ class Components:
         """Whether the scanned folder belongs to the workspace of a folder above it."""
         top, plugin = self._top, ECOSYSTEMS[ecosystem]
         with suppress(GateError):
-            survey: Survey = plugin.load(plugin.survey_class)(replace(top, folder=above, shared={}))
+            survey = plugin.survey(replace(top, folder=above, shared={}))
             return top.disk.real("") in map(top.disk.real, survey.covers)
         return False
 
@@ -176,7 +176,7 @@ class Components:
             sbom=rules.sbom and document_path(top, (self._policy.folder, folder), rules.sbom),
         )
         try:
-            survey: Survey = ECOSYSTEMS[ecosystem].load(ECOSYSTEMS[ecosystem].survey_class)(site)
+            survey = ECOSYSTEMS[ecosystem].survey(site)
             passed = [Passed(folder, file, reason, ecosystem) for file, reason in survey.unread]
             if not survey.is_component:
                 return _Surveyed(candidate, passed=passed)
@@ -265,7 +265,7 @@ def file_inventory(top: Site, policy: Policy, path: str) -> Inventory:
     if ecosystem is None:
         kinds = (one.file_kind for one in ECOSYSTEMS.values() if one.file_kind)
         raise GateError(f"{path} is neither a folder nor {' nor '.join(kinds)}")
-    survey: Survey = ecosystem.load(ecosystem.file_survey_class)(top, path)
+    survey = ecosystem.survey_file(top, path)
     # It is held to the rules of the folder that it lies in, if that has any, and else to those of the top.
     inside = top.inside(os.path.dirname(path)) or ""
     folder = max((s.path for s in policy.sections if inside and is_under(inside, s.path)), key=len, default="")

@@ -40,9 +40,9 @@ class Downloads:
         self._reading = threading.Lock()
         """Downloads run on threads, and the cache of readings is not made for that."""
         self.fetchers: dict[str, Fetcher] = {
-            name: one.load(one.fetcher_class)(self._downloader, self._inspect)
+            name: fetcher(self._downloader, self._inspect)
             for name, one in ECOSYSTEMS.items()
-            if one.fetcher_class
+            if (fetcher := one.fetcher())
         }
 
     def survey(self, records: Records) -> list[Inventory]:

@@ -2,20 +2,33 @@
 
 import shlex
 from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 from licencegate.ecosystems.ecosystem import Ecosystem
+from licencegate.ecosystems.interface import Site, Survey
 from licencegate.files.tree import Listing
 from licencegate.model import Package
 
+if TYPE_CHECKING:
+    from licencegate.ecosystems.fetcher import Fetcher
 # Cargo leaves one of these in its `target` folder and in its home folder, whatever their names.
 _TRACES = (".rustc_info.json", ".package-cache")
 
 
 class Cargo(Ecosystem):
     name, title, purl_type = "cargo", "Cargo", "cargo"
-    survey_class, fetcher_class = "survey.CargoSurvey", "fetch.CargoFetcher"
     markers = (("lockfile", r"cargo\.lock"), ("manifest", r"cargo\.toml"))
     links_statically = True
+
+    def survey(self, site: Site) -> Survey:
+        from licencegate.ecosystems.cargo.survey import CargoSurvey
+
+        return CargoSurvey(site)
+
+    def fetcher(self) -> "type[Fetcher]":
+        from licencegate.ecosystems.cargo.fetch import CargoFetcher
+
+        return CargoFetcher
 
     def installed_in(self, listing: Listing) -> Collection[str]:
         return listing.folders if any(name in listing.files for name in _TRACES) else ()

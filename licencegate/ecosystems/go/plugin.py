@@ -2,24 +2,42 @@
 
 import shlex
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from licencegate.ecosystems.ecosystem import Ecosystem, Mark, Runtime
+from licencegate.ecosystems.interface import Site, Survey
 from licencegate.evidence.about import web_address
 from licencegate.files.tree import Listing, Tree
 from licencegate.host import Host
 from licencegate.model import Package
 
+if TYPE_CHECKING:
+    from licencegate.ecosystems.fetcher import Fetcher
 _FORGES = ("github.com", "bitbucket.org", "codeberg.org")
 """Hosts with no page at the path of a module that is below the top of its repository."""
 
 
 class Go(Ecosystem):
     name, title, purl_type = "go", "Go", "golang"
-    survey_class, fetcher_class = "survey.GoSurvey", "fetch.GoFetcher"
     markers = (("lockfile", r"go\.work"), ("manifest", r"go\.mod"), ("unsupported", r"gopkg\.lock|glide\.lock"))
     install_folders = ("vendor", "testdata")
     links_statically = True
-    file_kind, file_survey_class = "a Go program that records its modules", "binary.BinarySurvey"
+    file_kind = "a Go program that records its modules"
+
+    def survey(self, site: Site) -> Survey:
+        from licencegate.ecosystems.go.survey import GoSurvey
+
+        return GoSurvey(site)
+
+    def survey_file(self, site: Site, path: str) -> Survey:
+        from licencegate.ecosystems.go.binary import BinarySurvey
+
+        return BinarySurvey(site, path)
+
+    def fetcher(self) -> "type[Fetcher]":
+        from licencegate.ecosystems.go.fetch import GoFetcher
+
+        return GoFetcher
 
     def is_its_file(self, start: bytes) -> bool:
         return b"\0" in start or b"\xff Go buildinf:" in start

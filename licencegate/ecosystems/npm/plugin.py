@@ -1,14 +1,18 @@
 """npm, as the registry knows it."""
 
+from typing import TYPE_CHECKING
+
 from licencegate.ecosystems.ecosystem import Ecosystem, Mark
+from licencegate.ecosystems.interface import Site, Survey
+from licencegate.ecosystems.npm import LOCKFILE
 from licencegate.files.tree import Listing, Tree, join
 
-LOCKFILE = r"package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?"
+if TYPE_CHECKING:
+    from licencegate.ecosystems.fetcher import Fetcher
 
 
 class Npm(Ecosystem):
     name = title = purl_type = "npm"
-    survey_class, fetcher_class = "survey.NpmSurvey", "fetch.NpmFetcher"
     markers = (
         ("lockfile", LOCKFILE),
         ("manifest", r"package\.(?:json5?|yaml)|pnpm-workspace\.yaml"),
@@ -16,6 +20,16 @@ class Npm(Ecosystem):
     )
     guesses_platforms = True
     install_folders = ("node_modules",)
+
+    def survey(self, site: Site) -> Survey:
+        from licencegate.ecosystems.npm.survey import NpmSurvey
+
+        return NpmSurvey(site)
+
+    def fetcher(self) -> "type[Fetcher]":
+        from licencegate.ecosystems.npm.fetch import NpmFetcher
+
+        return NpmFetcher
 
     def further_mark(self, tree: Tree, folder: str, listing: Listing) -> Mark | None:
         installed = tree.listing(join(folder, "node_modules")).folders if "node_modules" in listing.folders else ()

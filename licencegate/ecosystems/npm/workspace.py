@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from licencegate.ecosystems.graph import Edge, Entry, Graph, project_key
 from licencegate.ecosystems.interface import Site
+from licencegate.ecosystems.npm import LOCKFILE
 from licencegate.ecosystems.npm.manifest import Requirement, local_path, requirements, split_at_sign
 from licencegate.ecosystems.npm.overrides import Overrides
-from licencegate.ecosystems.npm.plugin import LOCKFILE
 from licencegate.ecosystems.npm.ranges import rules_out
 from licencegate.files import globs
 from licencegate.files.parsing import array, dig, load_yaml, shape_of, string, table

@@ -1,9 +1,11 @@
 """Python, as the registry knows it."""
 
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from licencegate.ecosystems.ecosystem import Ecosystem, Mark
 from licencegate.ecosystems.graph import Archive
+from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.python.lists import (
     ENVIRONMENT_FILE,
     LISTS_FOLDER,
@@ -13,18 +15,29 @@ from licencegate.ecosystems.python.lists import (
 )
 from licencegate.files.tree import Listing, Tree, join
 
+if TYPE_CHECKING:
+    from licencegate.ecosystems.fetcher import Fetcher
 _OF_AN_ENVIRONMENT = ("bin", "Scripts", "lib", "Lib", "lib64", "include", "Include", "share", "etc", "src", "local")
 
 
 class Python(Ecosystem):
     name, title, purl_type = "python", "Python", "pypi"
-    survey_class, fetcher_class = "survey.PythonSurvey", "fetch.PythonFetcher"
     markers = (
         ("lockfile", rf"(?:uv|poetry|pdm|pipfile)\.lock|pylock.*\.toml|.+\.py\.lock|{REQUIREMENTS_FILE}"),
         ("manifest", rf"pyproject\.toml|pipfile|setup\.py|setup\.cfg|{ENVIRONMENT_FILE}"),
         ("unsupported", r"conda-lock\.yml|pixi\.lock"),
     )
     install_folders = ("site-packages", "__pycache__", "__pypackages__")
+
+    def survey(self, site: Site) -> Survey:
+        from licencegate.ecosystems.python.survey import PythonSurvey
+
+        return PythonSurvey(site)
+
+    def fetcher(self) -> "type[Fetcher]":
+        from licencegate.ecosystems.python.fetch import PythonFetcher
+
+        return PythonFetcher
 
     def further_mark(self, tree: Tree, folder: str, listing: Listing) -> Mark | None:
         inner = (tree.listing(join(folder, name)) for name in (".venv", "venv") if name in listing.folders)

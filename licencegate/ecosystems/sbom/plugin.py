@@ -1,14 +1,24 @@
 """An SBOM, as the registry knows it."""
 
 from licencegate.ecosystems.ecosystem import Ecosystem
+from licencegate.ecosystems.interface import Site, Survey
 from licencegate.files.parsing import text_of
 
 
 class Sbom(Ecosystem):
     name, title = "sbom", "SBOM"
-    survey_class = file_survey_class = "survey.SbomSurvey"
     configured_by = "sbom"
     file_kind = "a CycloneDX or SPDX document in JSON"
+
+    def survey(self, site: Site) -> Survey:
+        from licencegate.ecosystems.sbom.survey import SbomSurvey
+
+        return SbomSurvey(site)
+
+    def survey_file(self, site: Site, path: str) -> Survey:
+        from licencegate.ecosystems.sbom.survey import SbomSurvey
+
+        return SbomSurvey(site, path)
 
     def is_its_file(self, start: bytes) -> bool:
         """The key that names the format can be anywhere in the file."""
