@@ -82,7 +82,7 @@ class LicenceTest(pytest.Item):
         self._part = part
 
     def runtest(self) -> None:
-        from licencegate.reports.text import render
+        from licencegate.reports.check.text import render
 
         report = self._part or _report(self.config)
         if not report.passed:

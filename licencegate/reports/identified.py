@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from licencegate.licences.dossier import Finding, Reading
-from licencegate.reports.json_report import dump
+from licencegate.reports.check.json import dump
 from licencegate.reports.terminal import Terminal
 from licencegate.reports.wording import line_range
 

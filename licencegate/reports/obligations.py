@@ -7,8 +7,8 @@ from licencegate.licences import duties
 from licencegate.licences.duties import Duty
 from licencegate.model import SCHEMA, Package, Unread
 from licencegate.reports import wording
+from licencegate.reports.check.json import dump
 from licencegate.reports.escaping import markdown as escape
-from licencegate.reports.json_report import dump
 from licencegate.reports.shipping import Use, uses
 from licencegate.reports.terminal import Terminal
 

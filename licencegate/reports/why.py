@@ -6,11 +6,11 @@ from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.errors import GateError, suggestion
 from licencegate.model import PROBLEMS, SCHEMA, Component, Package, Report
 from licencegate.reports import wording
+from licencegate.reports.check.json import dump, package_json
+from licencegate.reports.check.text import INDENT, colour_of
 from licencegate.reports.escaping import toml_string
-from licencegate.reports.json_report import dump, package_json
 from licencegate.reports.snippets import snippet
 from licencegate.reports.terminal import Terminal
-from licencegate.reports.text import INDENT, colour_of
 
 _OF_THE_FLOOR = (
     "The floor decided. An entry in this repository's policy counts only if the floor's trust names its kind, "

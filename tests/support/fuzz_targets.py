@@ -11,7 +11,8 @@ from licencegate.host import Host
 from licencegate.licences.conclusion import conclude
 from licencegate.licences.dossier import Declaration, Dossier
 from licencegate.licences.expression import parse
-from licencegate.reports import json_report, text
+from licencegate.reports.check import json as json_report
+from licencegate.reports.check import text
 from licencegate.scan import scan
 from licencegate.scan.readings import Readings
 from licencegate.scan.repository import Options

@@ -12,7 +12,8 @@ from licencegate.cli.outputs import Outputs
 from licencegate.errors import GateError
 from licencegate.host import Host
 from licencegate.model import Package, Product, Report
-from licencegate.reports import REPORT_FORMATS, text, wording
+from licencegate.reports import wording
+from licencegate.reports.check import text
 from licencegate.reports.terminal import Terminal
 from licencegate.scan import scan
 from licencegate.scan.verdicts import Paperwork
@@ -38,7 +39,7 @@ def run(arguments: Namespace, host: Host, console: Console) -> int:
         shown = _narrowed(report, arguments) if name in _SBOMS or not gates else report
         if name == "text":
             return text.render(shown, terminal, every_package=every_package, problems=gates)
-        module = import_module(f"licencegate.reports.{REPORT_FORMATS[name]}")
+        module = import_module(f"licencegate.reports.check.{name}")
         return str(module.render(shown, every_package=every_package) if name == "markdown" else module.render(shown))
 
     outputs.emit(render)

@@ -8,7 +8,6 @@ from licencegate.cli.commands import scan_options
 from licencegate.cli.console import Console
 from licencegate.cli.outputs import Outputs
 from licencegate.host import Host
-from licencegate.reports import DIFF_FORMATS
 from licencegate.reports.terminal import Terminal
 from licencegate.review.run import review
 from licencegate.scan.verdicts import Paperwork
@@ -20,7 +19,7 @@ def run(arguments: Namespace, host: Host, console: Console) -> int:
     found = review(options, host, arguments.base, by_base=arguments.policy_from == "base")
 
     def render(name: str, terminal: Terminal) -> str:
-        module = import_module(f"licencegate.reports.{DIFF_FORMATS[name]}")
+        module = import_module(f"licencegate.reports.diff.{name}")
         return str(module.render(found, terminal) if name == "text" else module.render(found))
 
     outputs.emit(render)

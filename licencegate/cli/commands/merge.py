@@ -6,7 +6,6 @@ from importlib import import_module
 from licencegate.cli.console import Console
 from licencegate.cli.outputs import Outputs
 from licencegate.host import Host
-from licencegate.reports import MERGE_FORMATS
 from licencegate.reports.terminal import Terminal
 from licencegate.review.merging import merge
 
@@ -16,7 +15,7 @@ def run(arguments: Namespace, host: Host, console: Console) -> int:
     merged = merge(arguments.files, host.today, arguments.package)
 
     def render(name: str, terminal: Terminal) -> str:
-        module = import_module(f"licencegate.reports.{MERGE_FORMATS[name]}")
+        module = import_module(f"licencegate.reports.merge.{name}")
         return str(module.render(merged, terminal) if name == "text" else module.render(merged))
 
     outputs.emit(render)

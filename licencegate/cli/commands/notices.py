@@ -9,8 +9,8 @@ from licencegate.cli.commands import scan_options
 from licencegate.cli.console import Console
 from licencegate.cli.outputs import Outputs
 from licencegate.host import Host
-from licencegate.reports import NOTICES_FORMATS, wording
-from licencegate.reports.notices import Notices, remedies
+from licencegate.reports import wording
+from licencegate.reports.notices.content import Notices, remedies
 from licencegate.reports.shipping import shipped
 from licencegate.scan import scan
 from licencegate.scan.verdicts import Paperwork
@@ -24,7 +24,7 @@ def run(arguments: Namespace, host: Host, console: Console) -> int:
     with tempfile.TemporaryDirectory(prefix="licencegate-", ignore_cleanup_errors=True) as texts:
         report = scan(replace(scan_options(arguments, host, console), paperwork=Paperwork(texts)), host)
         notices = Notices(shipped(report, one_platform=bool(arguments.platform)), report.unread)
-    outputs.emit(lambda name, _: import_module(f"licencegate.reports.{NOTICES_FORMATS[name]}").render(notices))
+    outputs.emit(lambda name, _: import_module(f"licencegate.reports.notices.{name}").render(notices))
     if notices.gaps:
         shown = (f"{label}: {gap}" for label, gap in notices.gaps[:_MOST_GAPS_SHOWN])
         for line in (*shown, f"The notices have {wording.count(len(notices.gaps), 'gap')}, and name each."):

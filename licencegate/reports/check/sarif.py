@@ -8,8 +8,8 @@ from licencegate import __version__
 from licencegate.files.tree import join
 from licencegate.model import PROBLEMS, Component, Location, Package, Report, Unread
 from licencegate.reports import wording
+from licencegate.reports.check.json import dump
 from licencegate.reports.escaping import visible
-from licencegate.reports.json_report import dump
 
 
 def render(report: Report) -> str:

@@ -3,7 +3,7 @@
 import html
 
 from licencegate.reports.escaping import printable_lines
-from licencegate.reports.notices import GAPS, OPENING, STANDARD, TITLE, Entry, Notices, Text
+from licencegate.reports.notices.content import GAPS, OPENING, STANDARD, TITLE, Entry, Notices, Text
 from licencegate.reports.page import link, page, text
 
 

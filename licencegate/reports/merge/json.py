@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from licencegate.model import SCHEMA
-from licencegate.reports.json_report import dump
+from licencegate.reports.check.json import dump
 from licencegate.review.merging import Merged
 
 

@@ -1,8 +1,8 @@
 """The review as GitHub Actions annotations."""
 
-from licencegate.reports import diff_wording
+from licencegate.reports.check.github import annotation, problem_annotations, unread_annotations
+from licencegate.reports.diff import wording as diff_wording
 from licencegate.reports.escaping import printable
-from licencegate.reports.github import annotation, problem_annotations, unread_annotations
 from licencegate.review.changes import Review
 
 

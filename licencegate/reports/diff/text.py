@@ -1,8 +1,9 @@
 """The review for a person at a terminal."""
 
-from licencegate.reports import diff_wording, wording
+from licencegate.reports import wording
+from licencegate.reports.check.text import INDENT, closing, colour_of, problem_blocks, unread_blocks, warning_blocks
+from licencegate.reports.diff import wording as diff_wording
 from licencegate.reports.terminal import PLAIN, Terminal
-from licencegate.reports.text import INDENT, closing, colour_of, problem_blocks, unread_blocks, warning_blocks
 from licencegate.review.changes import Change, Review
 
 

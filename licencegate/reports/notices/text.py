@@ -1,7 +1,7 @@
 """The attribution file as plain text."""
 
 from licencegate.reports.escaping import printable, printable_lines
-from licencegate.reports.notices import GAPS, OPENING, STANDARD, TITLE, Entry, Notices
+from licencegate.reports.notices.content import GAPS, OPENING, STANDARD, TITLE, Entry, Notices
 
 _RULE = "=" * 79
 

@@ -1,8 +1,9 @@
 """The review as a pull-request comment."""
 
-from licencegate.reports import diff_wording, wording
+from licencegate.reports import wording
+from licencegate.reports.check.markdown import ABOUT, Link, about, bullets, problem_table, table
+from licencegate.reports.diff import wording as diff_wording
 from licencegate.reports.escaping import markdown as escape
-from licencegate.reports.markdown import ABOUT, Link, about, bullets, problem_table, table
 from licencegate.review.changes import Review
 
 

@@ -5,7 +5,7 @@ import uuid
 from typing import NamedTuple
 
 from licencegate.model import SCOPES, Bundled, Component, Package, Report
-from licencegate.reports.json_report import dump
+from licencegate.reports.check.json import dump
 
 _LICENCE_FILE = re.compile(r"(?:licen[sc]e|copying)(?:[-_.](?!(?:txt|md|rst)$)(.+?))?(?:\.(?:txt|md|rst))?", re.I)
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from licencegate import __version__
 from licencegate.model import Package, Report
+from licencegate.reports.check.json import dump
+from licencegate.reports.check.sbom import bill_of, libraries, portable, serial, tops
 from licencegate.reports.escaping import uri, visible
-from licencegate.reports.json_report import dump
-from licencegate.reports.sbom import bill_of, libraries, portable, serial, tops
 
 _NOTHING = "NOASSERTION"
 _DOCUMENT, _PRODUCT = "SPDXRef-DOCUMENT", "SPDXRef-Product"

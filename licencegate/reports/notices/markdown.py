@@ -2,10 +2,10 @@
 
 import re
 
+from licencegate.reports.check.markdown import Link, cell
 from licencegate.reports.escaping import markdown as escape
 from licencegate.reports.escaping import printable_lines
-from licencegate.reports.markdown import Link, cell
-from licencegate.reports.notices import GAPS, OPENING, STANDARD, TITLE, Entry, Notices
+from licencegate.reports.notices.content import GAPS, OPENING, STANDARD, TITLE, Entry, Notices
 
 
 def render(notices: Notices) -> str:

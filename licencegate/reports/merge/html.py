@@ -1,8 +1,8 @@
 """A merged report as one self-contained page."""
 
 from licencegate.model import PROBLEMS
-from licencegate.reports import merged_tables
-from licencegate.reports.merged_tables import Table
+from licencegate.reports.merge import tables
+from licencegate.reports.merge.tables import Table
 from licencegate.reports.page import page, text
 from licencegate.review.merging import Merged
 
@@ -15,13 +15,13 @@ _SEARCH = """<form>
 
 
 def render(merged: Merged) -> str:
-    headline = merged_tables.headline(merged)
+    headline = tables.headline(merged)
     parts = [
         '<p class="faint">Dependency licences</p>',
         f'<h1 class="{"good" if merged.passed else "bad"}">{headline}</h1>',
-        f"<p>{merged_tables.totals(merged)}</p>",
-        *map(_table, merged_tables.overview(merged)),
-        _table(merged_tables.packages(merged, every=True), _SEARCH),
+        f"<p>{tables.totals(merged)}</p>",
+        *map(_table, tables.overview(merged)),
+        _table(tables.packages(merged, every=True), _SEARCH),
     ]
     return page(f"Dependency licences: {headline}", "\n".join(parts))
 

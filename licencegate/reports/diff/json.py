@@ -3,7 +3,7 @@
 from typing import Any
 
 from licencegate.model import SCHEMA
-from licencegate.reports.json_report import dump, package_json
+from licencegate.reports.check.json import dump, package_json
 from licencegate.review.changes import Change, Review
 
 

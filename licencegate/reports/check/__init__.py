@@ -1,0 +1,1 @@
+"""The report of `check` and `list`, with a file for each format."""

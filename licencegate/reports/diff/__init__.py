@@ -1,0 +1,1 @@
+"""The review of a change, with a file for each format."""

@@ -1,0 +1,1 @@
+"""Several saved reports as one, with a file for each format."""

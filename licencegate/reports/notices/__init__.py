@@ -1,0 +1,1 @@
+"""The attribution file, with a file for each format."""
