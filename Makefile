@@ -11,7 +11,7 @@ licences: $(READY)
 	@$(BIN)/licencegate check --all "$(DIR)"
 
 test: $(READY) $(TOOLS)
-	$(BIN)/pytest --licences
+	$(BIN)/pytest --licences --numprocesses auto --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .
