@@ -21,11 +21,15 @@ ENTRIES = 60_000
 
 ARCHIVE_MEMBERS = 200_000
 
+ARCHIVE_DEPTH = 8
+"""Archives inside archives."""
+
 UNPACKED_BYTES = 128 * MEBIBYTE
-"""What is read out of one archive."""
+UNPACKED_RATIO = 100
+"""What is read out of an archive, and all those inside it, is at most those bytes and this many times its size."""
 
 DOWNLOAD_BYTES = 8192 * MEBIBYTE
-"""One archive that `fetch` downloads, packed or unpacked."""
+"""One archive that `fetch` downloads."""
 
 NESTING = 100
 """Levels of YAML, of brackets in an expression, of `extends` and `-r` chains, and of folders."""

@@ -9,7 +9,7 @@ from licencegate.evidence import file_names
 from licencegate.evidence.readme import licence_section
 from licencegate.files.contents import Contents
 from licencegate.files.parsing import text_of
-from licencegate.files.tree import Listing, Tree, join, leads_out, resolve, too_large
+from licencegate.files.tree import Listing, Place, join, leads_out, resolve, too_large
 from licencegate.licences.dossier import Declaration, Document, Dossier, Part, Role
 
 _POINTER = re.compile(r"(?<!\bor )\bsee licen[sc]e in (.{1,200})", re.IGNORECASE)
@@ -22,26 +22,24 @@ _MOST_OWN_LICENCES = 20
 
 
 class Collector:
-    """Gathers a dossier from `folder` in `tree`. `label` is how the report names that folder."""
+    """Gathers the dossier of the package in one folder."""
 
-    def __init__(self, tree: Tree, folder: str, label: str, anchor: str | None = None) -> None:
+    def __init__(self, place: Place, anchor: str | None = None) -> None:
         """`anchor` is a file that every copy has. If files are links into a store, its target shows where that is."""
-        self._tree = tree
-        self._folder = folder
-        self._label = label
+        self.place = place
         self._anchor = anchor
         self._documents: dict[str, Document] = {}
         self._faults: list[tuple[str, str]] = []
         self._bytes = 0
 
     def source(self, path: str) -> str:
-        return join(self._label, path)
+        return join(self.place.name, path)
 
     def listing(self, path: str = "") -> Listing:
-        return self._tree.listing(join(self._folder, path))
+        return (self.place / path).listing()
 
     def read(self, path: str) -> bytes | None:
-        return self._tree.read(join(self._folder, path))
+        return (self.place / path).read()
 
     def add(self, path: str, role: Role, *, may_be_link: bool = True) -> bool:
         """Whether the file is there."""
@@ -51,22 +49,22 @@ class Collector:
             if role in ("own", "named", "subfolder"):
                 self._faults.append((self.source(path), "its licence file is a link that leads out of the package"))
             return True
-        content = self._tree.read(join(self._folder, path), limits.LICENCE_FILE_BYTES)
+        content = (self.place / path).read(limits.LICENCE_FILE_BYTES)
         if content is None:
             return False
         self._bytes += len(content)
         if self._bytes > limits.PACKAGE_LICENCE_BYTES:
-            raise too_large(f"the licence text in {self._label}", limits.PACKAGE_LICENCE_BYTES)
+            raise too_large(f"the licence text in {self.place.name}", limits.PACKAGE_LICENCE_BYTES)
         self._documents[path] = Document(role, self.source(path), content)
         return True
 
     def _escapes(self, path: str) -> bool:
-        if not self._tree.is_link(join(self._folder, path), self._folder):
+        tree, folder, _ = self.place
+        if not tree.is_link(join(folder, path), folder):
             return False
-        real = self._tree.real(join(self._folder, path))
-        tops = [self._tree.real(self._folder)]
+        real, tops = tree.real(join(folder, path)), [tree.real(folder)]
         if self._anchor:
-            tops.append(self._tree.real(join(self._folder, self._anchor)).removesuffix(self._anchor).rstrip("/"))
+            tops.append(tree.real(join(folder, self._anchor)).removesuffix(self._anchor).rstrip("/"))
         return not any(real.startswith(f"{top}/") or not top for top in tops)
 
     @property
@@ -109,17 +107,17 @@ class Collector:
     def walk(self, listing: Listing, skip: Collection[str] = ()) -> list[str]:
         """The path of every file in the package, but those in test data. Links are not followed."""
         skipped = {*skip, *listing.links, *_TESTS} if listing.folders else ()
-        tops = [join(self._folder, name) for name in listing.folders if name not in skipped]
-        start = len(self._folder) + bool(self._folder)
+        tops = [join(self.place.path, name) for name in listing.folders if name not in skipped]
+        start = len(self.place.path) + bool(self.place.path)
         paths = list(listing.files)
-        for folder, files in self._tree.walk(tops, _TESTS):
+        for folder, files in self.place.tree.walk(tops, _TESTS):
             above = f"{folder[start:]}/"
             paths += [above + name for name in files]
         return paths
 
-    def add_bundled(self, paths: Iterable[tuple[str, Role]], *, may_be_link: bool = False) -> None:
+    def add_bundled(self, paths: Iterable[tuple[str, Role]]) -> None:
         for path, role in paths:
-            self.add(path, "notice" if role == "notice" else "bundled", may_be_link=may_be_link)
+            self.add(path, "notice" if role == "notice" else "bundled")
 
     def follow_pointers(self, declarations: Iterable[Declaration], *folders: str) -> None:
         """`SEE LICENSE IN file`. The file is looked for in each of `folders`."""
@@ -148,7 +146,7 @@ class Collector:
         self, declarations: Iterable[Declaration] = (), parts: Iterable[Part] = (), paths: Sequence[str] | None = None
     ) -> Dossier:
         """`paths` are the files that the package ships, to be inspected."""
-        contents = None if paths is None else Contents(self._tree, self._folder, self._label, paths)
+        contents = None if paths is None else Contents(self.place, paths)
         return Dossier(
             tuple(declarations), tuple(self._documents.values()), tuple(parts), tuple(self._faults), contents
         )

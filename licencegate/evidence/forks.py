@@ -46,7 +46,7 @@ class Origins:
         holder = self.licensed(folder)
         if holder is not None:
             return not set(map(_folded, self._texts(holder))) <= set(map(_folded, self._own_texts))
-        collector = Collector(self._tree, folder, folder)
+        collector = Collector(self._tree.at(folder))
         collector.follow_pointers(declared)
         pointed_to = (Declaration("field", text_of(one.content), one.source) for one in collector.dossier().documents)
         return self._demands_more([*declared, *pointed_to], own)
@@ -56,7 +56,7 @@ class Origins:
         holder = self.licensed(folder)
         if holder is None or holder == folder:
             return dossier
-        collector = Collector(self._tree, holder, holder)
+        collector = Collector(self._tree.at(holder))
         collector.add_top(declared=bool(dossier.declarations))
         above = collector.dossier()
         return dossier._replace(documents=above.documents + dossier.documents, faults=above.faults + dossier.faults)

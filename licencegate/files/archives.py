@@ -1,185 +1,169 @@
-"""Zip and tar files as trees. No member is ever written under its own name."""
+"""A zip, tar or compressed file in any tree, as a tree. No member is ever written under its own name."""
 
-import weakref
+import posixpath
+import stat
+import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from typing import BinaryIO
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 from licencegate import limits
 from licencegate.errors import GateError
-from licencegate.files.tree import DiskTree, IndexedTree, Opened, leads_out, resolve, too_large
-from licencegate.files.watching import note
+from licencegate.files.indexed import IndexedTree
+from licencegate.files.spool import Budget, Spool, Stored, Stream
+from licencegate.files.tree import Opened, Place, leads_out, resolve, too_large
+from licencegate.files.unpacking import Brotli, decoder_for, unpack
 
-_DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
-_LEAST_COST = 4096
-"""Opening a member takes time even if it is empty."""
+_DAMAGE = (OSError, EOFError, RuntimeError, ValueError, OverflowError, zipfile.BadZipFile, tarfile.TarError, zlib.error)
 
 
-class _Reopening:
-    """A file that can give up its descriptor between reads, so that a zip's index is parsed only once."""
+def open_archive(place: Place) -> Place:
+    """Its top, called `a.jar!`, so that a file in it is `a.jar!/b.txt`. A compressed file holds one: its content."""
+    stored = Stored(place)
+    outer = place.tree if isinstance(place.tree, Archive) else None
+    budget = outer.budget if outer else Budget(place.name, stored.size())
+    if outer and outer.depth >= limits.ARCHIVE_DEPTH:
+        raise GateError(f"{place.name} lies inside more than {limits.ARCHIVE_DEPTH} archives")
+    start = stored.read(0, tarfile.BLOCKSIZE)
+    decoder = None if is_tar(start) else decoder_for(start) or (Brotli if place.path.lower().endswith(".br") else None)
+    content: Stored | Spool = Spool(stored.pieces, budget) if stored.file.is_sequential else stored
+    stored.release()
+    if decoder:
+        content = Spool(lambda: unpack(stored.pieces(), decoder, place.name), budget)
+    start = content.read(0, tarfile.RECORDSIZE + 1)
+    is_empty_tar = 0 < len(start) <= tarfile.RECORDSIZE and not start.strip(b"\0")
+    kind = Tar if is_tar(start) or is_empty_tar else Compressed if decoder else Zip
+    return Place(kind(place, content, budget), "", f"{place.name}!")
 
-    def __init__(self, path: str, label: str) -> None:
-        self._path = path
-        self._label = label
-        self._stream: BinaryIO | None = None
 
-    def _open(self) -> BinaryIO:
-        self._stream = self._stream or open(self._path, "rb")  # noqa: SIM115
-        return self._stream
+def is_tar(start: bytes) -> bool:
+    """The oldest kind of tar has no signature, but has the checksum."""
+    header = start[: tarfile.BLOCKSIZE]
+    checksum = b"%o" % (sum(header) - sum(header[148:156]) + 8 * ord(" "))
+    return header[148:156].strip(b" \0").lstrip(b"0") == checksum
 
-    def read(self, size: int = -1, /) -> bytes:
-        # zipfile asks for the whole index at once, and makes an object of every line before they can be counted.
-        if size > limits.FILE_BYTES:
-            raise too_large(f"the index of {self._label}", limits.FILE_BYTES)
-        return self._open().read(size)
 
-    def seek(self, offset: int, whence: int = 0, /) -> int:
-        return self._open().seek(offset, whence)
+class Archive(IndexedTree):
+    def __init__(self, place: Place, content: Stored | Spool, budget: Budget) -> None:
+        self._place = place
+        self._content = content
+        self.budget = budget
+        self.depth: int = place.tree.depth + 1 if isinstance(place.tree, Archive) else 1
+        self._members: dict[str, Any] = {}
+        links, folders = set(), []
+        for count, (written, kind, member) in enumerate(self._index()):
+            if count >= limits.ARCHIVE_MEMBERS:
+                raise GateError(f"{place.name} holds more than {limits.ARCHIVE_MEMBERS:,} files")
+            # As installers do, take the last of two with one name, and none that climbs out.
+            if (path := _inside(written)) and kind == stat.S_IFDIR:
+                folders.append(path)
+            elif path:
+                self._members[path] = member
+                links.add(path) if kind == stat.S_IFLNK else links.discard(path)
+        super().__init__(self._members, links, folders)
 
-    def tell(self) -> int:
-        return self._open().tell()
+    def _index(self) -> Iterator[tuple[str, int, Any]]:
+        """Each member's name, its type as in `stat`, and what `_open` needs."""
+        raise NotImplementedError
 
-    def seekable(self) -> bool:
-        return True
+    def describe(self, path: str) -> str:
+        return f"{path} in {self._place.name}"
+
+    def stamp(self, paths: Sequence[str], started: float) -> str:
+        return self._place.tree.stamp([self._place.path], started)
 
     def release(self) -> None:
-        if self._stream:
-            self._stream.close()
-            self._stream = None
+        self._content.release()
+
+    def _span(self, start: int, length: int) -> Opened:
+        return Opened(length, lambda at, size: self._content.read(start + at, max(min(size, length - at), 0)))
 
 
-class ZipTree(IndexedTree):
-    """Sizes are checked before a member is inflated, and whole reads share one allowance."""
-
-    def __init__(self, path: str, label: str | None = None) -> None:
-        self.path = path
-        self._label = label or path
-        self._allowance = limits.UNPACKED_BYTES
-        # Refuses a pipe or a device, which zipfile would wait on.
-        DiskTree("").head(path, 1)
-        self._file = _Reopening(path, self._label)
-        try:
-            self._archive = zipfile.ZipFile(self._file)
-        except _DAMAGE as error:
-            raise GateError(f"{self._label} is not a readable zip file: {error}") from error
-        finally:
-            self._file.release()
-        self._members = {member.filename: member for member in self._archive.infolist() if not member.is_dir()}
-        if len(self._members) > limits.ARCHIVE_MEMBERS:
-            raise GateError(f"{self._label} holds more than {limits.ARCHIVE_MEMBERS:,} files")
-        super().__init__(self._members)
-
-    def release(self) -> None:
-        self._file.release()
-
-    def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
-        if (member := self._members.get(path)) is None:
-            return None
-        if member.file_size > limit:
-            raise too_large(f"{path} in {self._label}", limit)
-        return self._inflate(path, member.file_size)
-
-    def head(self, path: str, size: int) -> bytes:
-        return self._inflate(path, size)
-
-    def open(self, path: str) -> Opened | None:
-        """The caller bounds what it reads."""
-        if (member := self._members.get(path)) is None:
-            return None
-        # zipfile puts no bound on what a block of bzip2 or LZMA grows to.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise GateError(f"{path} in {self._label} is compressed in a way that packages do not use")
-
-        def read(at: int, size: int) -> bytes:
-            with self._naming_damage(path):
-                if at < stream.tell():
-                    stream.seek(0)
-                # One long seek would hold 16 MiB at a time.
-                while stream.read(min(at - stream.tell(), limits.MEBIBYTE)):
-                    pass
-                return stream.read(size)
-
-        with self._naming_damage(path):
-            stream = self._archive.open(member)
-        return Opened(member.file_size, read, stream.close)
-
-    def _inflate(self, path: str, size: int) -> bytes:
-        if (file := self.open(path)) is None:
-            return b""
-        with closing(file):
-            self._allowance -= max(min(size, file.size), _LEAST_COST)
-            if self._allowance < 0:
-                raise too_large(f"what {self._label} unpacks to", limits.UNPACKED_BYTES)
-            return file.read(0, size)
-
-    @contextmanager
-    def _naming_damage(self, path: str) -> Iterator[None]:
-        try:
-            yield
-        except _DAMAGE as error:
-            raise GateError(f"cannot read {path} in {self._label}: {error}") from error
+def _inside(written: str) -> str | None:
+    path = resolve("", written.lstrip("/"))
+    return None if leads_out(path) else path
 
 
-class TarTree(IndexedTree):
-    """A tar file is read once from end to end, so the files that `wanted(path, size)` accepts are kept.
+@contextmanager
+def _naming_damage(what: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise GateError(f"{what}: {error}") from error
 
-    They lie one after another in a temporary file, which has no name and goes with the tree.
-    """
 
-    def __init__(self, path: str, label: str, wanted: Callable[[str, int], bool]) -> None:
-        import shutil
-        import tarfile
-        import tempfile
+class Compressed(Archive):
+    def _index(self) -> Iterator[tuple[str, int, Any]]:
+        yield posixpath.splitext(posixpath.basename(self._place.path))[0], stat.S_IFREG, self._content.size()
+
+    def _open(self, path: str) -> Opened:
+        return self._span(0, self._members[path])
+
+
+class Tar(Archive):
+    def _index(self) -> Iterator[tuple[str, int, Any]]:
+        name = self._place.name
 
         class Header(tarfile.TarInfo):
             def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
                 """tarfile's hook for subclasses. A long name or an extended header is about to be read whole."""
                 if not self.isfile() and self.size > limits.MEBIBYTE:
-                    raise too_large(f"a header in {label}", limits.MEBIBYTE)
+                    raise too_large(f"a header in {name}", limits.MEBIBYTE)
                 return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
 
-        self.path = path
-        self._label = label
-        self._allowance = limits.UNPACKED_BYTES
-        self._spans: dict[str, tuple[int, int]] = {}
-        self._kept = tempfile.TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, self._kept.close)
-        passed = 0
-        try:
-            with tarfile.open(note(path), "r:*", tarinfo=Header) as archive:
-                for count, member in enumerate(archive):
-                    passed += member.size
-                    if count > limits.ARCHIVE_MEMBERS or passed > limits.DOWNLOAD_BYTES:
-                        raise GateError(f"{label} unpacks to more than any real package does")
-                    name = resolve("", member.name)
-                    if not member.isfile() or leads_out(name) or not wanted(name, member.size):
-                        continue
-                    if stream := archive.extractfile(member):
-                        self._spans[name] = self._kept.tell(), member.size
-                        shutil.copyfileobj(stream, self._kept)
-        except (tarfile.TarError, *_DAMAGE) as error:
-            raise GateError(f"{label} is not a readable tar file: {error}") from error
-        super().__init__(self._spans)
+        with _naming_damage(f"{name} is not a readable tar file"):
+            stream: Any = Stream(self._content, name)
+            archive: Any = tarfile.TarFile(fileobj=stream, tarinfo=Header)
+            while member := archive.next():
+                archive.members.clear()
+                if member.issym():
+                    yield member.name, stat.S_IFLNK, member.linkname.encode(archive.encoding, archive.errors)
+                elif member.islnk() and (original := self._members.get(_inside(member.linkname) or "")) is not None:
+                    yield member.name, stat.S_IFLNK if isinstance(original, bytes) else stat.S_IFREG, original
+                elif member.isdir() or member.isfile():
+                    span = None if member.issparse() else (member.offset_data, member.size)
+                    yield member.name, stat.S_IFDIR if member.isdir() else stat.S_IFREG, span
+            # tarfile takes a damaged header for the end.
+            if self._content.read(archive.offset, tarfile.BLOCKSIZE).strip(b"\0"):
+                raise ValueError("a header is damaged or cut short")
 
-    def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
-        if (file := self.open(path)) is None:
-            return None
-        if file.size > limit:
-            raise too_large(f"{path} in {self._label}", limit)
-        self._allowance -= file.size
-        if self._allowance < 0:
-            raise too_large(f"what {self._label} unpacks to", limits.UNPACKED_BYTES)
-        return file.read(0, file.size)
+    def _open(self, path: str) -> Opened:
+        member = self._members[path]
+        if member is None:
+            raise GateError(f"{self.describe(path)} is stored as a sparse file, which packages do not use")
+        return (
+            Opened(len(member), lambda at, size: member[at:][:size])
+            if isinstance(member, bytes)
+            else self._span(*member)
+        )
 
-    def open(self, path: str) -> Opened | None:
-        if path not in self._spans:
-            return None
-        start, length = self._spans[path]
+
+class Zip(Archive):
+    def _index(self) -> Iterator[tuple[str, int, Any]]:
+        with _naming_damage(f"{self._place.name} is not a readable zip file"):
+            self._zip = zipfile.ZipFile(Stream(self._content, self._place.name))
+        for member in self._zip.infolist():
+            kind = stat.S_IFLNK if stat.S_ISLNK(member.external_attr >> 16) else stat.S_IFREG
+            yield member.filename, stat.S_IFDIR if member.filename.endswith("/") else kind, member
+
+    def _open(self, path: str) -> Opened:
+        member, what = self._members[path], f"cannot read {self.describe(path)}"
+        # zipfile puts no bound on what a block of bzip2 or LZMA grows to.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise GateError(f"{self.describe(path)} is compressed in a way that packages do not use")
 
         def read(at: int, size: int) -> bytes:
-            self._kept.seek(start + at)
-            return self._kept.read(max(min(size, length - at), 0))
+            with _naming_damage(what):
+                if at < stream.tell():
+                    stream.seek(0)
+                self.budget.spend(min(at + size, member.file_size) - stream.tell())
+                # One long seek would hold 16 MiB at a time.
+                while stream.read(min(at - stream.tell(), limits.MEBIBYTE)):
+                    pass
+                return stream.read(size)
 
-        return Opened(length, read)
+        with _naming_damage(what):
+            stream = self._zip.open(member)
+        return Opened(member.file_size, read, stream.close, is_sequential=True)

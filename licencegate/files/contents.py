@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from licencegate.files.tree import Tree
+from licencegate.files.tree import Place
 
 
 class Contents(NamedTuple):
-    tree: Tree
-    folder: str
-    label: str
-    """How a report names the folder."""
+    place: Place
     paths: Sequence[str]
     """From the folder."""
     compiled: bool = False

@@ -6,10 +6,12 @@ import re
 import shlex
 import subprocess
 from collections.abc import Mapping
+from tempfile import SpooledTemporaryFile
 
 from licencegate import limits
 from licencegate.errors import GateError
-from licencegate.files.tree import DiskTree, IndexedTree, Listing, Tree, leads_out, resolve, too_large
+from licencegate.files.indexed import IndexedTree
+from licencegate.files.tree import DiskTree, Listing, Opened, Tree, leads_out, resolve
 
 _LINK = "120000"
 
@@ -88,7 +90,8 @@ class GitTree(IndexedTree):
     def __init__(self, git: Git, revision: str) -> None:
         self._git = git
         self._disk = DiskTree(git.root)
-        self._blobs: dict[str, tuple[str, str]] = {}
+        self._blobs: dict[str, str] = {}
+        links = []
         self._submodules: dict[str, str] = {}
         self._commit = git.commit(revision)
         self._prefix = (git.run("rev-parse", "--show-prefix") or "").rstrip("/")
@@ -101,13 +104,12 @@ class GitTree(IndexedTree):
             if kind == "commit":
                 self._submodules[path] = blob
             else:
-                self._blobs[path] = mode, blob
-        super().__init__(self._blobs)
-        for path in self._submodules:
-            self._folder(path)
+                self._blobs[path] = blob
+                links += [path] * (mode == _LINK)
         self._others: dict[str, GitTree] = {}
         self._readers: dict[int, subprocess.Popen[bytes]] = {}
         """One `git cat-file` for each process id, since a forked worker cannot share its parent's pipe."""
+        super().__init__(self._blobs, links, self._submodules)
 
     def close(self) -> None:
         for other in self._others.values():
@@ -136,24 +138,29 @@ class GitTree(IndexedTree):
                 return self._other(module, commit), path[len(module) + 1 :]
         return None
 
+    def describe(self, path: str) -> str:
+        return f"the base's {path}"
+
+    def real(self, path: str) -> str:
+        """A link may lead above the scanned folder, as it would on disk."""
+        for _ in range(limits.NESTING if self._links else 0):
+            names = path.split("/")
+            above = ("/".join(names[:count]) for count in range(1, len(names) + 1))
+            if (link := next((one for one in above if one in self._links), None)) is None:
+                break
+            path = resolve(posixpath.dirname(link), f"{self.target(link)}{path[len(link) :]}")
+        return path
+
     def listing(self, folder: str = "") -> Listing:
-        other = self._elsewhere(folder)
+        other = self._elsewhere(self.real(folder))
         return other[0].listing(other[1]) if other else super().listing(folder)
 
-    def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
-        for _ in range(limits.NESTING):
-            if other := self._elsewhere(path):
-                return other[0].read(other[1], limit)
-            if path not in self._blobs:
-                return None
-            mode, blob = self._blobs[path]
-            content = self._blob(blob, path, limit)
-            if mode != _LINK:
-                return content
-            path = resolve(posixpath.dirname(path), os.fsdecode(content))
-        raise GateError(f"{path} is a loop of symbolic links in the base")
+    def open(self, path: str) -> Opened | None:
+        other = self._elsewhere(self.real(path))
+        return other[0].open(other[1]) if other else super().open(path)
 
-    def _blob(self, blob: str, path: str, limit: int) -> bytes:
+    def _open(self, path: str) -> Opened:
+        """The content waits in a temporary file if it is large, since git hands it over only from start to end."""
         if os.getpid() not in self._readers:
             pipe, command = subprocess.PIPE, ["git", "-C", self._git.root, "cat-file", "--batch"]
             started = subprocess.Popen(
@@ -162,12 +169,18 @@ class GitTree(IndexedTree):
             self._readers[os.getpid()] = started
         reader = self._readers[os.getpid()]
         assert reader.stdin and reader.stdout
-        reader.stdin.write(f"{blob}\n".encode())
+        reader.stdin.write(f"{self._blobs[path]}\n".encode())
         reader.stdin.flush()
         header = reader.stdout.readline().split()
         if len(header) != 3:
             raise GateError(f"this clone lacks the base's {path}; run: {self._refetch()}")
-        if int(header[2]) > limit:
-            self.close()
-            raise too_large(f"the base's {path}", limit)
-        return reader.stdout.read(int(header[2]) + 1)[:-1]
+        size, kept = int(header[2]), SpooledTemporaryFile(limits.MEBIBYTE)  # noqa: SIM115
+        for at in range(0, size, limits.MEBIBYTE):
+            kept.write(reader.stdout.read(min(limits.MEBIBYTE, size - at)))
+        reader.stdout.read(1)
+
+        def read(at: int, count: int) -> bytes:
+            kept.seek(at)
+            return kept.read(count)
+
+        return Opened(size, read, kept.close)

@@ -5,14 +5,17 @@ import os
 import posixpath
 import stat
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing
 from typing import NamedTuple
 
 from licencegate import limits
 from licencegate.errors import GateError
+from licencegate.files import watching
 from licencegate.files.watching import note
 
 _ABSENT = (FileNotFoundError, NotADirectoryError)
+_DANGLING, _LOOP = "a link to a file that is not there", "a loop of symbolic links"
 # Opening a pipe must not wait for a writer.
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
@@ -35,8 +38,14 @@ class Opened(NamedTuple):
 
     size: int
     read: Callable[[int, int], bytes]
-    """Takes an offset and a size. In an archive, reading on is quick and going back is slow."""
+    """Takes an offset and a size."""
     close: Callable[[], None] = lambda: None
+    is_sequential: bool = False
+    """Reading on is quick, and going back is slow."""
+
+    def pieces(self, start: int = 0, size: int | None = None) -> Iterator[bytes]:
+        end = self.size if size is None else start + size
+        return (self.read(at, min(limits.MEBIBYTE, end - at)) for at in range(start, end, limits.MEBIBYTE))
 
 
 def join(folder: str, name: str) -> str:
@@ -58,42 +67,119 @@ def too_large(name: str, limit: int) -> GateError:
     return GateError(f"{name} is larger than the limit of {limit // limits.MEBIBYTE} MiB")
 
 
+def read_at(descriptor: int, at: int, size: int) -> bytes:
+    if hasattr(os, "pread"):  # Forked workers share a descriptor's offset. Windows has neither.
+        return os.pread(descriptor, size, at)
+    os.lseek(descriptor, at, os.SEEK_SET)
+    return os.read(descriptor, size)
+
+
 class Tree(ABC):
     @abstractmethod
     def listing(self, folder: str = "") -> Listing:
         """Sorted names; none for a folder that is not there."""
 
     @abstractmethod
+    def open(self, path: str) -> Opened | None:
+        """None where there is no ordinary file. The caller closes it."""
+
+    @abstractmethod
+    def target(self, path: str) -> str | None:
+        """What a symbolic link holds. None for anything else."""
+
+    @abstractmethod
+    def describe(self, path: str) -> str:
+        """How an error names it."""
+
+    def at(self, path: str, name: str | None = None) -> "Place":
+        return Place(self, path, path if name is None else name)
+
     def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
         """A whole file; None for one that is not there."""
+        if (file := self.open(path) or self._absent(path)) is None:
+            return None
+        with closing(file):
+            if file.size > limit:
+                raise too_large(self.describe(path), limit)
+            return file.read(0, file.size)
+
+    def head(self, path: str, size: int) -> bytes:
+        if (file := self.open(path) or self._absent(path)) is None:
+            return b""
+        with closing(file):
+            return file.read(0, min(size, file.size))
+
+    def _absent(self, path: str) -> Opened | None:
+        """Raises if something is there that cannot be read, since to pass over it could hide a package."""
+        if self.target(path) is not None and not any(self.listing(path)[:2]):
+            raise GateError(f"{self.describe(path)} is {_DANGLING}")
+        return None
 
     def walk(self, folders: list[str], skip: Collection[str]) -> Iterator[tuple[str, list[str]]]:
-        """These folders and all below them, in no set order, each with its files. Links are left out."""
+        """These folders and all below them, in no set order, each with its files. A link counts as a file."""
         pending = list(folders)
         while pending:
             files, below, links = self.listing(folder := pending.pop())
-            yield folder, [name for name in files if name not in links]
-            pending += [f"{folder}/{name}" for name in below if name not in skip and name not in links]
-
-    def head(self, path: str, size: int) -> bytes:
-        """At least the first `size` bytes of a file, for when the rest is seldom needed."""
-        return self.read(path) or b""
-
-    def open(self, path: str) -> Opened | None:
-        """None where there is no ordinary file. The caller closes it."""
-        whole = self.read(path, limits.UNPACKED_BYTES)
-        return None if whole is None else Opened(len(whole), lambda at, size: whole[at : at + size])
+            yield folder, [*files, *(name for name in below if name in links)]
+            pending += [join(folder, name) for name in below if name not in skip and name not in links]
 
     def is_link(self, path: str, top: str) -> bool:
         """Whether the path, or a folder between `top` and it, is a symbolic link."""
+        while len(path) > len(top):
+            if self.target(path) is not None:
+                return True
+            path = path.rpartition("/")[0]
         return False
 
     def real(self, path: str) -> str:
-        """The path with its links followed."""
-        return path
+        """The path with its links followed. As under `chroot`, `/` is the top of the tree, and nothing is above it."""
+        done: list[str] = []
+        pending, links = path.split("/")[::-1], 0
+        while pending:
+            name = pending.pop()
+            if name == "..":
+                del done[-1:]
+            elif name not in ("", "."):
+                done.append(name)
+                if links < limits.NESTING and (target := self.target("/".join(done))) is not None:
+                    done = [] if target.startswith("/") else done[:-1]
+                    pending += target.split("/")[::-1]
+                    links += 1
+        return "/".join(done)
+
+    def stamp(self, paths: Sequence[str], started: float) -> str:
+        """It changes if one of these files does. Empty where that cannot be told."""
+        return ""
 
     def release(self) -> None:  # noqa: B027
         """Give up any open file, since a scan may meet thousands of archives. A later read opens it again."""
+
+
+class Place(NamedTuple):
+    """A file or folder in a tree."""
+
+    tree: Tree
+    path: str
+    name: str
+    """What a report calls it, which is the same on every machine."""
+
+    def __truediv__(self, path: str) -> "Place":
+        return Place(self.tree, join(self.path, path), join(self.name, path))
+
+    def called(self, name: str) -> "Place":
+        return Place(self.tree, self.path, name)
+
+    def listing(self) -> Listing:
+        return self.tree.listing(self.path)
+
+    def read(self, limit: int = limits.FILE_BYTES) -> bytes | None:
+        return self.tree.read(self.path, limit)
+
+    def head(self, size: int) -> bytes:
+        return self.tree.head(self.path, size)
+
+    def open(self) -> Opened | None:
+        return self.tree.open(self.path)
 
 
 class DiskTree(Tree):
@@ -135,25 +221,24 @@ class DiskTree(Tree):
                 entries = list(os.scandir(self.absolute(folder)))
             except OSError as error:
                 raise _unreadable(self.absolute(folder), error) from error
-            files = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
+            files = [entry.name for entry in entries if not entry.is_dir(follow_symlinks=False)]
             if len(files) < len(entries):
                 others = (entry.name for entry in entries if entry.is_dir(follow_symlinks=False))
-                pending += [f"{folder}/{name}" for name in others if name not in skip]
+                pending += [join(folder, name) for name in others if name not in skip]
             yield folder, files
 
-    def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
-        return self._read(path, limit, None)
-
-    def head(self, path: str, size: int) -> bytes:
-        return self._read(path, 0, size) or b""
+    def _absent(self, path: str) -> Opened | None:
+        if not os.path.lexists(name := self.absolute(path)) or os.path.isdir(name):
+            return None
+        what = "a pipe or a device, not a file" if os.path.exists(name) else _LOOP if _loops(name) else _DANGLING
+        raise GateError(f"{self.describe(path)} is {what}")
 
     def open(self, path: str) -> Opened | None:
         name = self.absolute(path)
 
         def read(at: int, size: int) -> bytes:
             try:
-                os.lseek(descriptor, at, os.SEEK_SET)
-                return os.read(descriptor, size)
+                return read_at(descriptor, at, size)
             except OSError as error:
                 raise _unreadable(name, error) from error
 
@@ -162,7 +247,7 @@ class DiskTree(Tree):
         except (*_ABSENT, ValueError):
             return None
         except OSError as error:
-            if error.errno in (errno.ENAMETOOLONG, errno.ELOOP):
+            if error.errno in (errno.ENAMETOOLONG, errno.ELOOP, errno.ENXIO) or os.path.isdir(name):
                 return None
             raise _unreadable(name, error) from error
         status = os.fstat(descriptor)
@@ -171,39 +256,27 @@ class DiskTree(Tree):
         os.close(descriptor)
         return None
 
-    def is_link(self, path: str, top: str) -> bool:
-        while len(path) > len(top):
-            if os.path.islink(self.absolute(path)):
-                return True
-            path = path.rpartition("/")[0]
-        return False
+    def target(self, path: str) -> str | None:
+        name = self.absolute(path)
+        return os.readlink(name) if os.path.islink(name) else None
+
+    def describe(self, path: str) -> str:
+        return os.path.normpath(self.absolute(path))
 
     def real(self, path: str) -> str:
+        """An absolute path, since installers link to stores outside the repository."""
         return os.path.realpath(self.absolute(path)).replace(os.sep, "/")
 
-    def _read(self, path: str, limit: int, first: int | None) -> bytes | None:
-        name = self.absolute(path)
-        try:
-            descriptor = os.open(name, _OPEN_FLAGS)
-            try:
-                status = os.fstat(descriptor)
-                if stat.S_ISDIR(status.st_mode):
-                    return None
-                if not stat.S_ISREG(status.st_mode):
-                    raise GateError(f"{name} is a pipe or a device, not a file")
-                if first is None and status.st_size > limit:
-                    raise too_large(name, limit)
-                return os.read(descriptor, first or status.st_size)
-            finally:
-                os.close(descriptor)
-        except (*_ABSENT, ValueError):
-            if os.path.islink(name):
-                raise GateError(f"{os.path.normpath(name)} is a link to a file that is not there") from None
-            return None
-        except OSError as error:
-            if error.errno == errno.ENAMETOOLONG:
-                return None
-            raise _unreadable(name, error) from error
+    def stamp(self, paths: Sequence[str], started: float) -> str:
+        with watching.watching():
+            files = list(map(self.absolute, paths))
+        found = watching.stamp(files, started)
+        watching.note_all({"\0".join(files): found} if files else {})
+        return found
+
+
+def _loops(name: str) -> bool:
+    return os.path.islink(os.path.realpath(name))
 
 
 def _leads_to_folder(link: os.DirEntry[str]) -> bool:
@@ -218,27 +291,3 @@ def _leads_to_folder(link: os.DirEntry[str]) -> bool:
 
 def _unreadable(name: str, error: OSError) -> GateError:
     return GateError(f"cannot read {os.path.normpath(name)}: {error.strerror}")
-
-
-class IndexedTree(Tree):
-    """A tree whose file names are all known at the start."""
-
-    def __init__(self, paths: Collection[str]) -> None:
-        self._listings: dict[str, Listing] = {"": Listing([], [])}
-        for path in sorted(paths):
-            if path.count("/") > limits.NESTING:
-                raise GateError(f"{path[:80]} is nested more than {limits.NESTING} folders deep")
-            folder, _, name = path.rpartition("/")
-            self._folder(folder).files.append(name)
-        for listing in self._listings.values():
-            listing.folders.sort()
-
-    def _folder(self, path: str) -> Listing:
-        if path not in self._listings:
-            parent, _, name = path.rpartition("/")
-            self._folder(parent).folders.append(name)
-            self._listings[path] = Listing([], [])
-        return self._listings[path]
-
-    def listing(self, folder: str = "") -> Listing:
-        return self._listings.get(folder) or Listing([], [])

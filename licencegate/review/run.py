@@ -4,13 +4,12 @@ import os
 from contextlib import closing
 from dataclasses import replace
 
-from licencegate import limits
 from licencegate.ecosystems.discovery import Discovery, is_project
 from licencegate.errors import GateError
 from licencegate.evidence.records import FILE, Records
 from licencegate.files.git import Git, GitTree
 from licencegate.files.git_index import GitIndex
-from licencegate.files.tree import DiskTree, Listing, Tree
+from licencegate.files.tree import DiskTree, Listing, Opened, Tree
 from licencegate.host import Host
 from licencegate.model import Report, Unread
 from licencegate.policy.borrowing import as_judge_of
@@ -89,9 +88,14 @@ class _WithUntracked(Tree):
     def listing(self, folder: str = "") -> Listing:
         return self._base.listing(folder)
 
-    def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
-        content = self._base.read(path, limit)
-        return self._disk.read(path, limit) if content is None and not self._index.tracks(path) else content
+    def open(self, path: str) -> Opened | None:
+        return self._base.open(path) or (None if self._index.tracks(path) else self._disk.open(path))
+
+    def target(self, path: str) -> str | None:
+        return self._base.target(path)
+
+    def describe(self, path: str) -> str:
+        return self._base.describe(path)
 
 
 def _base_policy(head: Repository, options: Options, base: GitTree) -> Policy:

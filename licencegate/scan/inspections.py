@@ -8,7 +8,7 @@ from licencegate.evidence.records import CITED
 from licencegate.evidence.shipped.selection import worth_reading
 from licencegate.files import watching
 from licencegate.files.contents import Contents
-from licencegate.files.tree import DiskTree
+from licencegate.files.tree import join
 from licencegate.licences.conclusion import Conclusion, conclude
 from licencegate.licences.declarations import ReadingOf
 from licencegate.licences.dossier import Dossier
@@ -45,7 +45,7 @@ def inspect_copy(dossier: Dossier, reading_of: ReadingOf, conclusion: Conclusion
         with watching.watching():
             return inspect(dossier.contents, conclusion.bundled, conclusion.licence, reading_of)
     finally:
-        dossier.contents.tree.release()
+        dossier.contents.place.tree.release()
 
 
 class Inspections:
@@ -69,7 +69,7 @@ class Inspections:
 
         def inspected(copy: Dossier) -> Iterator[Inspected]:
             if copy.contents:
-                yield Inspected(f"{copy.contents.label}/", next(fresh))
+                yield Inspected(f"{copy.contents.place.name}/", next(fresh))
             elif copy.inspection:
                 yield Inspected(CITED, copy.inspection)
 
@@ -96,18 +96,12 @@ class Inspections:
     def _state(self, contents: Contents | None, conclusion: Conclusion) -> _State | None:
         if contents is None or not self.store.is_kept:
             return None
-        tree = contents.tree
-        top = tree.absolute(contents.folder).rstrip("/") if isinstance(tree, DiskTree) else getattr(tree, "path", None)
-        if top is None:
-            return None
-        about = (top, contents.folder, contents.label, conclusion.licence, conclusion.bundled)
+        tree, folder, name = contents.place
+        about = (tree.describe(folder), name, conclusion.licence, conclusion.bundled)
         key = digest(f"{about}{'//'.join(contents.paths)}".encode("utf-8", "surrogatepass"))
-        selection, files = "", [top]
-        if isinstance(tree, DiskTree):
-            selection = self.store.entries[key][0] if key in self.store.entries else _selection(contents)
-            files = [f"{top}/{path}" for path, mark in zip(contents.paths, selection, strict=True) if mark == "1"]
-        stamp = watching.stamp(files, self._started)
-        watching.note_all({"\0".join(files): stamp} if files else {})
+        selection = self.store.entries[key][0] if key in self.store.entries else _selection(contents)
+        files = [join(folder, path) for path, mark in zip(contents.paths, selection, strict=True) if mark == "1"]
+        stamp = tree.stamp(files, self._started)
         return _State(key, selection, stamp) if stamp else None
 
 

@@ -5,18 +5,15 @@ from typing import NamedTuple
 
 from licencegate import limits
 from licencegate.ecosystems.cargo.manifest import FILE, Manifest, Manifests
-from licencegate.evidence import file_names
 from licencegate.evidence.about import about
 from licencegate.evidence.collector import Collector, licence_files
-from licencegate.files.archives import TarTree
-from licencegate.files.tree import IndexedTree, Opened, Tree, join, leads_out, resolve
+from licencegate.files.tree import Place, Tree, join, leads_out, resolve
 from licencegate.licences.dossier import Declaration, Dossier
 
 
 class Crate(NamedTuple):
-    tree: Tree
-    label: str
-    """How a report names the top of the tree."""
+    root: Place
+    """Where the paths in its manifest start."""
     top: str
     """The folder whose licence files can speak for it: its own, or that of the checkout or fork that it is in."""
     manifest: Manifest
@@ -25,10 +22,10 @@ class Crate(NamedTuple):
     def dossier(self) -> Dossier:
         manifest = self.manifest
         declared = [Declaration("expression", manifest.licence, manifest.licence_source)] if manifest.licence else []
-        own = Collector(self.tree, manifest.folder, join(self.label, manifest.folder))
+        own = Collector(self.root / manifest.folder)
         listing = own.listing()
         paths = own.walk(listing) if self.published else _without_other_crates(own.walk(listing, skip=("target",)))
-        whole = own if self.top == manifest.folder else Collector(self.tree, self.top, join(self.label, self.top))
+        whole = own if self.top == manifest.folder else Collector(self.root / self.top)
         inner = self._from_top(manifest.folder)
         if manifest.licence_file:
             path = self._from_top(manifest.licence_file)
@@ -43,7 +40,7 @@ class Crate(NamedTuple):
             whole.add_top(declared=bool(declared), listing=None if inner else listing)
         whole.add_bundled((join(inner, path), role) for path, role in licence_files(paths))
         dossier = whole.dossier(declared)._replace(contents=own.dossier(paths=paths).contents)
-        self.tree.release()
+        self.root.tree.release()
         authors = manifest.authors if isinstance(manifest.authors, list) else ()
         return dossier._replace(about=about(manifest.addresses, authors))
 
@@ -58,43 +55,8 @@ def _without_other_crates(paths: list[str]) -> list[str]:
     return [path for path in paths if not path.startswith(others)]
 
 
-def open_crate(tree: Tree, folder: str, label: str, name: str, version: str) -> Crate | None:
+def open_crate(tree: Tree, folder: str, name: str, version: str) -> Crate | None:
     """A crate as it is published or vendored, if that is what the folder holds."""
-    manifest = Manifests(tree, label, lambda *_: None).package(folder)
+    manifest = Manifests(tree.at(""), lambda *_: None).package(folder)
     is_it = manifest and (manifest.name, manifest.version) == (name, version)
-    return Crate(tree, label, folder, manifest) if manifest and is_it else None
-
-
-class CrateArchive(IndexedTree):
-    """A `.crate` file. A scan may hold hundreds, so all but its manifest and licence files is unpacked on demand."""
-
-    def __init__(self, path: str, label: str) -> None:
-        self.path = path
-        self._label = label
-        self._whole: Tree | None = None
-        names: dict[str, bool] = {}
-
-        def is_paperwork(member: str, size: int) -> bool:
-            name = posixpath.basename(member)
-            names[member] = size <= limits.LICENCE_FILE_BYTES and (name == FILE or bool(file_names.role_of(name)))
-            return names[member]
-
-        first = TarTree(path, label, is_paperwork)
-        self._paperwork = {name: first.read(name) for name, is_kept in names.items() if is_kept}
-        self._names = set(names)
-        super().__init__(names)
-
-    def _unpacked(self) -> Tree:
-        self._whole = self._whole or TarTree(self.path, self._label, lambda member, size: True)
-        return self._whole
-
-    def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
-        if path in self._paperwork or path not in self._names:
-            return self._paperwork.get(path)
-        return self._unpacked().read(path, limit)
-
-    def open(self, path: str) -> Opened | None:
-        return self._unpacked().open(path)
-
-    def release(self) -> None:
-        self._whole = None
+    return Crate(tree.at(""), folder, manifest) if manifest and is_it else None

@@ -18,7 +18,7 @@ from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.evidence.records import Record
-from licencegate.files.archives import TarTree
+from licencegate.files.archives import open_archive
 from licencegate.files.checksums import verified
 from licencegate.files.download import Downloader, Unavailable, complaint, find_tool
 from licencegate.files.parsing import load_json
@@ -49,8 +49,8 @@ class CargoFetcher(Fetcher):
         name, version = entry.name, entry.version or ""
         file = self._download(site, source, entry, os.path.join(scratch, "download"))
         checksum = verified(file, filter(None, (archive.checksum for archive in entry.archives)))
-        tree = TarTree(file, "its archive", lambda path, size: True)
-        if not (crate := open_crate(tree, f"{name}-{version}", "", name, version)):
+        tree = open_archive(site.disk.at(file, "its archive")).tree
+        if not (crate := open_crate(tree, f"{name}-{version}", name, version)):
             raise GateError("its archive does not hold that version")
         requires = requirements_to_record(crate.manifest)
         return self._record(Record("cargo", name, version, checksum, crate.dossier(), requires))

@@ -61,7 +61,7 @@ class Linker:
             crate = self._in_folder[folder] = self._place_of(manifest)
             self.folders[crate] = manifest
             if (top := workspace.fork_around(folder)) is not None:
-                self.forks[crate] = Crate(self._site.tree, "", top, manifest, published=False)
+                self.forks[crate] = Crate(self._site.tree.at(""), top, manifest, published=False)
             elif folder in own or (folder not in patched and workspace.has_no_project(folder)):
                 # Alone it would be a component, so it is read as widely as a member.
                 self._roots.add(crate)

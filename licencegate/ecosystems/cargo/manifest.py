@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from licencegate.ecosystems.cargo.features import Features
 from licencegate.files.parsing import array, dig, load_toml, shape_of, string, table
-from licencegate.files.tree import Tree, join, resolve
+from licencegate.files.tree import Place, join, resolve
 
 FILE = "Cargo.toml"
 
@@ -55,10 +55,9 @@ class Manifest(NamedTuple):
 class Manifests:
     """Those of one tree. `place` turns a folder and a path written there into a path; None if that is out of reach."""
 
-    def __init__(self, tree: Tree, label: str = "", place: Callable[[str, str], str | None] = resolve) -> None:
-        self.tree = tree
+    def __init__(self, root: Place, place: Callable[[str, str], str | None] = resolve) -> None:
+        self._root = root
         self.place = place
-        self._label = label
         self._documents: dict[str, tuple[str, dict[str, Any] | None]] = {}
         self._packages: dict[str, Manifest | None] = {}
 
@@ -66,10 +65,10 @@ class Manifests:
         """The file's name for a report, and its content if it is there."""
         if folder not in self._documents:
             path = join(folder, FILE)
-            content = self.tree.read(path)
-            if content is None and (spelt := self.tree.listing(folder).file(FILE)):
-                content = self.tree.read(path := join(folder, spelt))
-            file = join(self._label, path)
+            content = (self._root / path).read()
+            if content is None and (spelt := (self._root / folder).listing().file(FILE)):
+                content = (self._root / (path := join(folder, spelt))).read()
+            file = join(self._root.name, path)
             self._documents[folder] = file, None if content is None else load_toml(content, file)
         return self._documents[folder]
 

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from licencegate.ecosystems.cargo.config import Config
-from licencegate.ecosystems.cargo.crate import Crate, CrateArchive, open_crate
+from licencegate.ecosystems.cargo.crate import Crate, open_crate
 from licencegate.ecosystems.cargo.lockfile import Id
 from licencegate.ecosystems.cargo.manifest import FILE, Manifests
 from licencegate.ecosystems.interface import Site
 from licencegate.errors import GateError
-from licencegate.files.tree import DiskTree, join, leads_out, resolve
+from licencegate.files.archives import open_archive
+from licencegate.files.tree import DiskTree, Place, join, leads_out, resolve
 
 _SHORTEST_COMMIT = 7
 
@@ -37,8 +38,8 @@ class Sources:
                 self.places[folder] = None
                 return found
         for folder in self._config.folders("local-registry") if checksum else ():
-            file = self._site.disk.absolute(f"{folder}/{crate.name}-{crate.version}.crate")
-            if _digest(file) == checksum and (found := open_archive(file, crate)):
+            file = self._site.disk.at(f"{folder}/{crate.name}-{crate.version}.crate")
+            if _digest(file) == checksum and (found := _in_archive(file, crate)):
                 self.places[folder] = None
                 return found
         found = self._in_checkout(crate) if crate.is_from_git else self._in_registry(crate, checksum)
@@ -50,7 +51,7 @@ class Sources:
         # An earlier revision has its own vendor folder only if that is committed.
         trees = dict.fromkeys((self._site.tree, self._site.disk))
         for tree, name in ((tree, name) for tree in trees for name in (f"{crate.name}-{crate.version}", crate.name)):
-            if found := open_crate(tree, join(vendor, name), "", crate.name, crate.version):
+            if found := open_crate(tree, join(vendor, name), crate.name, crate.version):
                 sums = tree.read(join(vendor, f"{name}/.cargo-checksum.json")) or b""
                 stated = re.search(rb'"package"\s*:\s*(?:"(\w+)"|null)', sums)
                 if not (stated and (checksum or crate.is_from_git)) or (stated[1] or b"").decode() == (checksum or ""):
@@ -65,19 +66,19 @@ class Sources:
     def _in_registry(self, crate: Id, checksum: str | None) -> Crate | None:
         release = f"{crate.name}-{crate.version}"
         for registry in self._registries:
-            archive = self._home.absolute(f"registry/cache/{registry}/{release}.crate")
+            archive = self._home.at(f"registry/cache/{registry}/{release}.crate")
             unpacked = DiskTree(self._home.absolute(f"registry/src/{registry}"))
             # Cargo fills this file last, so one that is empty marks a folder that it had not finished.
             is_whole = unpacked.read(f"{release}/.cargo-ok") != b""
-            found = open_crate(unpacked, release, "", crate.name, crate.version) if is_whole else None
+            found = open_crate(unpacked, release, crate.name, crate.version) if is_whole else None
             if found and self._serves(registry, crate, checksum, archive):
                 return found
             digest = _digest(archive)
             if digest and (digest == checksum or (not checksum and _may_serve(registry, crate.source))):
-                return open_archive(archive, crate)
+                return _in_archive(archive, crate)
         return None
 
-    def _serves(self, registry: str, crate: Id, checksum: str | None, archive: str) -> bool:
+    def _serves(self, registry: str, crate: Id, checksum: str | None, archive: Place) -> bool:
         """Two registries can hold different crates under one name and version. Hashing the archive is the slow way."""
         if checksum:
             name = crate.name.lower()
@@ -96,14 +97,19 @@ class Sources:
                 for short in self._home.listing(f"git/checkouts/{repository}").folders:
                     if len(short) >= _SHORTEST_COMMIT and commit.startswith(short):
                         tree = DiskTree(self._home.absolute(f"git/checkouts/{repository}/{short}"))
-                        for found in _crates_in(tree, f"{repository.rpartition('-')[0]}@{commit[:_SHORTEST_COMMIT]}"):
+                        for found in _crates_in(
+                            tree.at("", f"{repository.rpartition('-')[0]}@{commit[:_SHORTEST_COMMIT]}")
+                        ):
                             self._checkouts[commit].setdefault((found.manifest.name, found.manifest.version), found)
         return self._checkouts[commit].get((crate.name, crate.version))
 
 
-def open_archive(file: str, crate: Id) -> Crate | None:
+def _in_archive(file: Place, crate: Id) -> Crate | None:
     release = f"{crate.name}-{crate.version}"
-    return open_crate(CrateArchive(file, f"{release}.crate"), release, "", crate.name, crate.version)
+    tree = open_archive(file.called(f"{release}.crate")).tree
+    found = open_crate(tree, release, crate.name, crate.version)
+    tree.release()
+    return found
 
 
 def _may_serve(registry: str, source: str) -> bool:
@@ -112,19 +118,22 @@ def _may_serve(registry: str, source: str) -> bool:
     return not source.startswith("sparse+") or bool(host and registry.rpartition("-")[0] == host[1])
 
 
-def _digest(file: str) -> str | None:
-    if not DiskTree("").head(file, 1):
+def _digest(place: Place) -> str | None:
+    if (file := place.open()) is None:
         return None
-    with open(file, "rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+    digest = hashlib.sha256()
+    with contextlib.closing(file):
+        for piece in file.pieces():
+            digest.update(piece)
+    return digest.hexdigest()
 
 
-def _crates_in(tree: DiskTree, label: str) -> Iterator[Crate]:
+def _crates_in(root: Place) -> Iterator[Crate]:
     """The shallowest first."""
-    manifests = Manifests(tree, label, lambda *parts: None if leads_out(path := resolve(*parts)) else path)
+    tree, manifests = root.tree, Manifests(root, lambda *parts: None if leads_out(path := resolve(*parts)) else path)
     below = tree.walk([name for name in tree.listing().folders if name != ".git"], (".git", "target"))
     for folder in sorted(["", *(folder for folder, files in below if FILE in files)], key=lambda f: (len(f), f)):
         # Like Cargo, pass over a broken manifest: a repository may hold templates and test data.
         with contextlib.suppress(GateError):
             if manifest := manifests.package(folder):
-                yield Crate(tree, label, "", manifest, published=False)
+                yield Crate(root, "", manifest, published=False)

@@ -20,7 +20,7 @@ LOCKFILE = "Cargo.lock"
 class Workspace:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self.manifests = Manifests(site.tree, "", partial(place, site))
+        self.manifests = Manifests(site.tree.at(""), partial(place, site))
         self.warnings: list[str] = []
         file, document = self.manifests.document(site.folder)
         if document is not None and not (self.manifests.package(site.folder) or "workspace" in document):
@@ -43,7 +43,7 @@ class Workspace:
         manifests = self.manifests
         folders = [root]
         for pattern in manifests.paths(root, "members"):
-            matched = [place(self._site, "", path) for path in globs.expand(manifests.tree, root, [pattern], ())]
+            matched = [place(self._site, "", path) for path in globs.expand(self._site.tree, root, [pattern], ())]
             if not any(mark in pattern for mark in "*?[") and not all(manifests.document(f)[1] for f in matched):
                 self.warnings.append(f"{manifests.document(root)[0]} lists the member {pattern}, which is not there")
             folders += [folder for folder in matched if not manifests.excludes(root, folder)]

@@ -8,7 +8,7 @@ from licencegate import limits
 from licencegate.ecosystems.go.imports import is_built
 from licencegate.evidence import file_names
 from licencegate.files import globs
-from licencegate.files.tree import Listing, Tree, join, leads_out, resolve
+from licencegate.files.tree import Listing, Place, join, leads_out, resolve
 
 _ALWAYS = (".go", ".s", ".syso")
 _WITH_CGO = (".c", ".cc", ".cpp", ".cxx", ".m", ".S", ".sx", ".f", ".F", ".for", ".f90", ".h", ".hh", ".hpp", ".hxx")
@@ -32,11 +32,10 @@ _PATTERN = re.compile(r'"([^"]+)"|`([^`]+)`|(\S+)')
 
 
 class CompiledFiles:
-    """Paths are inside the module, which is `top` in `tree`."""
+    """Paths are inside the module."""
 
-    def __init__(self, tree: Tree, top: str, listing_of: Callable[[str], Listing]) -> None:
-        self._tree = tree
-        self._top = top
+    def __init__(self, module: Place, listing_of: Callable[[str], Listing]) -> None:
+        self._module = module
         self._listing = listing_of
 
     def of(self, folder: str, imports: Mapping[str, object], left_out: frozenset[str]) -> list[str]:
@@ -56,10 +55,10 @@ class CompiledFiles:
         return [*paths, *sorted((further | set(self._licences_beside(further))) - set(paths))]
 
     def _read(self, path: str) -> bytes:
-        return self._tree.head(join(self._top, path), limits.FILE_BYTES)
+        return (self._module / path).head(limits.FILE_BYTES)
 
     def _is_built(self, path: str) -> bool:
-        return is_built(self._tree.head(join(self._top, path), _CONSTRAINT_BYTES))
+        return is_built((self._module / path).head(_CONSTRAINT_BYTES))
 
     def _is_file(self, path: str) -> bool:
         folder, name = posixpath.split(path)

@@ -178,7 +178,7 @@ class BuildList:
                 return Module(path, entry, self._vendored_code(path) if vendored else None, vendored)
             if not self._origins.is_fork(target.path):
                 entry.kind = "local"
-            return Module(path, entry, Code(site.tree, target.path, target.path), vendored)
+            return Module(path, entry, Code(site.tree.at(target.path)), vendored)
         checksum = self._sums.get((target.path, target.version))
         entry = Entry(target.path, target.version, file, archives=(Archive(None, checksum),))
         if vendored and (copy := vendored.target or Target(path, vendored.version)) != target:
@@ -190,4 +190,4 @@ class BuildList:
 
     def _vendored_code(self, path: str) -> Source | None:
         folder = join(self._site.folder, f"vendor/{path}")
-        return Code(self._site.tree, folder, folder) if any(self._site.tree.listing(folder)[:2]) else None
+        return Code(self._site.tree.at(folder)) if any(self._site.tree.listing(folder)[:2]) else None

@@ -16,7 +16,7 @@ from licencegate.evidence.records import Record
 from licencegate.files import watching
 from licencegate.files.contents import Contents
 from licencegate.files.parsing import text_of
-from licencegate.files.tree import DiskTree, Listing, Tree, join, leads_out, resolve
+from licencegate.files.tree import DiskTree, Listing, Place, Tree, join, leads_out, resolve
 from licencegate.licences.dossier import Dossier
 
 UNREAD = "?"
@@ -44,48 +44,46 @@ class Source(ABC):
 
 
 class Code(Source):
-    def __init__(self, tree: Tree, folder: str, label: str, top: Listing | None = None) -> None:
-        self._tree = tree
-        self._folder = folder
-        self._label = label
+    def __init__(self, place: Place, top: Listing | None = None) -> None:
+        self._place = place
         self._listings: dict[str, Listing] = {"": top} if top else {}
         self._imports: dict[str, Imports | None] = {}
 
     def _listing(self, folder: str) -> Listing:
         if folder not in self._listings:
-            self._listings[folder] = self._tree.listing(join(self._folder, folder))
+            self._listings[folder] = (self._place / folder).listing()
         return self._listings[folder]
 
     def go_mod(self) -> bytes:
-        content = self._tree.read(join(self._folder, "go.mod"), MODFILE_BYTES)
-        self._tree.release()
+        content = (self._place / "go.mod").read(MODFILE_BYTES)
+        self._place.tree.release()
         return content or b""
 
     def imports(self, folder: str) -> Imports | None:
         if folder not in self._imports:
-            path = join(self._folder, folder)
-            self._imports[folder] = imports_of(self._tree, path, self._listing(folder), main=False)
-            self._tree.release()
+            path = join(self._place.path, folder)
+            self._imports[folder] = imports_of(self._place.tree, path, self._listing(folder), main=False)
+            self._place.tree.release()
         return self._imports[folder]
 
     def dossier(self, folders: Collection[str]) -> Dossier:
-        collector = Collector(self._tree, self._folder, self._label)
+        collector = Collector(self._place)
         collector.add_top(declared=False, listing=_without_code(self._listing("")))
         for folder in with_ancestors(folders):
             collector.add_folder(folder, "subfolder", _without_code(self._listing(folder)))
-        compiled = CompiledFiles(self._tree, self._folder, self._listing)
+        compiled = CompiledFiles(self._place, self._listing)
         packages = ((folder, self.imports(folder)) for folder in sorted(folders))
         paths = (
             path for folder, found in packages if found for path in compiled.of(folder, found.paths, found.left_out)
         )
-        contents = Contents(self._tree, self._folder, self._label, list(dict.fromkeys(paths)), compiled=True)
+        contents = Contents(self._place, list(dict.fromkeys(paths)), compiled=True)
         # No import leads to the licence files beside what is included or embedded.
-        collector.add_bundled(licence_files(contents.paths), may_be_link=True)
-        self._tree.release()
+        collector.add_bundled(licence_files(contents.paths))
+        self._place.tree.release()
         return collector.dossier()._replace(contents=contents)
 
     def licensed_folders(self) -> list[str]:
-        paths = Collector(self._tree, self._folder, self._label).walk(self._listing(""), ("vendor",))
+        paths = Collector(self._place).walk(self._listing(""), ("vendor",))
         return sorted({posixpath.dirname(path) for path, role in licence_files(paths) if role == "own"})
 
 
@@ -142,21 +140,21 @@ class ModuleCache:
         return code.go_mod() if code else None
 
 
-def open_module(cache: DiskTree, path: str, version: str, label: str | None = None) -> Code | None:
+def open_module(cache: Tree, path: str, version: str, name: str | None = None) -> Code | None:
     """From its folder, or else its zip."""
     folder = f"{escape(path)}@{escape(version)}"
     if resolve("", folder) != folder or leads_out(folder):
         return None
-    label = folder if label is None else label
-    download = cache.absolute(f"cache/download/{escape(path)}/@v/{escape(version)}")
+    unpacked, downloads = cache.at(folder, name), cache.at(f"cache/download/{escape(path)}/@v")
+    listing, files = unpacked.listing(), downloads.listing().files
     # `go` leaves a .partial file beside a module that it has not finished unpacking.
-    if any((listing := cache.listing(folder))[:2]) and not watching.exists(f"{download}.partial"):
-        return Code(cache, folder, label, listing)
-    if not watching.exists(f"{download}.zip"):
+    if any(listing[:2]) and f"{escape(version)}.partial" not in files:
+        return Code(unpacked, listing)
+    if f"{escape(version)}.zip" not in files:
         return None
-    from licencegate.files.archives import ZipTree
+    from licencegate.files.archives import open_archive
 
-    return Code(ZipTree(f"{download}.zip"), f"{path}@{version}", label)
+    return Code((open_archive(downloads / f"{escape(version)}.zip") / f"{path}@{version}").called(unpacked.name))
 
 
 def _locate(site: Site) -> tuple[str, str]:

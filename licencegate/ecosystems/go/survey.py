@@ -33,7 +33,7 @@ class GoSurvey(Survey):
             main.module: Module(
                 main.module,
                 Entry(main.module, None, main.file, "local", main.folder),
-                Code(site.tree, main.folder, main.folder),
+                Code(site.tree.at(main.folder)),
             )
             for main in self._list.mains
         }

@@ -9,7 +9,7 @@ from licencegate.ecosystems.npm.manifest import Requirement, clean_version, decl
 from licencegate.evidence.about import about
 from licencegate.evidence.collector import Collector, licence_files
 from licencegate.files.parsing import load_json
-from licencegate.files.tree import Listing, Tree, join
+from licencegate.files.tree import Listing, Place, Tree, join
 from licencegate.licences.dossier import About, Declaration, Dossier, Part
 
 _KEPT = ("dependencies", "optionalDependencies", "peerDependencies")
@@ -19,9 +19,7 @@ _SHORTHAND = re.compile(rf"(?:({'|'.join(_FORGES)}):)?([\w-]+/[\w.-]+)(?:#.*)?")
 
 @dataclass(slots=True, eq=False)
 class Copy:
-    tree: Tree
-    folder: str
-    label: str
+    place: Place
     listing: Listing
     name: str
     version: str | None
@@ -37,7 +35,7 @@ class Copy:
     @property
     def installed_as(self) -> str:
         """The name of its folder, which for an alias is not its own."""
-        return self.folder.rpartition("node_modules/")[2]
+        return self.place.path.rpartition("node_modules/")[2]
 
     def requirements(self) -> list[Requirement]:
         return list(requirements(self.needs, with_dev=False))
@@ -45,7 +43,7 @@ class Copy:
     def dossier(self, fallback: tuple[Declaration, ...] = ()) -> Dossier:
         """`fallback` is what the lockfile says, for a copy whose manifest says nothing."""
         declared = self.declarations or fallback
-        collector = Collector(self.tree, self.folder, self.label, anchor="package.json")
+        collector = Collector(self.place, anchor="package.json")
         collector.add_top(declared=bool(declared), listing=self.listing)
         collector.follow_pointers(declared)
         paths = collector.walk(self.listing, skip=("node_modules",))
@@ -65,14 +63,14 @@ class Copy:
         return found
 
 
-def open_copy(tree: Tree, folder: str, label: str, name: str) -> Copy | None:
+def open_copy(place: Place, name: str) -> Copy | None:
     """`name` stands in where the manifest has none. None for a folder with no files."""
-    listing = tree.listing(folder)
+    listing = place.listing()
     if not listing.files:
         return None
     file = listing.file("package.json")
-    source = join(label, file or "")
-    manifest = load_json(tree.read(join(folder, file)) or b"", source) if file else {}
+    source = join(place.name, file or "")
+    manifest = load_json((place / file).read() or b"", source) if file else {}
     own = manifest.get("name")
     # Old packages hold lists and other shapes here, which npm ignores.
     needs = {
@@ -81,9 +79,7 @@ def open_copy(tree: Tree, folder: str, label: str, name: str) -> Copy | None:
         if isinstance(manifest.get(key), dict)
     }
     return Copy(
-        tree,
-        folder,
-        label,
+        place,
         listing,
         own.strip() if isinstance(own, str) and own.strip() else name,
         clean_version(manifest.get("version")),
@@ -120,14 +116,14 @@ def package_folders(tree: Tree, modules: str) -> Iterator[tuple[str, bool]]:
             yield name, name in listing.links
 
 
-def unpack(tree: Tree, folder: str, label: str, name: str) -> list[Copy]:
+def unpack(place: Place, name: str) -> list[Copy]:
     """The package in an archive, and after it those that it bundles."""
-    top = open_copy(tree, folder, label, name)
+    top = open_copy(place, name)
     found = [top] if top else []
     for copy in found:
-        for inner, _ in package_folders(tree, join(copy.folder, "node_modules")):
-            path = f"node_modules/{inner}"
-            if nested := open_copy(tree, join(copy.folder, path), join(copy.label, path), inner):
+        modules = copy.place / "node_modules"
+        for inner, is_link in package_folders(modules.tree, modules.path):
+            if not is_link and (nested := open_copy(modules / inner, inner)):
                 copy.nested.append(nested)
                 found.append(nested)
     return found

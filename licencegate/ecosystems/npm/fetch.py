@@ -13,7 +13,7 @@ from licencegate.ecosystems.npm.yarn_berry import CHECKSUM as YARN_CHECKSUM
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.evidence.records import Record
-from licencegate.files.archives import TarTree
+from licencegate.files.archives import open_archive
 from licencegate.files.checksums import verified
 from licencegate.files.download import Downloader, Unavailable, complaint, find_tool, origin
 
@@ -34,9 +34,9 @@ class NpmFetcher(Fetcher):
         own = sorted(checksum for checksum in item.checksums if checksum.startswith(YARN_CHECKSUM))
         checksum = verified(file, item.checksums.difference(own))
         checksum = own[0] if len(own) == len(item.checksums) > 0 else checksum
-        tree = TarTree(file, "its tarball", lambda path, size: True)
-        tops = tree.listing().folders
-        copies = unpack(tree, tops[0], "", item.name) if tops else []
+        top = open_archive(site.disk.at(file, "its tarball"))
+        tops = top.listing().folders
+        copies = unpack((top / tops[0]).called(""), item.name) if tops else []
         if not copies or copies[0].version != item.version:
             raise GateError("its tarball does not hold that version")
         inner = [copy for copy in copies[1:] if copy.version]

@@ -66,7 +66,7 @@ class Installed:
             copy = None
             if _MODULES in folder.split("/"):
                 label = folder[folder.rfind(_MODULES) :] if leads_out(folder) else folder
-                copy = open_copy(self._disk, folder, label, name)
+                copy = open_copy(self._disk.at(folder, label), name)
             else:
                 self._links[folder] = name
             self._opened[folder] = copy
@@ -76,13 +76,13 @@ class Installed:
 
     def is_from(self, copy: Copy, commit: str) -> bool:
         """False if the manager's own records of the install say nothing of this commit. With no records, it may be."""
-        if copy.tree is not self._disk:
+        if copy.place.tree is not self._disk:
             return True
         if copy.resolved:
             return commit in str(copy.resolved)
-        modules = copy.folder[: copy.folder.index(_MODULES)] if _MODULES in copy.folder else ""
+        modules = copy.place.path[: copy.place.path.index(_MODULES)] if _MODULES in copy.place.path else ""
         folders = dict.fromkeys((join(self._site.folder, _MODULES), modules + _MODULES))
-        files = [join(copy.folder, ".bun-tag"), *(f"{folder}/{name}" for folder in folders for name in _RECORDS)]
+        files = [join(copy.place.path, ".bun-tag"), *(f"{folder}/{name}" for folder in folders for name in _RECORDS)]
         records = [content for file in files if (content := self._disk.read(file))]
         return not records or any(commit.encode() in content for content in records)
 

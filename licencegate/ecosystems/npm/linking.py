@@ -152,14 +152,14 @@ class Linker:
         self._follow()
         unlocked = dict.fromkeys(copy for copy in copies if (copy.name, copy.version) not in self.keys)
         for copy in unlocked:
-            self._entry_of(copy, join(copy.label, "package.json"), stray=True)
+            self._entry_of(copy, join(copy.place.name, "package.json"), stray=True)
         if unlocked:
             self._explain(copies, unlocked)
         for copy in copies:
             for inner in copy.bundled():
                 if inner in unlocked or not bundles_are_locked:
                     # It came in its parent's tarball, so the lockfile does account for it.
-                    target = self._entry_of(inner, join(inner.label, "package.json"))
+                    target = self._entry_of(inner, join(inner.place.name, "package.json"))
                     graph[target].stray = False
                     self._connect(copy, target)
         self._follow()
@@ -183,7 +183,11 @@ class Linker:
             self._graph[key].edges.append(Edge(target))
 
     def _resolve(self, copy: Copy, wanted: Requirement) -> Copy | None:
-        return self._installed.resolve(copy.folder, wanted.label) if copy.tree is self._workspace.site.disk else None
+        return (
+            self._installed.resolve(copy.place.path, wanted.label)
+            if copy.place.tree is self._workspace.site.disk
+            else None
+        )
 
     def _follow(self) -> None:
         while self._unfollowed:

@@ -116,14 +116,14 @@ class NpmSurvey(Survey):
         if any(self.origins.is_absent(folder) and not leads_out(folder) for folder in folders):
             return []
         for folder in folders:
-            copies += filter(None, [open_copy(self.site.tree, folder, folder, name)])
+            copies += filter(None, [open_copy(self.site.tree.at(folder), name)])
             locked = locked or self._declared(folder)
         if copies:
             dossiers = [copy.dossier(locked) for copy in copies]
             for folder in folders:
                 dossiers = [self.origins.with_licence_above(dossier, folder) for dossier in dossiers]
             for copy in copies:
-                copy.tree.release()
+                copy.place.tree.release()
             return dossiers
         if record := self.site.recorded("npm", entries) or self._bundled_records.get(release):
             recorded = record.cited()

@@ -8,8 +8,8 @@ from typing import Any
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.npm.copies import Copy, unpack
 from licencegate.ecosystems.npm.manifest import NO_VERSION
-from licencegate.files.archives import ZipTree
-from licencegate.files.tree import DiskTree, join
+from licencegate.files.archives import open_archive
+from licencegate.files.tree import Place
 
 _ZIP = re.compile(r"(.+?)-[0-9a-f]{10}(?:-[0-9a-z]+)?\.zip")
 
@@ -18,13 +18,13 @@ class YarnCache:
     def __init__(self, site: Site, settings: dict[str, Any]) -> None:
         self.places: dict[str, None] = {}
         """The caches in which something was found."""
-        self._zips: dict[str, list[tuple[str, str, str]]] = {}
+        self._zips: dict[str, list[tuple[Place, str]]] = {}
         for folder, label in _folders(site, settings):
             inside = site.inside(folder)
-            for name in DiskTree(folder).listing().files:
+            cache = site.disk.at(folder, inside or "")
+            for name in cache.listing().files:
                 if match := _ZIP.fullmatch(name):
-                    found = f"{folder}/{name}", join(inside or "", name), inside or label
-                    self._zips.setdefault(match[1], []).append(found)
+                    self._zips.setdefault(match[1], []).append((cache / name, inside or label))
 
     def unpack(self, name: str, version: str | None, *, from_registry: bool, reference: str | None) -> list[Copy]:
         """The package and what it bundles; nothing if the cache lacks it. A git dependency has a `reference`."""
@@ -34,14 +34,18 @@ class YarnCache:
         else:
             # The name is followed by the protocol, which for git has many spellings.
             stems = [stem for stem in self._zips if stem.startswith(f"{slug}-") and "-npm-" not in stem[len(slug) :]]
-        for path, label, place in (found for stem in stems for found in self._zips.get(stem, ())):
-            if reference and f"-{_locator_hash(name, reference)}" not in label and f"{slug}-patch-" not in label:
+        for file, cache in (found for stem in stems for found in self._zips.get(stem, ())):
+            if (
+                reference
+                and f"-{_locator_hash(name, reference)}" not in file.name
+                and f"{slug}-patch-" not in file.name
+            ):
                 continue
-            archive = ZipTree(path, label)
-            copies = unpack(archive, f"node_modules/{name}", f"{label}/node_modules/{name}", name)
-            archive.release()
+            archive = open_archive(file).called(file.name)
+            copies = unpack(archive / f"node_modules/{name}", name)
+            archive.tree.release()
             if copies and version in (copies[0].version, copies[0].version or NO_VERSION):
-                self.places[place] = None
+                self.places[cache] = None
                 return copies
         return []
 

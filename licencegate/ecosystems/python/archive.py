@@ -1,7 +1,6 @@
 """The evidence in a wheel or an sdist. It is only ever read, never built."""
 
 import re
-import zipfile
 
 from licencegate.ecosystems.python.distribution import Distribution
 from licencegate.ecosystems.python.names import same_python_version
@@ -10,27 +9,21 @@ from licencegate.evidence import file_names
 from licencegate.evidence.collector import Collector, licence_files
 from licencegate.evidence.records import UNKNOWN_REQUIREMENTS
 from licencegate.files.addresses import without_secrets
-from licencegate.files.archives import TarTree, ZipTree
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import Tree, leads_out, resolve
 from licencegate.licences.dossier import Dossier
-
-
-def open_archive(file: str) -> Tree:
-    is_zip = zipfile.is_zipfile(file)
-    return ZipTree(file, "its archive") if is_zip else TarTree(file, "its sdist", lambda path, size: True)
 
 
 def read_archive(tree: Tree, name: str, version: str) -> tuple[Dossier, tuple[str, ...]]:
     """Its dossier and its requirements."""
     folders = tree.listing().folders
     if info := next((folder for folder in folders if folder.endswith(".dist-info")), None):
-        found = Distribution(tree, "", info, "")
+        found = Distribution(tree.at(""), info)
         dossier, requires = found.dossier(), found.requires()
     elif folders and (metadata := tree.read(f"{folders[0]}/PKG-INFO")) is not None:
-        found = Distribution(tree, folders[0], "PKG-INFO", "")
+        found = Distribution(tree.at(folders[0], ""), "PKG-INFO")
         headers = text_of(metadata).replace("\r\n", "\n").partition("\n\n")[0]
-        dossier = _sdist_dossier(tree, folders[0], found, headers)
+        dossier = _sdist_dossier(found, headers)
         requires = found.requires() or _unlisted_requirements(tree, folders[0], headers)
     else:
         raise GateError("its archive holds no metadata, and would have to be built")
@@ -44,8 +37,8 @@ def _values(headers: str, name: str) -> list[str]:
     return [value.strip() for value in re.findall(rf"^{name}:(.*)", headers, re.IGNORECASE | re.MULTILINE)]
 
 
-def _sdist_dossier(tree: Tree, top: str, sdist: Distribution, headers: str) -> Dossier:
-    collector = Collector(tree, top, "")
+def _sdist_dossier(sdist: Distribution, headers: str) -> Dossier:
+    collector = Collector(sdist.place)
     collector.add_top(declared=bool(sdist.declarations))
     named = (resolve("", written.replace("\\", "/")) for written in _values(headers, "license-file"))
     # As in a wheel, a file in a subfolder speaks for the package only if none at the top does.
@@ -61,7 +54,7 @@ def _sdist_dossier(tree: Tree, top: str, sdist: Distribution, headers: str) -> D
 def _unlisted_requirements(tree: Tree, top: str, headers: str) -> list[str]:
     """For an sdist whose PKG-INFO lists none. Since metadata 2.2 that means none, unless they are `Dynamic`."""
     eggs = [
-        Distribution(tree, holder, name, "")
+        Distribution(tree.at(holder), name)
         for holder in (top, *(f"{top}/{folder}" for folder in tree.listing(top).folders))
         for name in tree.listing(holder).folders
         if name.endswith(".egg-info")

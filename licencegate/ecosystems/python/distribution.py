@@ -14,7 +14,7 @@ from licencegate.evidence.about import about
 from licencegate.evidence.collector import Collector, licence_files, paths_with
 from licencegate.evidence.reviewed import clarified
 from licencegate.files.parsing import text_of
-from licencegate.files.tree import Listing, Tree, join, leads_out, resolve
+from licencegate.files.tree import Listing, Place, join, leads_out, resolve
 from licencegate.licences.dossier import About, Declaration, Dossier, Part, Role
 
 # The parser's time grows with every line, so it is given only the headers that matter here.
@@ -70,12 +70,10 @@ def _declarations(headers: dict[str, list[str]], source: str) -> tuple[Declarati
 
 
 class Distribution:
-    """`info` is its `.dist-info` or `.egg-info` inside `folder`, which the report calls `label`."""
+    """`info` is its `.dist-info` or `.egg-info` in the folder `place`."""
 
-    def __init__(self, tree: Tree, folder: str, info: str, label: str) -> None:
-        self._tree = tree
-        self._folder = folder
-        self._label = label
+    def __init__(self, place: Place, info: str) -> None:
+        self.place = place
         self.info = info
         self._metadata = ""
         self._headers: dict[str, list[str]] = {}
@@ -90,7 +88,7 @@ class Distribution:
 
     @property
     def source(self) -> str:
-        return join(self._label, self._metadata or self.info)
+        return join(self.place.name, self._metadata or self.info)
 
     @property
     def declarations(self) -> tuple[Declaration, ...]:
@@ -108,7 +106,7 @@ class Distribution:
         return self._headers.get(name, [""])[0] or None
 
     def read(self, path: str) -> bytes | None:
-        return self._tree.read(join(self._folder, path))
+        return (self.place / path).read()
 
     def requires(self) -> list[str]:
         if "requires-dist" in self._headers or self.info.lower().endswith(".dist-info"):
@@ -118,7 +116,7 @@ class Distribution:
 
     def dossier(self) -> Dossier:
         declared = self.declarations
-        collector = Collector(self._tree, self._folder, self._label, anchor=self._metadata or None)
+        collector = Collector(self.place, anchor=self._metadata or None)
         listing = collector.listing(self.info)
         collector.add_folder(self.info, "own", listing)
         below = self._add_licence_files(collector, listing.folders)
@@ -129,7 +127,7 @@ class Distribution:
             near = [found for found in installed if self._is_at_the_top(found[0])]
             for path, role in _shallowest(below) or _shallowest(near):
                 collector.add(path, role)
-        collector.add_bundled([*below, *installed], may_be_link=True)
+        collector.add_bundled([*below, *installed])
         collector.follow_pointers(declared, join(self.info, "licenses"), self.info)
         if not collector.has_own and self._metadata:
             collector.add_readme(self._metadata, _split(self.read(self._metadata) or b"")[1])
@@ -143,7 +141,7 @@ class Distribution:
         """In a top-level package, which may be inside namespace packages: folders with no `__init__.py`."""
         folders = path.split("/")[:-1]
         above = ("/".join(folders[:depth]) for depth in range(1, len(folders)))
-        return not any(self._tree.listing(join(self._folder, folder)).file("__init__.py") for folder in above)
+        return not any((self.place / folder).listing().file("__init__.py") for folder in above)
 
     def _add_licence_files(self, collector: Collector, folders: list[str]) -> list[tuple[str, Role]]:
         """Add the files that the metadata folder holds for the distribution itself, and give those in subfolders."""
@@ -192,7 +190,7 @@ class Distribution:
 
     def _vendored(self, path: str) -> Part | None:
         headers = read_headers(self.read(path) or b"")
-        declared = _declarations(headers, join(self._label, path))
+        declared = _declarations(headers, join(self.place.name, path))
         return Part(headers.get("name", [path])[0], declared) if declared else None
 
 

@@ -11,7 +11,6 @@ from licencegate.ecosystems.python.distribution import Distribution
 from licencegate.ecosystems.python.names import python_name
 from licencegate.files import watching
 from licencegate.files.addresses import bare_address, file_path
-from licencegate.files.archives import ZipTree
 from licencegate.files.parsing import load_json, text_of
 from licencegate.files.tree import DiskTree, Listing, join
 
@@ -116,19 +115,21 @@ class Environment:
         return found
 
     def _distributions(self, folder: str, listing: Listing) -> list[Distribution]:
-        label = self._site.inside(folder) or ""
+        place = _DISK.at(folder, self._site.inside(folder) or "")
         found = []
         for name in (*listing.folders, *listing.files):
             folded = name.lower()
             # pip renames what it is replacing to begin with `~`.
             if folded.endswith((".dist-info", ".egg-info")) and not name.startswith("~"):
-                found.append(distribution := Distribution(_DISK, folder, name, label))
+                found.append(distribution := Distribution(place, name))
                 if origin := _origin(distribution):
                     self.source_folders[distribution] = origin
             elif folded.endswith(".egg") and name in listing.folders:
-                found.append(Distribution(_DISK, folder, f"{name}/EGG-INFO", label))
+                found.append(Distribution(place, f"{name}/EGG-INFO"))
             elif folded.endswith(".egg"):
-                found.append(Distribution(ZipTree(f"{folder}/{name}"), "", "EGG-INFO", join(label, name)))
+                from licencegate.files.archives import open_archive
+
+                found.append(Distribution(open_archive(place / name).called(join(place.name, name)), "EGG-INFO"))
         return found
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from licencegate.ecosystems.fetcher import Fetcher, Inspect
 from licencegate.ecosystems.graph import Archive
 from licencegate.ecosystems.interface import Site
-from licencegate.ecosystems.python.archive import open_archive, read_archive
+from licencegate.ecosystems.python.archive import read_archive
 from licencegate.ecosystems.python.pip_options import Sources
 from licencegate.ecosystems.python.through_pip import NotListed, Pip, certificates_in, with_login
 from licencegate.ecosystems.python.tool_sources import ToolSettings, expanded
@@ -20,6 +20,7 @@ from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.evidence.records import Record
 from licencegate.files.addresses import file_path
+from licencegate.files.archives import open_archive
 from licencegate.files.checksums import verified
 from licencegate.files.download import Downloader, Trust, Unavailable
 from licencegate.files.tree import resolve
@@ -34,7 +35,7 @@ class PythonFetcher(Fetcher):
     def fetch(self, site: Site, item: Item, scratch: str) -> list[Record]:
         file = self._download(site, item, scratch)
         checksum = verified(file, item.checksums)
-        tree = open_archive(file)
+        tree = open_archive(site.disk.at(file, "its archive")).tree
         try:
             dossier, requires = read_archive(tree, item.name, item.version or "")
             return [self._record(Record("python", item.name, item.version or "", checksum, dossier, requires))]

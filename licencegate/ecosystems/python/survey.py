@@ -25,7 +25,7 @@ from licencegate.ecosystems.python.strays import TOOLS, add_conda, add_strays, c
 from licencegate.ecosystems.walk import Item
 from licencegate.evidence.collector import Collector
 from licencegate.files.parsing import shape_of, text_of
-from licencegate.files.tree import DiskTree, Listing, join, leads_out
+from licencegate.files.tree import Listing, join, leads_out
 from licencegate.licences.dossier import Dossier
 from licencegate.model import Scope
 
@@ -168,7 +168,7 @@ class PythonSurvey(Survey):
         if entry.folder is not None and not self.origins.is_absent(entry.folder):
             declared = self._builder.projects[entry.folder].declarations
             declared = declared or (copy.declarations if copy else ())
-            collector = Collector(self.site.tree, entry.folder, entry.folder)
+            collector = Collector(self.site.tree.at(entry.folder))
             collector.add_top(declared=bool(declared))
             collector.follow_pointers(declared)
             dossier = collector.dossier(declared, paths=collector.walk(collector.listing(), _NOT_SHIPPED))
@@ -188,7 +188,7 @@ class PythonSurvey(Survey):
         checkout = self._builder.environment.source_folders.get(copy)
         if checkout is None or any(document.role in ("own", "named") for document in dossier.documents):
             return dossier
-        collector = Collector(DiskTree(checkout), "", self.site.inside(checkout) or checkout.rpartition("/")[2])
+        collector = Collector(self.site.disk.at(checkout, self.site.inside(checkout) or checkout.rpartition("/")[2]))
         collector.add_top(declared=bool(dossier.declarations))
         return dossier._replace(documents=(*collector.dossier().documents, *dossier.documents))
 

@@ -9,7 +9,7 @@ from licencegate.evidence.shipped.selection import PACKED_SOURCE, Form, form_of,
 from licencegate.evidence.shipped.sources import source_of, statements_in, unpacked_source
 from licencegate.evidence.shipped.wordings import can_fail, has_permissive_branch, is_closed
 from licencegate.files.contents import Contents
-from licencegate.files.tree import Opened, join
+from licencegate.files.tree import Opened
 from licencegate.licences.expression import Expression, is_choice, parse
 from licencegate.model import Bundled, BundledKind
 
@@ -33,7 +33,7 @@ class Findings:
         self._own = own
         self._allowance = bounds.Allowance()
         for path, form, place in sorted(selected(contents.paths, contents.compiled)):
-            if form != "licence" and (file := contents.tree.open(join(contents.folder, path))):
+            if form != "licence" and (file := (contents.place / path).open()):
                 self._is_docs = place == "docs"
                 self._allowance.next_file()
                 try:

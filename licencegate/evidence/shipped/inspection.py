@@ -18,7 +18,7 @@ def inspect(
 ) -> Inspection:
     """`paperwork` is the further licences that licence files and metadata name, and `own` the package's licence."""
     findings = Findings(contents, own)
-    prefix = f"{contents.label}/" if contents.label else ""
+    prefix = f"{contents.place.name}/" if contents.place.name else ""
     inside = [replace(e, source=e.source.removeprefix(prefix)) for e in paperwork if e.source.startswith(prefix)]
     inside = [entry for entry in inside if not (can_fail(entry.licence) and is_owed(parse(entry.licence), own))]
     papers = Paperwork(contents, findings, reading_of)

@@ -13,7 +13,6 @@ from licencegate.evidence.shipped.repeats import repeats
 from licencegate.evidence.shipped.selection import form_of, place_of_folder, selected, vendored_part
 from licencegate.evidence.shipped.wordings import RESTRICTION, can_fail, family_of, has_permissive_branch
 from licencegate.files.contents import Contents
-from licencegate.files.tree import join
 from licencegate.licences.declarations import ReadingOf
 from licencegate.licences.expression import parse, terms
 from licencegate.licences.grants import grants
@@ -161,7 +160,7 @@ class Paperwork:
                         yield str(grant.expression)
 
     def _text(self, path: str) -> bytes:
-        return self._contents.tree.read(join(self._contents.folder, path), limits.LICENCE_FILE_BYTES) or b""
+        return (self._contents.place / path).read(limits.LICENCE_FILE_BYTES) or b""
 
     @cached_property
     def _licence_files(self) -> list[str]:

@@ -17,7 +17,7 @@ LISTS = ("GoFiles", "CgoFiles", "CFiles", "CXXFiles", "HFiles", "SFiles", "SysoF
 
 
 def compiled(root, folder=""):
-    return sorted(Code(DiskTree(str(root)), "", "lib").dossier([folder]).contents.paths)
+    return sorted(Code(DiskTree(str(root)).at("", "lib")).dossier([folder]).contents.paths)
 
 
 def listed_by_go(root):

@@ -9,7 +9,8 @@ import pytest
 
 from licencegate import limits
 from licencegate.errors import GateError
-from licencegate.files.archives import TarTree
+from licencegate.files.archives import open_archive
+from licencegate.files.tree import DiskTree
 from tests.ecosystems.go.modules import cached, found, go_mod
 from tests.support.conformance.go import source
 from tests.support.repository import write
@@ -67,6 +68,7 @@ def test_a_hostile_zip(content, message, app, cache):
 
 def test_empty_members_use_up_the_allowance_too(app, cache, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", MEBIBYTE)
+    monkeypatch.setattr(limits, "UNPACKED_RATIO", 0)
     write(cache, {ZIP: packed((f"{n}.go", "") for n in range(300))})
     with pytest.raises(GateError, match="unpacks to is larger than"):
         found(write(app, {"go.mod": go_mod("lib"), "main.go": source("main", "lib")}))
@@ -76,7 +78,7 @@ def test_a_tar_header_is_not_read_whole(tmp_path):
     with tarfile.open(tmp_path / "a.tgz", "w:gz") as archive:
         archive.addfile(tarfile.TarInfo("a" * 2 * MEBIBYTE))
     with pytest.raises(GateError, match="a header in its tarball is larger than"):
-        TarTree(str(tmp_path / "a.tgz"), "its tarball", lambda path, size: True)
+        open_archive(DiskTree(str(tmp_path)).at("a.tgz", "its tarball"))
 
 
 def test_a_path_cannot_lead_to_another_modules_files(app, cache):

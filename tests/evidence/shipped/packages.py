@@ -25,7 +25,7 @@ def notice(kind="General", mark="# "):
 
 
 def inspect_tree(tree, folder, paths, paperwork=(), own="MIT", compiled=False):
-    contents = Contents(tree, folder, "pkg", list(paths), compiled)
+    contents = Contents(tree.at(folder, "pkg"), list(paths), compiled)
     return inspect(contents, paperwork, own and parse(own), lambda text: read_texts([text.decode()])[0])
 
 

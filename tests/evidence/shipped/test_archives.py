@@ -7,18 +7,22 @@ import zipfile
 import pytest
 
 from licencegate.errors import GateError
-from licencegate.files.archives import TarTree, ZipTree
+from licencegate.files.archives import open_archive
 from licencegate.files.tree import DiskTree
 from tests.evidence.shipped.packages import ELF, X264, inspect_tree, inspected, notice
 
 FILES = {"a/a.py": notice().encode(), "a.libs/libknob.so": ELF + bytes(40 << 20) + X264, "a/b.py": b""}
 
 
+def opened(path):
+    return open_archive(DiskTree(str(path.parent)).at(path.name)).tree
+
+
 def as_zip(path, files):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in files.items():
             archive.writestr(f"top/{name}", content)
-    return lambda: ZipTree(str(path))
+    return lambda: opened(path)
 
 
 def as_tar(path, files):
@@ -27,7 +31,7 @@ def as_tar(path, files):
             member = tarfile.TarInfo(f"top/{name}")
             member.size = len(content)
             archive.addfile(member, io.BytesIO(content))
-    return lambda: TarTree(str(path), "its tarball", lambda path, size: True)
+    return lambda: opened(path)
 
 
 @pytest.mark.parametrize("pack", [as_zip, as_tar])
@@ -60,7 +64,7 @@ def test_a_damaged_member_is_an_error_that_names_it(tmp_path):
         archive.writestr("a.py", "print(1)")
     (tmp_path / "a.zip").write_bytes((tmp_path / "a.zip").read_bytes().replace(b"print", b"PRINT"))
     with pytest.raises(GateError, match=r"cannot read a\.py in"):
-        inspect_tree(ZipTree(str(tmp_path / "a.zip")), "", ["a.py"])
+        inspect_tree(opened(tmp_path / "a.zip"), "", ["a.py"])
 
 
 def test_a_listed_file_that_is_absent_or_a_pipe_is_not_waited_for(tmp_path):

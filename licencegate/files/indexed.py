@@ -1,0 +1,58 @@
+"""A tree whose names are all known at the start, as those of an archive or a commit are."""
+
+import os
+from abc import abstractmethod
+from collections.abc import Collection, Iterable
+from contextlib import closing
+
+from licencegate import limits
+from licencegate.errors import GateError
+from licencegate.files.tree import Listing, Opened, Tree, join
+
+_LONGEST_LINK = 4096
+
+
+class IndexedTree(Tree):
+    def __init__(self, files: Collection[str], links: Iterable[str] = (), folders: Iterable[str] = ()) -> None:
+        """`links` are among `files`, and each holds its target. Only an empty folder has to be in `folders`."""
+        self._files = files
+        self._links: dict[str, str | None] = dict.fromkeys(links)
+        self._listings: dict[str, Listing] = {"": Listing([], [])}
+        for path in sorted(files):
+            folder, _, name = path.rpartition("/")
+            self._folder(folder).files.append(name)
+        for path in folders:
+            self._folder(path)
+        for listing in self._listings.values():
+            listing.folders.sort()
+
+    @abstractmethod
+    def _open(self, path: str) -> Opened:
+        """One of its files, and for a link the link itself."""
+
+    def _folder(self, path: str) -> Listing:
+        if path not in self._listings:
+            if path.count("/") >= limits.NESTING:
+                raise GateError(f"{path[:80]} is nested more than {limits.NESTING} folders deep")
+            parent, _, name = path.rpartition("/")
+            self._folder(parent).folders.append(name)
+            self._listings[path] = Listing([], [])
+        return self._listings[path]
+
+    def listing(self, folder: str = "") -> Listing:
+        folder = folder if folder in self._listings else self.real(folder)
+        files, folders, _ = self._listings.get(folder) or Listing([], [])
+        links = {name for name in files if join(folder, name) in self._links} if self._links else ()
+        if to_folders := {name for name in links if self.real(join(folder, name)) in self._listings}:
+            return Listing([name for name in files if name not in to_folders], sorted({*folders, *to_folders}), links)
+        return Listing(files, folders, links)
+
+    def open(self, path: str) -> Opened | None:
+        path = path if path in self._files and path not in self._links else self.real(path)
+        return self._open(path) if path in self._files and path not in self._links else None
+
+    def target(self, path: str) -> str | None:
+        if path in self._links and self._links[path] is None:
+            with closing(self._open(path)) as link:
+                self._links[path] = os.fsdecode(link.read(0, min(link.size, _LONGEST_LINK)))
+        return self._links.get(path)
