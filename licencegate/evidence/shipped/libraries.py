@@ -1,15 +1,14 @@
 """The tables of known libraries, and knowing one by its file's name or by its strings."""
 
-import os
+import pkgutil
 import re
 from collections.abc import Collection, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from licencegate.files.tree import DiskTree
-
 _FILE_NAME = re.compile(r"(.+?)(?:\.(so|dylib|dll|a|lib|wasm|exe|bin)(?:\.\d\w*)*)?(?:\.(?:gz|xz|bz2|br))?")
 _GRAFT_HASH = re.compile(r"[-.][0-9a-f]{8}(?:[0-9a-f]{24})?(?![0-9a-z])")
+_VERSION = re.compile(r"[-.](\d{1,9}(?:\.\d{1,9})*)")
 _BUILD_WORD = re.compile(
     r"[-_.](?:v?\d+[a-z]?|r\d+|linux\d*|darwin|mac(?:os)?|osx|win(?:dows)?\d*|android|musl|x86|x64|amd64|arm\w*|aarch64"
     r"|i[36]86|ia32|64bit|32bit|static|shared|universal)$|(?<=[a-z])\d+$"
@@ -24,24 +23,44 @@ class Library(NamedTuple):
     """Each is strings that, together, only this library's own code holds."""
     record: str
     """Where the licence was checked."""
+    address: str
+    """The project's source or home page."""
+    system: bool
+    """It is the runtime of a compiler or C library, or a hardware maker's that is free to use and to pass on."""
+    since: tuple[int, ...] = ()
+    """For a row that gives a later licence, the least version that the file's name must show."""
 
 
 class Table:
     def __init__(self, file: str) -> None:
-        lines = (DiskTree(os.path.dirname(__file__)).read(file) or b"").decode().splitlines()
-        self.rows = [_row(*line.split("\t")) for line in lines if not line.startswith("#")]
+        lines = (pkgutil.get_data(__name__, file) or b"").decode().splitlines()
         self._builds: dict[str, list[Library]] = {}
-        for row in self.rows:
-            self._builds.setdefault(row.name, []).append(row)
+        """The rows of each library: its usual build, and then those under other terms."""
+        for row in (_row(*line.split("\t")) for line in lines if not line.startswith("#")):
+            builds = self._builds.setdefault(row.name, [])
+            builds.append(row._replace(address=builds[0].address, system=builds[0].system) if builds else row)
+        self.rows = [row for builds in self._builds.values() for row in builds]
         self._by_file = {name: row for row in self.rows for name in row.file_names}
         self._ported = {row.name.lower(): row for row in self.rows if row.signs and row.file_names}
-        self._prefixes = [name for name in self._by_file if name.endswith("*")]
+        self._prefixes = sorted((name for name in self._by_file if name.endswith("*")), key=len, reverse=True)
         self.strings = [string for row in self.rows for sign in row.signs for string in sign]
 
+    def called(self, name: str) -> Library | None:
+        """The library that has this name in reports."""
+        return self._builds[name][0] if name in self._builds else None
+
     def named(self, file_name: str) -> Library | None:
-        is_wasm = ".wasm" in file_name
-        for stem in _stems(file_name.lower()):
-            if is_wasm and not stem.startswith("lib"):
+        """The library that a file's name shows, as of the version in that name."""
+        found = self._by_stem(file_name.lower())
+        if found is None:
+            return None
+        digits = _VERSION.search(_GRAFT_HASH.sub("", file_name))
+        version = tuple(map(int, digits[1].split("."))) if digits else ()
+        return next((row for row in reversed(self._builds[found.name]) if () < row.since <= version), found)
+
+    def _by_stem(self, file_name: str) -> Library | None:
+        for stem in _stems(file_name):
+            if ".wasm" in file_name and not stem.startswith("lib"):
                 # Wasm is also named after what it handles, as a parser of Bash is.
                 if stem in self._ported:
                     return self._ported[stem]
@@ -60,15 +79,19 @@ class Table:
             return any(all(string in strings for string in sign) for sign in row.signs)
 
         return [
-            next(filter(shows, reversed(builds)), plain)
-            for plain, *builds in self._builds.values()
-            if plain is named or shows(plain)
+            next((row for row in reversed(builds) if row is named or shows(row)), usual)
+            for usual, *builds in self._builds.values()
+            if (named and named.name == usual.name) or shows(usual)
         ]
 
 
-def _row(name: str, licence: str, file_names: str, strings: str, record: str) -> Library:
+def _row(
+    name: str, licence: str, files: str, strings: str, record: str, address: str = "", system: str = ""
+) -> Library:
     signs = tuple(tuple(sign.encode().split(b" && ")) for sign in strings.split(" | ") if sign)
-    return Library(name, licence, tuple(file_names.split()), signs, record)
+    names, _, version = files.partition(">=")
+    since = tuple(map(int, version.split("."))) if version else ()
+    return Library(name, licence, tuple(names.split()), signs, record, address, bool(system), since)
 
 
 def is_extension_module(file_name: str) -> bool:
@@ -105,3 +128,9 @@ def native() -> Table:
 @cache
 def scripts() -> Table:
     return Table("scripts.tsv")
+
+
+def of_header(comment: bytes) -> Library | None:
+    """The system library that a source file belongs to, by the strings in its header."""
+    system = (row for row in native().rows if row.system)
+    return next((row for row in system if any(all(s in comment for s in sign) for sign in row.signs)), None)

@@ -3,8 +3,9 @@
 from codecs import BOM_BE, BOM_LE
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import NamedTuple
 
-from licencegate.evidence.shipped import binaries, bounds
+from licencegate.evidence.shipped import binaries, bounds, libraries
 from licencegate.evidence.shipped.bounds import Allowance
 from licencegate.evidence.shipped.comments import MOST_LEXED, Comment, comment_around, is_quoted
 from licencegate.evidence.shipped.search import Search
@@ -54,10 +55,26 @@ def _search() -> Search:
     return Search(_WORDS)
 
 
+class Stated(NamedTuple):
+    licence: Expression
+    at: int
+    """The offset where it is named."""
+    note: str | None = None
+    """Why the grant is set aside, if it is."""
+    library: libraries.Library | None = None
+    """The system library whose header this is."""
+
+
 def statements_in(
     data: bytes, form: Form, allowance: Allowance, is_news: Callable[[Expression, bool], bool]
 ) -> Iterator[tuple[Expression, int]]:
-    """Each licence that `is_news` accepts, with the offset where it is named. That is also told whether it is a tag."""
+    return ((found.licence, found.at) for found in stated_in(data, form, allowance, is_news) if not found.note)
+
+
+def stated_in(
+    data: bytes, form: Form, allowance: Allowance, is_news: Callable[[Expression, bool], bool]
+) -> Iterator[Stated]:
+    """Each licence that `is_news` accepts. That is also told whether the licence is in an SPDX tag."""
     done = 0
     for at, _ in _search().hits(data):
         if at < done:
@@ -71,10 +88,10 @@ def statements_in(
             if licences and not is_overruled(_neighbours(data, comment)):
                 allowance.spend(comments=min(at, MOST_LEXED) // (50 * _COMMENT_BYTES))
                 if not is_quoted(data, comment, at, form):
-                    yield from ((licence, at) for licence in licences)
+                    yield from (Stated(licence, at, None, libraries.of_header(comment.text)) for licence in licences)
         elif form == "py" and data.startswith(_LICENCE_FIELDS, line := data.rfind(b"\n", 0, at) + 1):
             assigned = data[line : at + 200].partition(b"\n")[0].replace(b'"', b"").replace(b"'", b"")
-            yield from ((licence, at) for licence in stated(assigned, True) if is_news(licence, False))
+            yield from (Stated(licence, at) for licence in stated(assigned, True) if is_news(licence, False))
 
 
 def source_of(file: Opened, form: Form, allowance: Allowance) -> tuple[bytes, bool]:

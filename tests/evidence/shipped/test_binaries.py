@@ -56,7 +56,8 @@ def test_the_tables_are_well_formed(table):
     for row in table.rows:
         assert normalise(row.licence) == parse(row.licence)
         assert row.record
-        assert row.file_names or row.signs
+        assert row.address.startswith("http")
+        assert row.file_names or row.signs or row.since
 
 
 @pytest.mark.parametrize(
