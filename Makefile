@@ -5,7 +5,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 TOOLS := .tools/bin/actionlint .tools/sarif-schema.json
 
-.PHONY: bench ci compat fixtures fuzz licences lint managers mutants test types
+.PHONY: bench ci compat fixtures fuzz licences lint lowest managers mutants test types
 
 licences: $(READY)
 	@$(BIN)/licencegate check --all "$(DIR)"
@@ -20,7 +20,11 @@ lint: $(READY)
 types: $(READY)
 	$(BIN)/mypy
 
-ci: lint types test licences
+ci: lint types test lowest licences
+
+lowest: .tools/lowest/.ready
+	.tools/lowest/bin/pytest tests/compat tests/files/test_downloads.py tests/files/test_ordinary.py \
+		tests/ecosystems/test_conformance.py tests/licences/test_names.py
 
 compat: $(READY)
 	$(BIN)/pytest tests/compat
@@ -46,6 +50,13 @@ managers: $(READY)
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@
+
+# Each dependency at the lower bound that pyproject.toml gives it.
+.tools/lowest/.ready: pyproject.toml
+	$(PYTHON) -m venv --clear $(@D)
+	sed -n 's/^    "\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml > $(@D)/bounds.txt
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $(@D)/bounds.txt --editable '.[dev]'
 	@touch $@
 
 # Without go or npm these are left out, and the tests that need them skip.

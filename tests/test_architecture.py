@@ -116,7 +116,7 @@ def test_only_the_entry_points_ask_the_machine():
 
 
 def test_only_fetch_can_reach_the_network():
-    networked = re.compile(r"^\s*(import|from) (socket|http|urllib\.request|ssl)\b", re.MULTILINE)
+    networked = re.compile(r"^\s*(import|from) (socket|http|urllib\.request|urllib3|ssl)\b", re.MULTILINE)
     assert {name for name, source in SOURCES.items() if networked.search(source)} == {"files/download.py"}
     users = {name.rpartition(".")[2] for name, found in IMPORTS.items() if "files.download" in found}
     assert users == {"fetch", "fetcher", "downloads", "registries", "through_pip"}
@@ -127,3 +127,11 @@ def test_the_quick_options_load_nothing_heavy(option):
     command = [sys.executable, "-X", "importtime", "-m", "licencegate", option]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "licencegate.cli" in loaded and not re.search(r"licencegate\.(scan|model)|dataclasses", loaded)
+
+
+def test_a_check_loads_nothing_that_downloads(tmp_path):
+    for name in ("package.json", "requirements.txt"):
+        (tmp_path / name).write_text("{}" if name.endswith(".json") else "")
+    command = [sys.executable, "-X", "importtime", "-m", "licencegate", "check", "--no-cache", tmp_path]
+    loaded = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "npm.survey" in loaded and "urllib3" not in loaded

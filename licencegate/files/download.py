@@ -1,8 +1,6 @@
 """Getting one file, over HTTP or through one of the user's own tools."""
 
-import base64
 import contextlib
-import http.client
 import netrc
 import os
 import re
@@ -10,25 +8,36 @@ import shutil
 import ssl
 import subprocess
 import threading
-import urllib.error
-import urllib.request
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, InvalidStateError, wait
 from functools import cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import urllib3
+from urllib3.exceptions import HTTPError, InsecureRequestWarning
 
 from licencegate import __version__, limits
 from licencegate.errors import GateError
 from licencegate.host import Host
 
+THREADS = 8
 ATTEMPTS = 3
 _PERIOD_SECONDS = 30
 _LEAST_BYTES_A_PERIOD = 30_000
 _TOOL_SECONDS = 600
-_LONGEST_WAIT = 20
 _FIRST_WAIT = 0.25
 _MOST_REDIRECTS = 10
+_AGENT = f"licencegate/{__version__}"
+_RETRIES = urllib3.Retry(
+    ATTEMPTS - 1,
+    status_forcelist={408, 429, *range(500, 600)},
+    backoff_factor=2 * _FIRST_WAIT,
+    retry_after_max=_PERIOD_SECONDS // ATTEMPTS,
+    raise_on_status=False,
+)
+_STREAMED: dict[str, Any] = {"redirect": False, "preload_content": False, "timeout": 2 * _PERIOD_SECONDS}
 _TRANSIENT = re.compile(r"\b(?:429|50[0234])\b|EOF|ECONNRESET|reset by peer|timed? ?out", re.IGNORECASE)
 
 
@@ -49,10 +58,58 @@ SYSTEM_TRUST = Trust()
 
 
 class _Transfer:
-    def __init__(self) -> None:
+    def __init__(self, host: Host, trust: Trust, stopping: threading.Event) -> None:
+        self._host, self._trust, self._stopping = host, trust, stopping
+        self._retries = _RETRIES
         self.received = 0
-        self.is_abandoned = False
         self.result: Future[None] = Future()
+
+    def run(self, address: str, target: str) -> None:
+        with contextlib.suppress(InvalidStateError):  # It has been given up.
+            try:
+                while not self._save(self._open(address), target):
+                    self._retries.sleep()
+                self.result.set_result(None)
+            except HTTPError as error:
+                cause = type(getattr(error, "reason", None) or error).__name__
+                self.result.set_exception(Unavailable(f"the connection failed ({cause})"))
+            except Exception as error:
+                self.result.set_exception(error)
+
+    def _open(self, address: str) -> urllib3.BaseHTTPResponse:
+        """Each redirect is a request of its own, since the proxy, the certificates and the login depend on the host."""
+        logins: dict[tuple[str, str], dict[str, str]] = {}
+        for _ in range(_MOST_REDIRECTS):
+            parts, place = urlsplit(address), origin(address)
+            if parts.username or place not in logins:
+                logins[place] = urllib3.make_headers(user_agent=_AGENT, basic_auth=_login(address, self._host))
+            bare = parts._replace(netloc=parts.netloc.rpartition("@")[2], fragment="")
+            proxy = None if proxy_bypass(bare.netloc) else getproxies().get(bare.scheme)
+            is_checked = {parts.hostname, place[1]}.isdisjoint(self._trust.hosts)
+            response = _connections(proxy, self._trust.certificates, is_checked).request(
+                "GET", bare.geturl(), headers=logins[place], retries=self._retries, **_STREAMED
+            )
+            self._retries = response.retries or self._retries
+            if response.status == 200:
+                return response
+            response.close()
+            if not (location := response.get_redirect_location()):
+                raise Unavailable(f"the server answered {response.status}")
+            address = urljoin(bare.geturl(), location)
+        raise Unavailable("the server redirects in a loop")
+
+    def _save(self, response: urllib3.BaseHTTPResponse, target: str) -> bool:
+        """False if the connection was cut and attempts are left. urllib3 does not retry a body that is streamed."""
+        with response, open(os.devnull if self.result.cancelled() else target, "wb") as file:
+            try:
+                while block := response.read1(1 << 18, decode_content=False):
+                    self.received += file.write(block)
+                    if self.received > limits.DOWNLOAD_BYTES or self._stopping.is_set() or self.result.cancelled():
+                        raise GateError("the download is larger than any real package, or was stopped")
+            except HTTPError as error:
+                self._retries = self._retries.increment("GET", error=error)
+                return False
+        return True
 
 
 class Downloader:
@@ -68,77 +125,17 @@ class Downloader:
             tool.kill()
 
     def get(self, address: str, target: str, trust: Trust = SYSTEM_TRUST) -> None:
-        for attempt in range(ATTEMPTS):
-            pause = _FIRST_WAIT * 4**attempt
-            try:
-                return self._watch(address, target, trust)
-            except urllib.error.HTTPError as error:
-                error.close()
-                cause = f"the server answered {error.code}"
-                if error.code not in (408, 429) and error.code < 500:
-                    break
-                asked = error.headers.get("Retry-After", "")
-                pause = min(int(asked), _LONGEST_WAIT) if re.fullmatch(r"[0-9]{1,9}", asked) else pause
-            except (OSError, http.client.HTTPException) as error:
-                reason = getattr(error, "reason", error)
-                cause = f"the connection failed ({getattr(reason, 'strerror', None) or type(reason).__name__})"
-            if attempt + 1 == ATTEMPTS or self._stopping.wait(pause):
-                break
-        raise Unavailable(cause)
-
-    def _watch(self, address: str, target: str, trust: Trust) -> None:
         """A socket's timeout starts again with every byte, so the transfer runs on a thread that can be given up."""
-        transfer = _Transfer()
-
-        def work() -> None:
-            try:
-                self._save(address, target, trust, transfer)
-                transfer.result.set_result(None)
-            except Exception as error:
-                transfer.result.set_exception(error)
-
-        threading.Thread(target=work, daemon=True).start()
+        transfer = _Transfer(self._host, trust, self._stopping)
+        threading.Thread(target=transfer.run, args=(address, target), daemon=True).start()
         before = 0
         while not wait([transfer.result], _PERIOD_SECONDS).done:
             if transfer.received - before < _LEAST_BYTES_A_PERIOD:
-                transfer.is_abandoned = True
+                transfer.result.cancel()
                 # A server that has begun to send would keep a package manager waiting too.
                 raise GateError("the server is too slow") if transfer.received else Unavailable("no answer came")
             before = transfer.received
         transfer.result.result()
-
-    def _save(self, address: str, target: str, trust: Trust, transfer: _Transfer) -> None:
-        with self._open(address, trust) as response:
-            if transfer.is_abandoned:
-                return
-            with open(target, "wb") as file:
-                while (block := response.read1(1 << 18)) and not transfer.is_abandoned:
-                    transfer.received += file.write(block)
-                    if transfer.received > limits.DOWNLOAD_BYTES or self._stopping.is_set():
-                        raise GateError("the download is larger than any real package, or was stopped")
-            if response.length:
-                raise http.client.IncompleteRead(b"")
-
-    def _open(self, address: str, trust: Trust) -> Any:
-        """Follows redirects. A login goes with one only to the same scheme, host and port."""
-        logins: dict[tuple[str, str], str | None] = {}
-        for _ in range(_MOST_REDIRECTS):
-            parts = urlsplit(address)
-            place = origin(address)
-            if parts.username or place not in logins:
-                logins[place] = _authorization(address, self._host)
-            headers = {"User-Agent": f"licencegate/{__version__}"}
-            headers |= {"Authorization": login} if (login := logins[place]) else {}
-            bare = parts._replace(netloc=parts.netloc.rpartition("@")[2], fragment="").geturl()
-            opener = _opener(trust.certificates, is_checked={parts.hostname, place[1]}.isdisjoint(trust.hosts))
-            try:
-                return opener.open(urllib.request.Request(bare, headers=headers), timeout=2 * _PERIOD_SECONDS)
-            except urllib.error.HTTPError as error:
-                address = urljoin(bare, error.headers.get("Location", "").replace(" ", "%20"))
-                if error.code not in (301, 302, 303, 307, 308) or origin(address)[0] not in ("http", "https"):
-                    raise
-                error.close()
-        raise Unavailable("the server redirects in a loop")
 
     def run(self, command: Sequence[str], folder: str, environ: Mapping[str, str]) -> subprocess.CompletedProcess[str]:
         """One of the user's tools, again while it fails in a way that may pass."""
@@ -168,23 +165,23 @@ class Downloader:
         return subprocess.CompletedProcess(command, tool.returncode, *output)
 
 
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    def redirect_request(self, *_: Any) -> None:
-        return None
-
-
 @cache
-def _opener(certificates: str | None, *, is_checked: bool) -> urllib.request.OpenerDirector:
-    """Kept, since urllib would load every root certificate again for each connection."""
+def _connections(proxy: str | None, certificates: str | None, is_checked: bool) -> urllib3.PoolManager:
     context = ssl.create_default_context()
     if not is_checked:
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+        urllib3.disable_warnings(InsecureRequestWarning)
     elif certificates:
         try:
             context.load_verify_locations(*((None, certificates) if os.path.isdir(certificates) else (certificates,)))
         except OSError as error:
             raise GateError(f"the certificates in {certificates} cannot be read") from error
-    return urllib.request.build_opener(urllib.request.HTTPSHandler(context=context), _NoRedirects)
+    options: dict[str, Any] = {"ssl_context": context, "cert_reqs": context.verify_mode, "maxsize": THREADS}
+    if proxy is None:
+        return urllib3.PoolManager(**options)
+    url = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
+    login = urllib3.make_headers(proxy_basic_auth=url.auth and unquote(url.auth))
+    return urllib3.ProxyManager(url.url, proxy_headers=login, **options)
 
 
 def origin(address: str) -> tuple[str, str]:
@@ -205,13 +202,13 @@ def complaint(tool: str, output: str) -> Unavailable:
     return Unavailable(f"{tool} said: " + re.sub(hidden, "...", line)[:200])
 
 
-def _authorization(address: str, host: Host) -> str | None:
+def _login(address: str, host: Host) -> str | None:
     parts = urlsplit(address)
-    login = (unquote(parts.username), unquote(parts.password or "")) if parts.username else None
-    if login is None:
-        with contextlib.suppress(OSError, netrc.NetrcParseError):
-            logins = netrc.netrc(host.environ.get("NETRC") or os.path.join(host.home, ".netrc")).hosts
-            # Never the `default` entry: a stranger's lockfile chooses the host.
-            if found := logins.get(parts.hostname or ""):
-                login = found[0], found[2] or ""
-    return "Basic " + base64.b64encode(":".join(login).encode()).decode() if login else None
+    login = f"{unquote(parts.username)}:{unquote(parts.password or '')}" if parts.username else None
+    with contextlib.suppress(OSError, netrc.NetrcParseError):
+        logins = netrc.netrc(host.environ.get("NETRC") or os.path.join(host.home, ".netrc")).hosts
+        # Never the `default` entry: a stranger's lockfile chooses the host.
+        if not login and (found := logins.get(parts.hostname or "")):
+            login = f"{found[0]}:{found[2] or ''}"
+    # urllib3 encodes a login as Latin-1, and registries expect UTF-8.
+    return login and login.encode().decode("latin-1")

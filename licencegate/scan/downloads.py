@@ -13,7 +13,7 @@ from licencegate.ecosystems.registry import ECOSYSTEMS
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.evidence.records import Record, Records
-from licencegate.files.download import Downloader
+from licencegate.files.download import THREADS, Downloader
 from licencegate.licences.conclusion import conclude, texts_of
 from licencegate.licences.declarations import meaning, pasted_text
 from licencegate.licences.dossier import Document, Dossier, Finding, Reading
@@ -25,8 +25,6 @@ from licencegate.scan.components import Inventory
 from licencegate.scan.inspections import inspect_copy
 from licencegate.scan.readings import Readings
 from licencegate.scan.repository import Options, Repository
-
-_THREADS = 8
 
 Job = tuple[Inventory, Item]
 
@@ -74,7 +72,7 @@ class Downloads:
 
     def run(self, jobs: list[Job], results: list[tuple[Job, list[Record] | str]]) -> None:
         """Adds each job's records, or why it failed. After an interruption, `results` has all that had finished."""
-        pool = ThreadPoolExecutor(_THREADS)
+        pool = ThreadPoolExecutor(THREADS)
         futures: dict[Future[list[Record] | str], Job] = {}
         try:
             for job in jobs:

@@ -1,5 +1,6 @@
 """Downloads from a lockfile's own addresses, and what goes wrong with them."""
 
+import base64
 import os
 import pty
 import signal
@@ -171,3 +172,22 @@ def test_a_server_that_drips_is_given_up(tmp_path, server, monkeypatch):
 def test_a_tools_complaint_shows_no_path():
     said = download.complaint("pip", f"503 after connection broken by 'Reset': /{SECRET}/simple/left/")
     assert "503" in str(said) and SECRET not in str(said)
+
+
+def test_the_proxy_is_chosen_again_after_a_redirect(tmp_path, server, monkeypatch):
+    with NpmRegistry() as proxy, NpmRegistry() as storage:
+        left = publish(proxy, "left")["left"]
+        server.files["/moved"] = Answer(b"", status=HTTPStatus.FOUND, location=storage.url + left.path)
+        monkeypatch.setenv("http_proxy", proxy.url.replace("//", "//user:p%40ss@"))
+        monkeypatch.setenv("no_proxy", server.url.removeprefix("http://"))
+        fetch(npm_project(tmp_path, {"left": left._replace(url=server.url + "/moved")}))
+    (request,) = proxy.requests
+    assert request.headers["proxy-authorization"] == "Basic " + base64.b64encode(b"user:p@ss").decode()
+    assert (recorded(tmp_path), storage.requests) == (["left"], [])
+
+
+@pytest.mark.parametrize(("location", "cause"), [("/moved", "in a loop"), ("file:///left.tgz", "connection failed")])
+def test_a_redirect_that_leads_nowhere_costs_one_package(location, cause, tmp_path, server):
+    left = publish(server, "left")["left"]
+    server.files["/moved"] = Answer(b"", status=HTTPStatus.FOUND, location=location)
+    assert cause in fetch(npm_project(tmp_path, {"left": left._replace(url=server.url + "/moved")}), status=2)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from licencegate import audit
+from licencegate.files.parsing import load_toml
 from tests.licences.texts.samples import MIT, full_text
 from tests.support.repository import SITE, distribution, npm_app, packages, write
 
@@ -59,3 +60,8 @@ def test_a_policy_a_licence_and_metadata(tmp_path, save):
     write(tmp_path, {**npm_app({"one": None}), **distribution("two"), **{k: save(text) for k, text in texts.items()}})
     found = {name: (package.licence, package.verdict) for name, package in packages(tmp_path).items()}
     assert found == {"one": ("GPL-3.0-only AND MIT", "allowed"), "two": ("GPL-3.0-only", "allowed")}
+
+
+def test_toml_1_1_is_read():
+    written = b'leaf = {\n  version = "1",\n  optional = true,\n}\n'
+    assert load_toml(written, "Cargo.toml") == {"leaf": {"version": "1", "optional": True}}
