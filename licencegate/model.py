@@ -94,8 +94,8 @@ class LicenceText(NamedTuple):
     """Those, and the ones that it only refers to."""
 
 
-class Papers(NamedTuple):
-    """What a release's paperwork says of a package. It is gathered only for the formats that show it."""
+class Attribution(NamedTuple):
+    """What notices and SBOMs say of a package beyond its verdict. A plain check does not gather it."""
 
     copyrights: tuple[str, ...] = ()
     supplier: str | None = None
@@ -170,7 +170,7 @@ class Package:
     """It comes from git or a folder, and not from a registry."""
     scanned_as: tuple[str, ...] = field(default=(), repr=False, compare=False)
     """For a problem, the folder and the options that a command needs to see it again."""
-    papers: Papers = field(default=Papers(), repr=False, compare=False)
+    attribution: Attribution = field(default=Attribution(), repr=False, compare=False)
 
     @property
     def fails_as_unexplained(self) -> bool:
@@ -193,7 +193,7 @@ class Component:
     """The scopes that its policy judges."""
     requires_reasons: bool = False
     project: tuple[str, str | None] | None = field(default=None, repr=False, compare=False)
-    """The name and version in its manifest. Like `runtime`, it is gathered with its packages' `papers`."""
+    """The name and version in its manifest. Like `runtime`, it is gathered with its packages' `attribution`."""
     runtime: Package | None = field(default=None, repr=False, compare=False)
     """What the toolchain puts into every program, and no lockfile lists."""
 

@@ -2,6 +2,7 @@
 
 - A `toml` block is a policy, unless its first line is a comment that names another file.
 - In an `sh` or `console` block, each line that begins `licencegate ` or `$ licencegate ` is run, and must not exit 2.
+- In a `console` block, the lines under a command are what it prints, word for word. `...` stands for any text.
 - A `python` block is run, by pytest if it defines a test.
 """
 
@@ -21,12 +22,25 @@ from licencegate.cli import main
 from licencegate.cli.arguments import parse
 from licencegate.files.tree import DiskTree
 from licencegate.policy.loading import load_policy
+from tests.licences.texts.samples import full_text
 from tests.reports.built_tools import ROOT
 from tests.review.sample import three_parts
-from tests.support.repository import write
+from tests.support.repository import SITE, distribution, gate, write
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 COMMAND = re.compile(r"(?m)^(?:\$ )?(licencegate(?: .*)?)$")
+X264 = "av.libs/libx264-3d1f6fe9.so.165"
+WHEEL_WITH_X264 = {
+    "requirements.txt": "av==18.1.1\n",
+    f"{SITE}/{X264}": b"\x7fELF" + bytes(60),
+    **distribution(
+        *("av", "18.1.1", "License-Expression: BSD-3-Clause"),
+        files={
+            "licenses/LICENSE.txt": full_text("BSD-3-Clause"),
+            "RECORD": f"{X264},,\nav-18.1.1.dist-info/licenses/LICENSE.txt,,\n",
+        },
+    ),
+}
 
 
 def blocks(*languages, having=""):
@@ -79,6 +93,15 @@ def test_commands_run(root, block, monkeypatch):
         elif not parse(arguments).all:
             # In this process, where the seal holds. With --all it would need a registry, so that is only parsed.
             assert main(arguments) == 0, line
+
+
+@pytest.mark.parametrize("block", blocks("console"))
+def test_the_output_that_a_page_shows_is_the_real_one(tmp_path, block):
+    write(tmp_path, WHEEL_WITH_X264)
+    for command, shown in re.findall(r"(?m)^\$ licencegate(.*)\n((?:(?!\$ ).*\n)*)", block):
+        printed = " ".join(gate(*shlex.split(command), cwd=tmp_path).stdout.split())
+        pattern = ".*".join(re.escape(" ".join(part.split())) for part in re.split(r"(?m)^\.\.\.$", shown))
+        assert re.fullmatch(pattern, printed), printed
 
 
 @pytest.mark.parametrize("block", blocks("python"))

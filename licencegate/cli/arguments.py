@@ -4,12 +4,11 @@ import argparse
 import os
 
 from licencegate import __version__
-from licencegate.reports import DIFF_FORMATS, MERGE_FORMATS, NOTICES_FORMATS, REPORT_FORMATS
+from licencegate.reports import FORMATS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import NoReturn
+    from typing import Any, NoReturn
 
 _COMMANDS = {
     "check": "judge every component under DIR (the default command)",
@@ -67,70 +66,56 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 
 def parser_for(command: str) -> argparse.ArgumentParser:
     parser = _Parser(prog=f"licencegate {command}", description=_COMMANDS[command], allow_abbrev=False)
-    add = parser.add_argument
-    if command == "identify":
-        add("files", nargs="+", metavar="FILE")
-    elif command == "merge":
-        add("files", nargs="+", metavar="REPORT", help="what check --format json wrote")
-        add("--package", action="append", default=[], metavar="NAME", help="list only these packages; may be a glob")
-    else:
-        if command == "why":
-            add("package", metavar="PACKAGE", help="a name, or NAME@VERSION")
-        kinds = "the repository, a compiled Go program or an SBOM" if command in ("check", "list") else "the repository"
-        add("path", nargs="?", default=".", metavar="DIR", help=f"{kinds} (default: .)")
-        add("--policy", metavar="FILE_OR_PRESET", help="a file, or default, no-gpl, web-runtime or strict")
-        add("--component", action="append", default=[], metavar="NAME", help="only this component; may be repeated")
-        add("--python", metavar="PATH", help="an environment, a site-packages folder or an interpreter")
-    if command in ("check", "list", "why", "diff", "fetch"):
-        add("--floor", metavar="FILE", help="a second policy, which the repository's own cannot loosen")
-    if command == "check":
-        add("--all", action="store_true", help="print every package, as list does, and still gate")
-    if command == "list":
-        add("--direct", action="store_true", help="only the direct dependencies")
-    if command in ("check", "list"):
-        parser.set_defaults(direct=False)
-        about = "runtime, test or dev: list only this scope, or put only it in the SBOM; may be repeated"
-        add("--scope", action="append", choices=("runtime", "test", "dev"), metavar="SCOPE", help=about)
-        sbom = parser.add_argument_group("for an SBOM").add_argument
-        sbom("--product", metavar="NAME", help="its subject (default: the name in the manifest)")
-        sbom("--product-version", metavar="VERSION", help="(default: the version in the manifest)")
-        sbom("--supplier", metavar="NAME", help="the organisation that supplies the product and writes the SBOM")
-        sbom("--with-reasons", action="store_true", help="include each verdict's reason, and so those of exceptions")
-    if command in ("notices", "obligations"):
-        add("--platform", metavar="SYSTEM/MACHINE", help="only what ships there, such as linux/amd64")
-    if command == "notices":
-        add("--strict", action="store_true", help="exit 1 if the notices have a gap")
-    if command == "obligations":
-        add("--use", choices=("distributed", "hosted"), default="distributed", help="(default: distributed)")
-    if command == "fetch":
-        add("--all", action="store_true", help="record every package, even one that is on disk")
-        add("--texts", action="store_true", help="keep the licence and NOTICE texts too, for notices")
-        add(
-            "--verify", action="store_true", help="download again what is recorded, write nothing, exit 1 if it differs"
-        )
-        add("--base", metavar="REF", help="with --verify, only the entries that changed since this git revision")
-    if command == "diff":
-        add(
-            "--base",
-            required=True,
-            metavar="REF_OR_REPORT",
-            help="a git revision (REF... is where HEAD left REF), or a saved JSON report",
-        )
-        add("--policy-from", choices=("head", "base"), default="head", help="with base, a change cannot approve itself")
-    formats: dict[str, Iterable[str]] = {
-        "check": REPORT_FORMATS,
-        "list": REPORT_FORMATS,
-        "diff": DIFF_FORMATS,
-        "merge": MERGE_FORMATS,
-        "notices": NOTICES_FORMATS,
-        "obligations": ("text", "json", "markdown"),
-    }
-    if command not in ("init", "fetch"):
-        names = list(formats.get(command, ("text", "json")))
-        about = f"{', '.join(names)}; FORMAT=FILE writes a file and still prints the text, and may be repeated"
-        add("--format", action="append", default=[], metavar="FORMAT", help=about)
-        add("--output", action="append", default=[], metavar="FILE", help="write to FILE instead of standard output")
-        parser.set_defaults(formats=names)
-    if command != "merge":
-        add("--no-cache", action="store_true", help="neither read nor write the cache")
+
+    def add(commands: str, name: str, about: str | None = None, **how: "Any") -> None:
+        if command in commands.split():
+            parser.add_argument(name, help=about, **how)
+
+    def flag(commands: str, name: str, about: str) -> None:
+        add(commands, name, about, action="store_true")
+
+    def repeated(commands: str, name: str, metavar: str, about: str, **how: "Any") -> None:
+        add(commands, name, about, action="append", default=[], metavar=metavar, **how)
+
+    reporting = "check list"
+    scanning = f"{reporting} why diff init notices obligations fetch"
+    kinds = "the repository, a compiled Go program or an SBOM" if command in reporting else "the repository"
+    add("identify", "files", nargs="+", metavar="FILE")
+    add("merge", "files", "what check --format json wrote", nargs="+", metavar="REPORT")
+    repeated("merge", "--package", "NAME", "list only these packages; may be a glob")
+    add("why", "package", "a name, or NAME@VERSION", metavar="PACKAGE")
+    add(scanning, "path", f"{kinds} (default: .)", nargs="?", default=".", metavar="DIR")
+    add(scanning, "--policy", "a file, or default, no-gpl, web-runtime or strict", metavar="FILE_OR_PRESET")
+    repeated(scanning, "--component", "NAME", "only this component; may be repeated")
+    add(scanning, "--python", "an environment, a site-packages folder or an interpreter", metavar="PATH")
+    add(
+        "check list why diff fetch",
+        "--floor",
+        "a second policy, which the repository's own cannot loosen",
+        metavar="FILE",
+    )
+    flag("check", "--all", "print every package, as list does, and still gate")
+    flag("list", "--direct", "only the direct dependencies")
+    about = "runtime, test or dev: list only this scope, or put only it in the SBOM; may be repeated"
+    repeated(reporting, "--scope", "SCOPE", about, choices=("runtime", "test", "dev"))
+    add(reporting, "--product", "an SBOM's subject (default: the name in the manifest)", metavar="NAME")
+    add(reporting, "--product-version", "its version (default: that in the manifest)", metavar="VERSION")
+    add(reporting, "--supplier", "the organisation that supplies the product and writes the SBOM", metavar="NAME")
+    flag(reporting, "--with-reasons", "put each verdict's reason in the SBOM, and so those of exceptions")
+    add("notices obligations", "--platform", "only what ships there, such as linux/amd64", metavar="SYSTEM/MACHINE")
+    flag("notices", "--strict", "exit 1 if the notices have a gap")
+    add("obligations", "--use", "(default: distributed)", choices=("distributed", "hosted"), default="distributed")
+    flag("fetch", "--all", "record every package, even one that is on disk")
+    flag("fetch", "--texts", "keep the licence and NOTICE texts too, for notices")
+    flag("fetch", "--verify", "download again what is recorded, write nothing, exit 1 if it differs")
+    add("fetch", "--base", "with --verify, only the entries that changed since this git revision", metavar="REF")
+    about = "a git revision (REF... is where HEAD left REF), or a saved JSON report"
+    add("diff", "--base", about, required=True, metavar="REF_OR_REPORT")
+    add("diff", "--policy-from", "with base, a change cannot approve itself", choices=("head", "base"), default="head")
+    if formats := FORMATS.get("check" if command == "list" else command):
+        about = f"{', '.join(formats)}; FORMAT=FILE writes a file and still prints the text, and may be repeated"
+        repeated(command, "--format", "FORMAT", about)
+        repeated(command, "--output", "FILE", "write to FILE instead of standard output")
+    flag(f"{scanning} identify", "--no-cache", "neither read nor write the cache")
+    parser.set_defaults(formats=formats, direct=False, floor=None)
     return parser

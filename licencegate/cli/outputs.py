@@ -3,6 +3,7 @@
 import argparse
 import os
 from collections.abc import Callable
+from importlib import import_module
 
 from licencegate.cli.console import Console
 from licencegate.errors import GateError, suggestion
@@ -15,17 +16,7 @@ class Outputs:
 
     def __init__(self, arguments: argparse.Namespace, console: Console) -> None:
         self._console = console
-        files = list(arguments.output)
-        self._targets: list[tuple[str, str | None]] = []
-        for written in arguments.format or ["text"]:
-            name, _, file = written.partition("=")
-            if name.lower() not in arguments.formats:
-                hint = suggestion(name, arguments.formats) or f"; choose from {', '.join(arguments.formats)}"
-                raise GateError(f'{arguments.command} has no format "{name}"{hint}')
-            file = file or (files.pop(0) if files else "-")
-            self._targets.append((name.lower(), None if file == "-" else file))
-        if files:
-            raise GateError(f"--output {files[0]} has no --format of its own")
+        self._targets = _targets(arguments)
         printed = [name for name, file in self._targets if file is None]
         if len(printed) > 1:
             raise GateError("only one format can be printed; give each other a file, as in --format json=report.json")
@@ -42,6 +33,31 @@ class Outputs:
         for name, file in self._targets:
             if file is None:
                 self._console.write(render(name, self._console.terminal))
+
+
+def formats_of(document: str, subject: object, **options: object) -> Callable[[str, Terminal], str]:
+    """Renders `subject` with a file of `reports/DOCUMENT/`. Only text is laid out for a terminal."""
+
+    def render(name: str, terminal: Terminal) -> str:
+        module = import_module(f"licencegate.reports.{document}.{name}")
+        return str(module.render(subject, *[terminal] * (name == "text"), **options))
+
+    return render
+
+
+def _targets(arguments: argparse.Namespace) -> list[tuple[str, str | None]]:
+    """Each format with its file, or with None for standard output."""
+    files, targets = list(arguments.output), []
+    for written in arguments.format or ["text"]:
+        name, _, file = written.partition("=")
+        if name.lower() not in arguments.formats:
+            hint = suggestion(name, arguments.formats) or f"; choose from {', '.join(arguments.formats)}"
+            raise GateError(f'{arguments.command} has no format "{name}"{hint}')
+        file = file or (files.pop(0) if files else "-")
+        targets.append((name.lower(), None if file == "-" else file))
+    if files:
+        raise GateError(f"--output {files[0]} has no --format of its own")
+    return targets
 
 
 def _check_writable(files: list[str]) -> None:

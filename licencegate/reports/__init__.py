@@ -1,6 +1,11 @@
 """A folder for each document, with a file for each format. A format is imported only when it is asked for."""
 
-REPORT_FORMATS = ("text", "json", "markdown", "github", "sarif", "junit", "cyclonedx", "spdx", "csv", "html")
-DIFF_FORMATS = ("text", "json", "markdown", "github")
-NOTICES_FORMATS = ("text", "markdown", "html")
-MERGE_FORMATS = ("text", "json", "markdown", "csv", "html")
+FORMATS = {
+    "check": ("text", "json", "markdown", "github", "sarif", "junit", "cyclonedx", "spdx", "csv", "html"),
+    "diff": ("text", "json", "markdown", "github"),
+    "merge": ("text", "json", "markdown", "csv", "html"),
+    "notices": ("text", "markdown", "html"),
+    "obligations": ("text", "json", "markdown"),
+    "why": ("text", "json"),
+    "identify": ("text", "json"),
+}

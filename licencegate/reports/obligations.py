@@ -10,7 +10,7 @@ from licencegate.reports import wording
 from licencegate.reports.check.json import dump
 from licencegate.reports.escaping import markdown as escape
 from licencegate.reports.shipping import Use, uses
-from licencegate.reports.terminal import Terminal
+from licencegate.reports.terminal import Terminal, paragraphs
 
 _CAVEAT = "This is a summary, and no legal advice: the licences themselves decide."
 _OPENINGS = {
@@ -56,7 +56,7 @@ class Obligations:
             return {_NAMED.name: ""} if found != {} and duties.asks_for_source(use.term) else {}
         if found is None:
             return {_NOT_COVERED.name: ""}
-        if package.papers.has_notice is False:
+        if package.attribution.has_notice is False:
             found.pop(duties.PASS_ON_NOTICE, None)
         return found
 
@@ -88,11 +88,11 @@ def _labels(users: Users) -> str:
 def render_text(found: Obligations, terminal: Terminal) -> str:
     blocks = [terminal.wrap(found.opening)]
     for duty, grounds in found:
-        lines = [terminal.paint(_title(duty, grounds), "bold"), terminal.wrap(duty.meaning, 2)]
+        lines = [terminal.wrap(duty.meaning, 2)]
         for ground, users in grounds:
             lines += [terminal.wrap(", ".join(filter(None, ground)), 4), terminal.wrap(_labels(users), 6)]
-        blocks.append("\n".join(lines))
-    return "\n\n".join([*blocks, *map(terminal.wrap, found.closing)]) + "\n"
+        blocks.append(terminal.titled(_title(duty, grounds), lines))
+    return paragraphs([*blocks, *map(terminal.wrap, found.closing)])
 
 
 def render_markdown(found: Obligations) -> str:
@@ -100,7 +100,7 @@ def render_markdown(found: Obligations) -> str:
     for duty, grounds in found:
         items = (f"- **{escape(', '.join(filter(None, g)))}**: {escape(_labels(users))}" for g, users in grounds)
         blocks += [f"## {_title(duty, grounds)}", duty.meaning, "\n".join(items)]
-    return "\n\n".join([*blocks, *map(escape, found.closing)]) + "\n"
+    return paragraphs([*blocks, *map(escape, found.closing)])
 
 
 def render_json(found: Obligations) -> str:

@@ -20,11 +20,11 @@ def shipped(report: Report, *, one_platform: bool) -> list[Package]:
     wanted = [
         package
         for package in report.packages
-        if package.scope == "runtime" and (package.papers.here or (not one_platform and package.evidence))
+        if package.scope == "runtime" and (package.attribution.here or (not one_platform and package.evidence))
     ]
     wanted += [component.runtime for component in report.components if component.runtime]
     found: dict[str, Package] = {}
-    for package in sorted(wanted, key=lambda p: (p.papers.has_texts, bool(p.licence), len(p.bundled))):
+    for package in sorted(wanted, key=lambda p: (p.attribution.has_texts, bool(p.licence), len(p.bundled))):
         found[package.purl] = _joined(package, found.get(package.purl))
     return sorted(found.values(), key=lambda package: (package.name.lower(), package.version or "", package.purl))
 
@@ -34,7 +34,7 @@ def _joined(package: Package, other: Package | None) -> Package:
     if other is None:
         return package
     licences = [Bundled(other.elected or other.licence, "", kind="code")] if other.licence else []
-    differing = licences if other.licence != package.licence and other.papers.has_texts else []
+    differing = licences if other.licence != package.licence and other.attribution.has_texts else []
     return replace(
         package,
         documents=tuple(dict.fromkeys((*package.documents, *other.documents))),

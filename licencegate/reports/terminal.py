@@ -1,7 +1,7 @@
 """Laying text out for a terminal."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from licencegate.reports.escaping import printable
@@ -34,6 +34,10 @@ class Terminal:
             lines = _fill(text, max(self.width - indent, 20))
         margin = self.paint(label, colour) + " " * (indent - len(label))
         return margin + f"\n{' ' * indent}".join(lines)
+
+    def titled(self, title: str, lines: Sequence[str]) -> str:
+        """Nothing if there are no `lines`, which are already laid out."""
+        return "\n".join([self.paint(self.wrap(title), "bold"), *lines]) if lines else ""
 
     def heading(self, label: str, colour: str | None, left: str, right: str, indent: int) -> str:
         """A label, a subject, and where it is at the right-hand edge if there is room."""
@@ -86,6 +90,10 @@ def _fill(text: str, room: int) -> list[str]:
             else:
                 lines[-1] += piece
     return [line.replace(_GLUE, " ") for line in lines]
+
+
+def paragraphs(blocks: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 PLAIN = Terminal()

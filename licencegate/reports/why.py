@@ -7,10 +7,11 @@ from licencegate.errors import GateError, suggestion
 from licencegate.model import PROBLEMS, SCHEMA, Component, Package, Report
 from licencegate.reports import wording
 from licencegate.reports.check.json import dump, package_json
-from licencegate.reports.check.text import INDENT, colour_of
+from licencegate.reports.check.text import INDENT, package_heading
 from licencegate.reports.escaping import toml_string
 from licencegate.reports.snippets import snippet
-from licencegate.reports.terminal import Terminal
+from licencegate.reports.terminal import Terminal, paragraphs
+from licencegate.reports.wording import Row
 
 _OF_THE_FLOOR = (
     "The floor decided. An entry in this repository's policy counts only if the floor's trust names its kind, "
@@ -18,8 +19,6 @@ _OF_THE_FLOOR = (
 )
 _MOST_CHAINS = 10
 _LONG_FOLDER = 30
-
-Row = tuple[Component, Package]
 
 
 def find(report: Report, written: str) -> list[Row]:
@@ -76,7 +75,7 @@ def render_text(rows: list[Row], terminal: Terminal, policy_file: str | None = N
             table = "tool.licencegate." if file.lower().endswith("pyproject.toml") else ""
             blocks.append(terminal.wrap(f"{opening}, complete this and add it to {file}:"))
             blocks.append("\n".join(snippet(_family(component, package), table)))
-    return "\n\n".join(blocks) + "\n"
+    return paragraphs(blocks)
 
 
 def _family(component: Component, package: Package) -> list[Row]:
@@ -106,15 +105,14 @@ def _lines(component: Component, package: Package, terminal: Terminal) -> Iterat
     def section(label: str, items: list[str]) -> Iterator[str]:
         return (terminal.wrap(item, INDENT, "" if at else label, "dim") for at, item in enumerate(items))
 
-    subject = f"{package.label}  {package.licence or ''}".strip()
-    yield terminal.heading(package.verdict, colour_of(package), subject, wording.where(component, package), INDENT)
+    yield package_heading(component, package, terminal)
     yield from section("because", [wording.cause(package)])
     yield from section("rule", [package.rule] if package.rule else [])
     yield from section("elected", [package.elected] if package.elected and " OR " in (package.licence or "") else [])
     yield from section("reason", [package.why] if package.why else [])
     yield from section("category", [package.category] if package.licence else [])
     yield from section("project", [package.url] if package.url else [])
-    yield from section("holders", list(package.papers.copyrights))
+    yield from section("holders", list(package.attribution.copyrights))
     found = chains(component, package)
     routes = [wording.ARROW.join(chain) if len(chain) > 1 else wording.origin(package) for chain in found]
     rest = len(routes) - _MOST_CHAINS

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from licencegate.model import PROBLEMS, SCOPES, Component, Package, Report, Unread
 
+Row = tuple[Component, Package]
+
 ARROW = " → "
 MEANINGS = {
     "allowed": "The policy allows the package's licence, or one of its choices.",
@@ -28,19 +30,18 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def problems(rows: Iterable[tuple[Component, Package]]) -> list[tuple[Component, Package]]:
+def problems(rows: Iterable[Row]) -> list[Row]:
     """Failures first, and the gravest first among them."""
     found = [(component, package) for component, package in rows if package.verdict in PROBLEMS]
     return sorted(found, key=lambda row: (not row[1].fails, PROBLEMS.index(row[1].verdict)))
 
 
-def grouped_problems(rows: Iterable[tuple[Component, Package]]) -> list[list[tuple[Component, Package]]]:
+def grouped_problems(rows: Iterable[Row]) -> list[list[Row]]:
     """Each problem by itself, except for missing packages with one remedy, and a family that fails for one reason."""
-    groups: dict[object, list[tuple[Component, Package]]] = {}
+    groups: dict[object, list[Row]] = {}
     for at, (component, package) in enumerate(problems(rows)):
-        groups.setdefault((component.path, component.ecosystem, _kinship(package) or at), []).append(
-            (component, package)
-        )
+        key = component.path, component.ecosystem, _kinship(package) or at
+        groups.setdefault(key, []).append((component, package))
     found = []
     for group in groups.values():
         is_one = group[0][1].verdict == "missing" or len({package.name for _, package in group}) >= _SMALLEST_FAMILY
@@ -49,7 +50,7 @@ def grouped_problems(rows: Iterable[tuple[Component, Package]]) -> list[list[tup
 
 
 def _kinship(package: Package) -> object:
-    """A family is the likes of one library's builds for each platform: one stem, pulled in by one dependency."""
+    """What a family shares. Its names have one stem and it comes through one dependency, as a library's builds do."""
     if package.verdict == "missing":
         return (package.remedy,)
     stem = _STEM.match(package.name)
@@ -58,14 +59,16 @@ def _kinship(package: Package) -> object:
     return None
 
 
-def some_labels(group: list[tuple[Component, Package]]) -> str:
+def some_labels(group: list[Row]) -> str:
     labels = (package.label for _, package in group)
     return some(labels) if group[0][1].verdict == "missing" else ", ".join(labels)
 
 
-def group_explanation(group: list[tuple[Component, Package]]) -> list[str]:
-    """As `explanation`, for several packages at once."""
+def group_explanation(group: list[Row]) -> list[str]:
+    """As `explanation`, for one package or several."""
     component, first = group[0]
+    if len(group) == 1:
+        return list(explanation(first))
     if first.verdict == "missing":
         # Where the ecosystem knows more than that, such as that a folder is empty, each reason is kept.
         particular = dict.fromkeys(
@@ -122,9 +125,9 @@ def not_read(projects: Iterable[Unread]) -> str:
     return f"Not read: {some(map(unread_name, projects))}."
 
 
-def some(names: Iterable[str]) -> str:
+def some(names: Iterable[str], most: int = _NAMED) -> str:
     distinct = list(dict.fromkeys(names))
-    return ", ".join(distinct[:_NAMED]) + (f" and {len(distinct) - _NAMED:,} more" if len(distinct) > _NAMED else "")
+    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most:,} more" if len(distinct) > most else "")
 
 
 def brief(warning: str) -> str:
@@ -140,12 +143,16 @@ def unread_explanation(project: Unread) -> list[str]:
     return [project.reason, "Give its folder an sbom in the policy, make it readable, or add it to exclude."]
 
 
+def component_label(component: Component) -> str:
+    return f"{component.name} ({component.ecosystem})"
+
+
 def where(component: Component, package: Package) -> str:
     return f"{component.name} ({component.ecosystem}, {package.scope})"
 
 
 def copyrights(package: Package) -> str:
-    return "; ".join(package.papers.copyrights)
+    return "; ".join(package.attribution.copyrights)
 
 
 def chain(package: Package) -> str:
@@ -166,15 +173,12 @@ def short_source(text: str) -> str:
 
 def basis(package: Package) -> str | None:
     """Where the licence was read."""
-    if clarified := [
-        found.source for found in package.evidence if found.kind == "clarification" and found is package.evidence[0]
-    ]:
-        return f"stated by {clarified[0]}"
+    if package.evidence and package.evidence[0].kind == "clarification":
+        return f"stated by {package.evidence[0].source}"
     declared = next((short_source(found.source) for found in package.evidence if found.kind == "declared"), None)
     files = [found for found in package.evidence if found.kind in ("file", "readme") and " licence" not in found.value]
     folder = declared.rpartition("/")[0] + "/" if declared and "/" in declared else ""
-    names = [short_source(found.source).removeprefix(folder) for found in files]
-    listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    listed = some((short_source(found.source).removeprefix(folder) for found in files), 3)
     if declared and files and package.conflict:
         return f"its declaration in {declared} conflicts with {listed}, so both apply"
     if declared:

@@ -4,38 +4,44 @@ from collections.abc import Iterator, Sequence
 
 from licencegate.evidence.records import CITED, FILE, Record, Records
 from licencegate.model import Report, Setting
-from licencegate.policy.keys import KEYS
+from licencegate.policy.keys import KEYS, Key
 from licencegate.review.changes import GateChange
 
 
 def policy_changes(base: Sequence[Setting], head: Sequence[Setting]) -> Iterator[GateChange]:
     """A component is compared in the keys that it sets itself on either side."""
     old, new = ({(found.component, found.key): found.values for found in side} for side in (base, head))
-    for component, key in dict.fromkeys((*new, *old)):
-        before, after = (side.get((component, key), side.get((None, key), ())) for side in (old, new))
+    for component, key in dict.fromkeys((*new, *old)) if old else ():
         if key in KEYS and (None, key) not in old:
             # A report that an earlier release saved, before there was such a key.
             continue
-        subject = f"{key} of {component}" if component else key
-        added = [value for value in after if value not in before]
-        removed = [value for value in before if value not in after]
-        row = KEYS.get(key)
-        if row is None or row.kind.is_single:
-            if added or removed:
-                order = row.kind.strictest_first if row else ()
-                ranks = [order.index(side[0]) for side in (before, after) if side and side[0] in order]
-                loosens = ranks[0] < ranks[1] if len(ranks) == 2 else bool(before or row)
-                yield GateChange(subject, f"{', '.join(before) or 'unset'} → {', '.join(after) or 'unset'}", loosens)
-            continue
-        if component:
-            # What it only inherits is shown once, for the whole repository.
-            was, now = old.get((None, key), ()), new.get((None, key), ())
-            added = [value for value in added if value in was or value not in now]
-            removed = [value for value in removed if value in now or value not in was]
-        for verb, values in (("adds", added), ("drops", removed)):
-            groups = [[value] for value in values] if row.kind.is_tables else [values] if values else []
-            loosens = row.loosened_by in (verb, "either")
-            yield from (GateChange(subject, f"{verb} {', '.join(group)}", loosens) for group in groups)
+        was, now = old.get((None, key), ()), new.get((None, key), ())
+        before, after = old.get((component, key), was), new.get((component, key), now)
+        subject, row = f"{key} of {component}" if component else key, KEYS.get(key)
+        if row and not row.kind.is_single:
+            # What a component only inherits is shown once, for the whole repository.
+            top = (was, now) if component else ((), ())
+            yield from _listed_changes(subject, row, "adds", _gained(before, after, _gained(*top)))
+            yield from _listed_changes(subject, row, "drops", _gained(after, before, _gained(*top[::-1])))
+        elif before != after:
+            yield _single_change(subject, row, *(", ".join(side) or "unset" for side in (before, after)))
+
+
+def _gained(before: Sequence[str], after: Sequence[str], but: Sequence[str] = ()) -> list[str]:
+    return [value for value in after if value not in before and value not in but]
+
+
+def _listed_changes(subject: str, row: Key, verb: str, values: list[str]) -> Iterator[GateChange]:
+    for listed in filter(None, values if row.kind.is_tables else [", ".join(values)]):
+        yield GateChange(subject, f"{verb} {listed}", row.loosened_by in (verb, "either"))
+
+
+def _single_change(subject: str, row: Key | None, before: str, after: str) -> GateChange:
+    """With no `row` it is a component's path, and only a new component loosens nothing."""
+    order = row.kind.strictest_first if row else ()
+    is_ranked = before in order and after in order
+    loosens = order.index(before) < order.index(after) if is_ranked else bool(row or before != "unset")
+    return GateChange(subject, f"{before} → {after}", loosens)
 
 
 def record_changes(base: Records, head: Records, report: Report) -> Iterator[GateChange]:

@@ -3,27 +3,23 @@
 import os
 import re
 import sys
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from fnmatch import fnmatchcase
-from functools import cache
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from licencegate.errors import GateError
-from licencegate.files.parsing import array, shape_of, string
-from licencegate.licences import categories
-from licencegate.licences.expression import parse
-from licencegate.model import CATEGORIES, PROBLEMS, VERDICTS, Category
-from licencegate.review.saved import saved_document
+from licencegate.model import CATEGORIES, PROBLEMS, Category, Package, Report, Verdict
+from licencegate.review.saved import load_report
+from licencegate.scan.verdicts import category_of
 
 # How a report's settings spell an exception, in this release and the earlier ones.
 _EXCEPTION = re.compile(r"(.+?) may use (.+?)(?: until (\d{4}-\d\d-\d\d))?: (.*)", re.DOTALL)
 
 
-class Use(NamedTuple):
+class Sighting(NamedTuple):
     """One version of a package, as some of the repositories judged it."""
 
     name: str
@@ -42,18 +38,20 @@ class Excepted(NamedTuple):
     reason: str
 
 
-class Judged(NamedTuple):
+class Standing(NamedTuple):
+    """How one repository stands."""
+
     name: str
     passed: bool
-    summary: dict[str, int]
+    summary: dict[Verdict, int]
     unread: int
     has_floor: bool
 
 
 @dataclass(frozen=True)
 class Merged:
-    repositories: list[Judged]
-    uses: dict[Use, list[str]]
+    repositories: list[Standing]
+    uses: dict[Sighting, list[str]]
     """The repositories of each use: problems first, then by name."""
     licences: list[tuple[Category, str, int, int]]
     """Each licence in a judged package, most demanding first, with how many packages and repositories have it."""
@@ -68,22 +66,15 @@ class Merged:
 
 def merge(files: Sequence[str], today: date, wanted: Sequence[str] = ()) -> Merged:
     """Only one report is in memory at a time. `wanted` are globs of the packages to list; with none, all are."""
-    repositories: list[Judged] = []
-    uses: dict[Use, list[str]] = {}
+    repositories: list[Standing] = []
+    uses: dict[Sighting, list[str]] = {}
     exceptions: list[Excepted] = []
     for file, name in _names(files).items():
-        document = saved_document(file)
-        with shape_of(file):
-            packages = [
-                (use, one["ecosystem"]) for one in array(document["components"]) for use in array(one["packages"])
-            ]
-            for use in dict.fromkeys(_use(*package) for package in packages):
-                uses.setdefault(use, []).append(name)
-            counts = Counter(package["verdict"] for package, _ in packages)
-            summary: dict[str, int] = {verdict: counts[verdict] for verdict in VERDICTS}
-            unread = len(array(document.get("unread")))
-            repositories.append(Judged(name, document["passed"] is True, summary, unread, bool(document.get("floor"))))
-            exceptions += _exceptions(document, name)
+        report = load_report(file)
+        for use in dict.fromkeys(map(_use, report.packages)):
+            uses.setdefault(use, []).append(name)
+        repositories.append(Standing(name, report.passed, report.summary, len(report.unread), bool(report.floor)))
+        exceptions += _exceptions(report, name)
     listed = [use for use in uses if not wanted or any(fnmatchcase(use.name.lower(), w.lower()) for w in wanted)]
     return Merged(
         sorted(repositories, key=lambda repository: (repository.passed, repository.name)),
@@ -113,29 +104,19 @@ def _shared(paths: Iterable[list[str]]) -> int:
     return len(list(takewhile(lambda names: len(set(names)) == 1, zip(*paths, strict=False))))
 
 
-def _use(package: dict[str, Any], ecosystem: str) -> Use:
-    licence = sys.intern(package["elected"] or package["licence"] or "")
-    verdict = VERDICTS[VERDICTS.index(package["verdict"])]
-    ecosystem = sys.intern(package.get("ecosystem", ecosystem))
-    return Use(
-        string(package["name"]), string(package["version"] or ""), ecosystem, licence, _category(licence), verdict
-    )
+def _use(package: Package) -> Sighting:
+    licence, ecosystem = sys.intern(package.elected or package.licence or ""), sys.intern(package.ecosystem)
+    return Sighting(package.name, package.version or "", ecosystem, licence, category_of(licence), package.verdict)
 
 
-@cache
-def _category(licence: str) -> Category:
-    """Worked out here, since an earlier release's report has no categories."""
-    return categories.of_expression(parse(licence)) if licence else "unknown"
-
-
-def _exceptions(document: dict[str, Any], repository: str) -> list[Excepted]:
-    settings = (*array(document.get("policy")), *array(document.get("floor")))
-    written = dict.fromkeys(text for one in settings if one["key"] == "exceptions" for text in array(one["values"]))
+def _exceptions(report: Report, repository: str) -> list[Excepted]:
+    settings = (*report.policy, *report.floor)
+    written = dict.fromkeys(text for one in settings if one.key == "exceptions" for text in one.values)
     matches = ((text, _EXCEPTION.fullmatch(text)) for text in written)
     return [Excepted(repository, *m.groups()) if m else Excepted(repository, text, "", None, "") for text, m in matches]
 
 
-def _licences(uses: dict[Use, list[str]]) -> list[tuple[Category, str, int, int]]:
+def _licences(uses: dict[Sighting, list[str]]) -> list[tuple[Category, str, int, int]]:
     packages: dict[tuple[Category, str], set[tuple[str, ...]]] = {}
     users: dict[tuple[Category, str], set[str]] = {}
     for use, repositories in uses.items():

@@ -20,9 +20,9 @@ from licencegate.review.gate_changes import policy_changes, record_changes
 from licencegate.review.requirements import Requirements
 from licencegate.review.saved import load_report
 from licencegate.scan import scan_repository
-from licencegate.scan.components import document_path
+from licencegate.scan.folder_rules import is_under
+from licencegate.scan.layout import document_path
 from licencegate.scan.repository import Options, Repository, open_repository, records_in_force
-from licencegate.scan.sections import is_under
 
 
 def review(options: Options, host: Host, base: str, *, by_base: bool = False) -> Review:
@@ -36,38 +36,44 @@ def review(options: Options, host: Host, base: str, *, by_base: bool = False) ->
     # A revision comes first, so that a file called `main` is not taken for the base.
     if (os.path.isfile(base) or base.endswith(".json")) and not git.find(base):
         if by_base:
-            raise GateError(
-                "--policy-from base needs a git revision, since a saved report does not hold a whole policy"
-            )
-        before = _saved_report(base, warnings)
-        after = scan_repository(repository, options)
+            raise GateError("--policy-from base needs a git revision, since a saved report holds no whole policy")
+        before, after = _saved_report(base, warnings), scan_repository(repository, options)
     elif repository.file:
         raise GateError(f"{options.path} is not a folder, so its base must be a saved report")
     else:
         with closing(GitTree(git, base)) as tree:
-            judged = _as_the_base_judges(repository, options, tree) if by_base else repository
-            after = replace(scan_repository(judged, options), policy=repository.policy.settings())
-            before, records = _scan_revision(judged, options, tree, after, warnings)
-            gate_changes += _floor_changes(repository, options, tree)
-            before = Requirements(tree, repository.top.disk).without_borrowed_problems(before, after)
-            before = replace(
-                before,
-                unread=(*before.unread, *(one for one in after.unread if _was_there(one, tree, repository.top.disk))),
-            )
-        gate_changes += dict.fromkeys(record_changes(records, repository.top.records, after))
-        after = _without_strays(after, warnings)
-    if options.components:
-        before = _only_those_of(before, after)
-    if before.policy:
-        gate_changes = [*policy_changes(before.policy, after.policy), *gate_changes]
+            before, after, gate_changes = _against_revision(repository, options, tree, by_base, warnings)
+    return _reviewed(
+        base, _only_those_of(before, after) if options.components else before, after, gate_changes, warnings
+    )
+
+
+def _against_revision(
+    repository: Repository, options: Options, tree: GitTree, by_base: bool, warnings: list[str]
+) -> tuple[Report, Report, list[GateChange]]:
+    """The base's report, the change's, and the changes to the floor and to `licences.lock`."""
+    disk = repository.top.disk
+    # The two revisions have most packages in common, and these are inspected once even with no cache.
+    repository.inspections.is_kept = True
+    judged = _as_the_base_judges(repository, options, tree) if by_base else repository
+    after = replace(scan_repository(judged, options), policy=repository.policy.settings())
+    before, records = _scan_revision(judged, options, tree, after, warnings)
+    before = Requirements(tree, disk).without_borrowed_problems(before, after)
+    before = replace(before, unread=(*before.unread, *(one for one in after.unread if _was_there(one, tree, disk))))
+    gate_changes = _floor_changes(repository, options, tree)
+    gate_changes += dict.fromkeys(record_changes(records, repository.top.records, after))
+    return before, _without_strays(after, warnings), gate_changes
+
+
+def _reviewed(base: str, before: Report, after: Report, gate_changes: list[GateChange], warnings: list[str]) -> Review:
     changes = compare(before, after)
-    old_problems = len(after.failures) - sum(change.new_problem for change in changes)
+    gate_changes = sorted([*policy_changes(before.policy, after.policy), *gate_changes], key=lambda c: not c.loosens)
     labels = tuple(f"{c.package.label} in {c.component.name} " for c in changes if c.kind != "removed")
     warnings += [warning for warning in after.warnings if warning.startswith(labels) or warning not in before.warnings]
     warnings += gaps_in_base(before, after).values()
-    gate_changes.sort(key=lambda change: not change.loosens)
     known = {(project.path, project.file) for project in before.unread}
     unread = tuple(project for project in after.unread if (project.path, project.file) not in known)
+    old_problems = len(after.failures) - sum(change.new_problem for change in changes)
     old_problems += sum(project.fails for project in after.unread if project not in unread)
     return Review(base, tuple(changes), tuple(gate_changes), old_problems, tuple(warnings), after.folder, unread)
 

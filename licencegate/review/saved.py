@@ -1,6 +1,7 @@
 """Reading a saved JSON report back."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 from licencegate import limits, model
@@ -14,7 +15,8 @@ _LARGEST = 4 * limits.FILE_BYTES
 _OPTIONAL_TEXTS = ("version", "licence", "elected", "rule", "remedy", "why")
 
 
-def saved_document(name: str) -> dict[str, Any]:
+def load_report(name: str) -> Report:
+    """Only the fields that every report has are required."""
     content = DiskTree("").read(os.path.abspath(name), _LARGEST)
     if content is None:
         raise GateError(f"there is no saved report {name}")
@@ -23,12 +25,6 @@ def saved_document(name: str) -> dict[str, Any]:
         raise unknown_version(name, document.get("schema"))
     if "components" not in document:
         raise GateError(f"{name} is not a report that check or list saved")
-    return document
-
-
-def load_report(name: str) -> Report:
-    """Only the fields that every report has are required."""
-    document = saved_document(name)
     with shape_of(name):
         components = tuple(
             Component(
@@ -42,12 +38,18 @@ def load_report(name: str) -> Report:
             )
             for item in array(document["components"])
         )
-        policy = tuple(
-            Setting(item["component"] and string(item["component"]), string(item["key"]), _strings(item["values"]))
-            for item in array(document.get("policy"))
+        unread = tuple(
+            Unread(string(item["path"]), string(item["file"]), fails=bool(item.get("fails")))
+            for item in array(document.get("unread"))
         )
-        unread = tuple(Unread(string(item["path"]), string(item["file"])) for item in array(document.get("unread")))
-        return Report(components, _strings(document.get("warnings")), policy, unread=unread)
+        policy, floor = (tuple(map(_setting, array(document.get(key)))) for key in ("policy", "floor"))
+        report = Report(components, _strings(document.get("warnings")), policy, unread=unread, floor=floor)
+        # A listing that was narrowed may not show what failed.
+        return replace(report, failures_left_out=int(report.passed and document["passed"] is not True))
+
+
+def _setting(item: dict[str, Any]) -> Setting:
+    return Setting(item["component"] and string(item["component"]), string(item["key"]), _strings(item["values"]))
 
 
 def _strings(value: object) -> tuple[str, ...]:

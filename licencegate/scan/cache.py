@@ -43,10 +43,8 @@ class CacheFile:
             os.makedirs(self._folder, exist_ok=True)
             if os.path.isfile(self._path) or not os.path.exists(self._path):
                 write_atomically(self._path, digest(body).encode() + b"\n" + body)
-            names = (name for name in os.listdir(self._folder) if name.startswith(f"{self._kind}-"))
-            for old in sorted((os.path.join(self._folder, name) for name in names), key=os.path.getmtime)[
-                : -self._most
-            ]:
+            paths = [one.path for one in os.scandir(self._folder) if one.name.startswith(f"{self._kind}-")]
+            for old in sorted(paths, key=os.path.getmtime)[: -self._most]:
                 os.unlink(old)
 
 
@@ -56,6 +54,7 @@ class Store:
     def __init__(self, folder: str | None, name: str) -> None:
         self._file = CacheFile(folder, name, _MOST_STORES) if folder else None
         self.is_kept = folder is not None
+        """Whether a later scan will look at what is added."""
         self.entries = self._load()
         self.new: dict[str, Any] = {}
 
@@ -66,6 +65,7 @@ class Store:
     def take_new(self) -> dict[str, Any]:
         """What was added since the last call. A worker hands it to the process that saves."""
         new, self.new = self.new, {}
+        self.entries |= new
         return new
 
     def save(self, new: dict[str, Any]) -> None:

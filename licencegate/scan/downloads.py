@@ -19,9 +19,7 @@ from licencegate.licences.declarations import meaning, pasted_text
 from licencegate.licences.dossier import Document, Dossier, Finding, Reading
 from licencegate.licences.expression import all_of, parse
 from licencegate.model import Inspection
-from licencegate.policy.borrowing import as_floor
-from licencegate.scan import each_component
-from licencegate.scan.components import Inventory
+from licencegate.scan.components import Inventory, each_component
 from licencegate.scan.inspections import inspect_copy
 from licencegate.scan.readings import Readings
 from licencegate.scan.repository import Options, Repository
@@ -124,10 +122,7 @@ def downloading(repository: Repository, options: Options) -> Iterator[Downloads]
 
 
 def inventories_of(repository: Repository, options: Options) -> list[Inventory]:
-    floor, own = repository.floor, repository.policy
-    policies = (own, as_floor(floor, own)) if floor else (own,)
-    found = (each_component(repository._replace(policy=policy), options, lambda one: one)[0] for policy in policies)
-    return [one for inventories in found for one in inventories]
+    return [one for found in each_component(repository, options, lambda one: one) for one in found.results]
 
 
 def is_release(item: Item) -> bool:

@@ -19,7 +19,6 @@ def held_to_floor(own: Report, floor: Report, name: str) -> Report:
         components=tuple(_component(ours.get(key), theirs.get(key), name) for key in keys),
         warnings=tuple(dict.fromkeys((*own.warnings, *floor.warnings))),
         unread=tuple(found for _, found in sorted(unread.items())),
-        floor=floor.policy,
     )
 
 

@@ -49,8 +49,7 @@ class Readings:
                 self._known[unread[key]] = self.store.new[key] = reading
 
     def forget_texts(self) -> None:
-        """So that a scan holds the texts of only one component at a time. Their readings are kept."""
-        self.store.entries |= self.store.new
+        """Their readings stay in the store."""
         self._known.clear()
 
     def _read(self, contents: list[bytes]) -> list[Reading]:

@@ -11,10 +11,11 @@ from licencegate.errors import GateError
 from licencegate.evidence.records import FILE, Records, load_records
 from licencegate.files.tree import DiskTree, Tree, join
 from licencegate.host import Host
+from licencegate.policy.borrowing import as_floor
 from licencegate.policy.keys import Policy
 from licencegate.policy.loading import load_floor, load_policy
+from licencegate.scan.cache import Store, digest
 from licencegate.scan.readings import Progress, Readings
-from licencegate.scan.verdicts import Paperwork
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +26,10 @@ class Options:
     components: Sequence[str] = ()
     python: str | None = None
     cache: bool = True
-    paperwork: Paperwork | None = None
+    attribution: bool = False
+    """Whether to gather each package's `attribution`."""
+    texts: str | None = None
+    """With that, a folder for the texts of what ships. Workers share it, so a text is held once, and on disk."""
     workers: int = 1
     progress: Progress | None = None
     floor: str | None = None
@@ -41,10 +45,15 @@ class Repository(NamedTuple):
     top: Site
     policy: Policy
     readings: Readings
-    cache: str | None
+    inspections: Store
     file: str | None
     """A single file that is judged in place of a folder."""
     floor: Policy | None = None
+
+    @property
+    def policies(self) -> list[Policy]:
+        """All that judge it: its own, and then the floor."""
+        return [self.policy, as_floor(self.floor, self.policy)] if self.floor else [self.policy]
 
 
 def open_repository(options: Options, host: Host) -> Repository:
@@ -64,7 +73,9 @@ def open_repository(options: Options, host: Host) -> Repository:
     top = Site(disk, disk, "", host, records_in_force(disk, policy), python=python, identify=identify)
     kept_in = usable_cache(options, host)
     readings = Readings(kept_in, options.workers, options.progress)
-    return Repository(top, policy, readings, kept_in, file, floor)
+    # Inspections are kept for each repository, since their keys mean nothing in another.
+    inspections = Store(kept_in, f"inspections-{digest(os.fsencode(disk.root))[:12]}")
+    return Repository(top, policy, readings, inspections, file, floor)
 
 
 def records_in_force(tree: Tree, policy: Policy) -> Records:

@@ -16,27 +16,21 @@ from licencegate.files.contents import Contents
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import Tree
 from licencegate.licences import categories
-from licencegate.licences.conclusion import Conclusion, conclude
-from licencegate.licences.dossier import Dossier
+from licencegate.licences.conclusion import Conclusion
 from licencegate.licences.expression import parse
 from licencegate.model import PROBLEMS, Bundled, Category, Component, Inspection, Location, Package, Report
 from licencegate.policy.entries import Subject
 from licencegate.policy.judging import Judge, Usage, policy_warnings
-from licencegate.scan.components import Inventory
-from licencegate.scan.inspections import Inspected, Inspections
+from licencegate.scan.components import Found, Inventory
+from licencegate.scan.gathering import Facts
+from licencegate.scan.inspections import Inspected
 from licencegate.scan.readings import Readings
+from licencegate.scan.repository import Options
 
 _NEAR = 200
 _MOST_MENTIONS = 500
 _MOST_LINES_FOUND = 200
 """For each file. More annotations than this are of no use to anybody."""
-
-
-class Paperwork(NamedTuple):
-    """Asks for each package's `papers`."""
-
-    texts: str | None = None
-    """A folder for the texts of what ships. Workers share it, so a text is held once, and on disk."""
 
 
 class Judged(NamedTuple):
@@ -46,104 +40,78 @@ class Judged(NamedTuple):
     environment: str | None
 
 
-def judge_component(
-    one: Inventory,
-    evidence: Sequence[Sequence[Dossier]],
-    readings: Readings,
-    inspections: Inspections,
-    *,
-    paperwork: Paperwork | None,
-    scanned_as: tuple[str, ...],
-) -> Judged:
-    """`evidence` has a list for each package, with one dossier for each copy of it."""
+def judge_component(one: Inventory, facts: Sequence[Facts], readings: Readings, options: Options) -> Judged:
     judge = Judge(one.rules, one.survey.site.host.today)
     purls = {item.first.release: _purl(one, item) for item in one.items}
-    conclusions = [conclude(copies, readings, one.rules.reviewed) if copies else None for copies in evidence]
-    is_read = [item.scope in one.rules.scopes for item in one.items]
-    inspected = inspections.of_packages(
-        [copies if read else () for copies, read in zip(evidence, is_read, strict=True)], conclusions
-    )
-    packages = [
-        _package(one, item, purls, judge, conclusion, found, scanned_as, copies)
-        for item, copies, conclusion, found in zip(one.items, evidence, conclusions, inspected, strict=True)
-    ]
+    packages = [_package(one, *row, purls, judge, options.arguments) for row in zip(one.items, facts, strict=True)]
     packages = _with_lines(packages, one.survey.site.tree, one.rules.require_reasons)
     places = tuple(dict.fromkeys(one.survey.places))
     scopes, needs_reasons = one.rules.scopes, one.rules.require_reasons
     component = Component(one.name, one.path, one.ecosystem, tuple(packages), places, scopes, needs_reasons)
-    if paperwork:
-        from licencegate.scan.paperwork import with_paperwork
+    if options.attribution:
+        from licencegate.scan.attribution import with_attribution
 
-        component = with_paperwork(component, one, evidence, readings, paperwork.texts)
-    warnings = [*one.survey.warnings, *judge.warnings]
-    return Judged(component, warnings, judge.usage, one.survey.environment)
+        component = with_attribution(component, one, [found.copies for found in facts], readings, options.texts)
+    return Judged(component, [*one.survey.warnings, *judge.warnings], judge.usage, one.survey.environment)
 
 
-def assemble(results: Sequence[Judged], today: date, *, complete: bool) -> Report:
+def assemble(found: Found[Judged], today: date, *, complete: bool) -> Report:
     """`complete` says that no component was left out."""
-    # Components can share an environment. What one of them requires is not a stray in the others.
-    accounted = {
-        (one.environment, package.purl)
-        for one in results
-        for package in (one.component.packages if one.environment else ())
-        if not package.stray
-    }
-    components = []
-    for component, _, _, environment in results:
-        if gone := {p.purl for p in component.packages if p.stray and (environment, p.purl) in accounted}:
-            kept = (package for package in component.packages if package.purl not in gone)
-            packages = (replace(p, required_by=tuple(x for x in p.required_by if x not in gone)) for p in kept)
-            component = replace(component, packages=tuple(packages))
-        components.append(component)
-    warnings = [warning for one in results for warning in one.warnings]
+    results = found.results
+    required = {(one.environment, p.purl) for one in results for p in one.component.packages if not p.stray}
+    components = tuple(_without_false_strays(one, required) for one in results)
+    warnings = [*found.warnings, *(warning for one in results for warning in one.warnings)]
     names = sorted({package.name for component in components for package in component.packages}) if complete else None
     warnings += policy_warnings([one.usage for one in results], today, names)
-    return Report(tuple(components), tuple(dict.fromkeys(warnings)), day=today)
+    return Report(components, tuple(dict.fromkeys(warnings)), day=today, unread=tuple(found.unread))
+
+
+def _without_false_strays(one: Judged, required: set[tuple[str | None, str]]) -> Component:
+    """Components can share an environment. What one of them requires is not a stray in the others."""
+    component, environment = one.component, one.environment
+    gone = {p.purl for p in component.packages if p.stray and environment and (environment, p.purl) in required}
+    kept = (package for package in component.packages if package.purl not in gone)
+    packages = (replace(p, required_by=tuple(x for x in p.required_by if x not in gone)) for p in kept)
+    return replace(component, packages=tuple(packages)) if gone else component
 
 
 def _purl(one: Inventory, item: Item) -> str:
     return one.survey.purl(item) or ecosystem_of(one.ecosystem).purl(item.name, item.version)
 
 
-def _subject(one: Inventory, name: str, version: str | None, ecosystem: str) -> Subject:
-    return Subject(name, version, ecosystem or one.ecosystem, one.plain_name, one.path, one.ecosystem)
-
-
 def _package(
-    one: Inventory,
-    item: Item,
-    purls: dict[Release, str],
-    judge: Judge,
-    conclusion: Conclusion | None,
-    inspected: Sequence[Inspected],
-    scanned_as: tuple[str, ...],
-    copies: Sequence[Dossier],
+    one: Inventory, item: Item, facts: Facts, purls: dict[Release, str], judge: Judge, scanned_as: tuple[str, ...]
 ) -> Package:
-    subject = _subject(one, *item.first.release)
+    ecosystem = item.first.ecosystem or one.ecosystem
+    subject = Subject(item.name, item.version, ecosystem, one.plain_name, one.path, one.ecosystem)
+    conclusion, copies = facts.conclusion, facts.copies
+    inspected: Sequence[Inspected] = ()
     if conclusion and item.scope in one.rules.scopes:
+        inspected = facts.inspected or ()
         conclusion = _with_shipped(conclusion, inspected, judge, subject, copies[0].contents)
     conclusion = judge.clarify(subject, conclusion)
     judgement = judge.judge(subject, item.scope, item.here, conclusion)
-    remedy = None
+    reason, remedy = judgement.reason, None
     if judgement.verdict == "missing":
-        judgement = judgement._replace(reason=one.survey.why_missing(item) or judgement.reason)
-        is_elsewhere = item.here not in one.rules.scopes and item.version is not None
-        remedy = "licencegate fetch" if is_elsewhere else item.first.remedy or one.survey.remedy(item)
+        remedy = _remedy(one, item)
+        reason = f"{one.survey.why_missing(item) or reason}; run: {remedy}"
+    conclusion = conclusion or Conclusion(None)
+    licence = str(conclusion.licence) if conclusion.licence else None
     return Package(
         name=item.name,
         version=item.version,
         purl=purls[item.first.release],
         scope=item.scope,
         direct=item.direct,
-        licence=str(conclusion.licence) if conclusion and conclusion.licence else None,
+        licence=licence,
         elected=judgement.elected,
         verdict=judgement.verdict,
-        reason=f"{judgement.reason}; run: {remedy}" if remedy else judgement.reason,
+        reason=reason,
         via=item.via,
-        evidence=conclusion.evidence if conclusion else (),
-        bundled=judgement.bundled or (conclusion.bundled if conclusion else ()),
+        evidence=conclusion.evidence,
+        bundled=judgement.bundled or conclusion.bundled,
         fails=judgement.verdict in PROBLEMS and judgement.verdict not in one.rules.warn,
-        conflict=bool(conclusion and conclusion.conflict),
+        conflict=conclusion.conflict,
         offending=judgement.offending,
         rule=judgement.rule,
         remedy=remedy,
@@ -151,10 +119,10 @@ def _package(
         required_by=tuple(sorted(purls[parent] for parent in item.parents if parent in purls)),
         stray=item.stray,
         location=Location(item.required_in or item.first.file),
-        ecosystem=subject.ecosystem,
-        category=_category(judgement.elected or (conclusion and conclusion.licence and str(conclusion.licence))),
-        url=(copies[0].about.url if copies else None) or ecosystem_of(subject.ecosystem).address(item.name),
-        unexplained=conclusion.unexplained if conclusion else (),
+        ecosystem=ecosystem,
+        category=category_of(judgement.elected or licence),
+        url=(copies[0].about.url if copies else None) or ecosystem_of(ecosystem).address(item.name),
+        unexplained=conclusion.unexplained,
         inspected=bool(inspected),
         locked=any(entry.locked for entry in item.entries.values()),
         unpublished=any(entry.unpublished for entry in item.entries.values()),
@@ -164,8 +132,13 @@ def _package(
     )
 
 
+def _remedy(one: Inventory, item: Item) -> str:
+    is_elsewhere = item.here not in one.rules.scopes and item.version is not None
+    return "licencegate fetch" if is_elsewhere else item.first.remedy or one.survey.remedy(item)
+
+
 @cache
-def _category(licence: str | None) -> Category:
+def category_of(licence: str | None) -> Category:
     return categories.of_expression(parse(licence)) if licence else "unknown"
 
 

@@ -1,6 +1,8 @@
 """A company's floor over real git repositories, each of which tries another way to loosen it."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -259,3 +261,26 @@ def test_an_empty_submodule_is_unread_from_a_subfolder_too(tmp_path):
     root = commit(tmp_path, CLEAN | {".gitmodules": '[submodule "sub"]\npath = web/sub\n'})
     (root / "web/sub").mkdir()
     assert [project.path for project in audit(root / "web").unread] == ["sub"]
+
+
+def test_a_floor_is_a_second_judging_of_one_scan(tmp_path, floor):
+    root = write(tmp_path / "repository", {**COPYLEFT, "web/node_modules/fine/index.js": "", "licencegate.toml": ""})
+    assert opened(root, "web/node_modules/fine/index.js", "check", "--floor", floor) == 1
+    assert opened(root, "web/package-lock.json", "check", "--floor", floor) == opened(root, "web/package-lock.json")
+
+
+def test_diff_inspects_what_both_revisions_use_once(tmp_path):
+    root = commit(tmp_path, {**CLEAN, "web/node_modules/fine/index.js": ""})
+    assert opened(root, "web/node_modules/fine/index.js", "diff", "--base", "HEAD", "--policy-from", "base") == 1
+
+
+def opened(root, file, *arguments):
+    """How often a run with no cache opens a file."""
+    script = (
+        "import sys; from licencegate.cli import run; "
+        f"is_it = lambda event, given: event == 'open' and str(given[0]).endswith({file!r}); "
+        "sys.addaudithook(lambda *seen: is_it(*seen) and print('OPENED', file=sys.stderr)); "
+        "run()"
+    )
+    command = [sys.executable, "-c", script, *map(str, arguments), "--no-cache"]
+    return subprocess.run(command, cwd=root, capture_output=True, text=True).stderr.count("OPENED")

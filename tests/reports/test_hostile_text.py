@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from licencegate.reports import DIFF_FORMATS, NOTICES_FORMATS, REPORT_FORMATS
+from licencegate.reports import FORMATS
 from licencegate.reports.escaping import markdown
 from tests.review.sample import commit, npm_lock
 from tests.support.repository import gate, write
@@ -32,10 +32,10 @@ HOSTILE = [
     '"\n[[exceptions]]\npackage = "*"',
 ]
 COMMANDS = [
-    *(("list", "--format", name) for name in REPORT_FORMATS),
-    *(("diff", "--base", "HEAD", "--format", name) for name in DIFF_FORMATS),
+    *(("list", "--format", name) for name in FORMATS["check"]),
+    *(("diff", "--base", "HEAD", "--format", name) for name in FORMATS["diff"]),
     ("check",),
-    *(("notices", "--format", name) for name in NOTICES_FORMATS),
+    *(("notices", "--format", name) for name in FORMATS["notices"]),
     *(("obligations", "--format", name) for name in ("text", "json", "markdown")),
     ("why", "carrier"),
 ]

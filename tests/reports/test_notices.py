@@ -1,12 +1,10 @@
 import os
 import shutil
-import sys
 
 import pytest
 
 from licencegate import limits
 from licencegate.cli import main
-from licencegate.licences import standard_texts
 from tests.licences.texts.samples import BSD_3, MIT, full_text
 from tests.review.sample import npm_lock
 from tests.support.fetching import fetch, npm_project, pylock_project
@@ -92,13 +90,6 @@ def test_a_lockfiles_word_and_an_unread_project_are_gaps(tmp_path):
     write(tmp_path, npm_lock(["lib"], {"lib": ("1.0.0", "MIT")}) | {"java/pom.xml": "<project/>"})
     text = notices(tmp_path, status=1)
     assert "- lib 1.0.0: its own licence and NOTICE files are not here\n- java/pom.xml: its dependencies" in text
-
-
-def test_without_the_extra_it_says_what_to_install(tmp_path, monkeypatch, capfd):
-    monkeypatch.setitem(sys.modules, "spdx_matcher", None)
-    monkeypatch.setattr(standard_texts, "_texts", standard_texts._texts.__wrapped__)
-    assert main(["notices", str(one_package(tmp_path, "ISC")), "--strict"]) == 1
-    assert "pip install 'licencegate[texts]'" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -7,14 +7,15 @@ from licencegate.host import Host
 from licencegate.scan.repository import Options
 
 
-def scan_options(arguments: Namespace, host: Host, console: Console) -> Options:
+def scan_options(arguments: Namespace, host: Host, console: Console, *, attribution: bool = False) -> Options:
     return Options(
         arguments.path,
         arguments.policy,
         arguments.component,
         arguments.python,
         cache=not arguments.no_cache,
+        attribution=attribution,
         workers=host.cores,
         progress=console.progress,
-        floor=getattr(arguments, "floor", None),
+        floor=arguments.floor,
     )

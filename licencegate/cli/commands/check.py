@@ -4,23 +4,20 @@ import os
 import time
 from argparse import Namespace
 from dataclasses import replace
-from importlib import import_module
 
 from licencegate.cli.commands import scan_options
 from licencegate.cli.console import Console
-from licencegate.cli.outputs import Outputs
+from licencegate.cli.outputs import Outputs, formats_of
 from licencegate.errors import GateError
 from licencegate.host import Host
 from licencegate.model import Package, Product, Report
 from licencegate.reports import wording
-from licencegate.reports.check import text
 from licencegate.reports.terminal import Terminal
 from licencegate.scan import scan
-from licencegate.scan.verdicts import Paperwork
 
 _WITH_A_SUMMARY = ("text", "json", "markdown", "github", "html", "sarif", "junit")
 _SBOMS = ("cyclonedx", "spdx")
-_WITH_PAPERWORK = (*_SBOMS, "csv", "markdown", "html")
+_ATTRIBUTING = (*_SBOMS, "csv", "markdown", "html")
 
 
 def run(arguments: Namespace, host: Host, console: Console) -> int:
@@ -30,17 +27,17 @@ def run(arguments: Namespace, host: Host, console: Console) -> int:
     created = None if outputs.names.isdisjoint(_SBOMS) else _created(host)
     if gates and arguments.scope and not created:
         raise GateError("with check, --scope narrows only an SBOM; the policy's scopes say what is judged")
-    paperwork = None if outputs.names.isdisjoint(_WITH_PAPERWORK) else Paperwork()
-    report = scan(replace(scan_options(arguments, host, console), paperwork=paperwork), host)
+    report = scan(scan_options(arguments, host, console, attribution=not outputs.names.isdisjoint(_ATTRIBUTING)), host)
     if created:
         report = replace(report, product=_product(report, arguments, created))
 
     def render(name: str, terminal: Terminal) -> str:
         shown = _narrowed(report, arguments) if name in _SBOMS or not gates else report
-        if name == "text":
-            return text.render(shown, terminal, every_package=every_package, problems=gates)
-        module = import_module(f"licencegate.reports.check.{name}")
-        return str(module.render(shown, every_package=every_package) if name == "markdown" else module.render(shown))
+        options = {
+            "text": {"every_package": every_package, "problems": gates},
+            "markdown": {"every_package": every_package},
+        }
+        return formats_of("check", shown, **options.get(name, {}))(name, terminal)
 
     outputs.emit(render)
     if report.unread and outputs.names.isdisjoint(_WITH_A_SUMMARY):

@@ -1,7 +1,6 @@
 """`obligations`."""
 
 from argparse import Namespace
-from dataclasses import replace
 
 from licencegate.cli.commands import scan_options
 from licencegate.cli.console import Console
@@ -10,13 +9,12 @@ from licencegate.host import Host
 from licencegate.reports.obligations import Obligations, render_json, render_markdown, render_text
 from licencegate.reports.shipping import shipped
 from licencegate.scan import scan
-from licencegate.scan.verdicts import Paperwork
 
 
 def run(arguments: Namespace, host: Host, console: Console) -> int:
     outputs = Outputs(arguments, console)
     host = host.aimed_at(arguments.platform)
-    report = scan(replace(scan_options(arguments, host, console), paperwork=Paperwork()), host)
+    report = scan(scan_options(arguments, host, console, attribution=True), host)
     found = Obligations(shipped(report, one_platform=bool(arguments.platform)), report.unread, arguments.use)
     plain = {"json": render_json, "markdown": render_markdown}
     outputs.emit(lambda name, terminal: plain[name](found) if name in plain else render_text(found, terminal))

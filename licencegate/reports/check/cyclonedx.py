@@ -53,18 +53,18 @@ def _properties(facts: list[tuple[str, str | None]]) -> list[dict[str, str]]:
 
 
 def _library(package: Package, with_reason: bool) -> dict[str, Any]:
-    papers = package.papers
+    attribution = package.attribution
     facts = [("scope", package.scope), ("verdict", package.verdict), ("elected", package.elected)]
     facts += [("bundled", licence) for licence in dict.fromkeys(found.licence for found in package.bundled)]
     facts += [("reason", package.reason)] if with_reason else []
-    addresses = {"website": package.url, "distribution": papers.download}
+    addresses = {"website": package.url, "distribution": attribution.download}
     return _element(
         *("library", package.purl, package.name, package.version),
-        supplier=papers.supplier and {"name": visible(papers.supplier)},
+        supplier=attribution.supplier and {"name": visible(attribution.supplier)},
         scope="required" if package.scope == "runtime" else "excluded",
-        hashes=[{"alg": name.upper().replace("SHA", "SHA-"), "content": digest} for name, digest in papers.hashes],
+        hashes=[{"alg": name.upper().replace("SHA", "SHA-"), "content": digest} for name, digest in attribution.hashes],
         licenses=_licences(package.licence),
-        copyright="; ".join(map(visible, papers.copyrights)),
+        copyright="; ".join(map(visible, attribution.copyrights)),
         purl=package.purl,
         externalReferences=[{"type": kind, "url": uri(address)} for kind, address in addresses.items() if address],
         properties=_properties(facts),

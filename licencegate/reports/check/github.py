@@ -18,13 +18,11 @@ def render(report: Report) -> str:
 def problem_annotations(rows: Iterable[tuple[Component, Package]], folder: str) -> Iterator[str]:
     for group in wording.grouped_problems(rows):
         first = group[0][1]
-        level = "error" if first.fails else "warning"
+        title, lines = wording.title(first), wording.group_explanation(group)
         if len(group) > 1:
             title = f"{wording.count(len(group), 'package')} are {first.verdict}"
-            lines = [wording.some_labels(group), *wording.group_explanation(group)]
-            yield annotation(level, title, lines, first.location, folder)
-        else:
-            yield annotation(level, wording.title(first), wording.explanation(first), first.location, folder)
+            lines.insert(0, wording.some_labels(group))
+        yield annotation("error" if first.fails else "warning", title, lines, first.location, folder)
 
 
 def unread_annotations(projects: Iterable[Unread], folder: str) -> Iterator[str]:

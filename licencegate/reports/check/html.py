@@ -26,7 +26,7 @@ def render(report: Report) -> str:
 <form>
 <input type="search" name="search" placeholder="Search names, licences and evidence" aria-label="Search">
 {_select("verdict", present)}
-{_select("component", map(_name, report.components))}
+{_select("component", map(wording.component_label, report.components))}
 {_select("scope", SCOPES)}
 <output name="shown" class="faint"></output>
 </form>
@@ -36,10 +36,6 @@ def render(report: Report) -> str:
 {"".join(_row(component, package) for component, package in rows)}</tbody>
 </table>"""
     return page(f"Dependency licences: {wording.headline(report)}", body)
-
-
-def _name(component: Component) -> str:
-    return f"{component.name} ({component.ecosystem})"
 
 
 def _tone(package: Package) -> str:
@@ -83,16 +79,18 @@ def _chart(component: Component) -> str:
         f"<span>{number:,}</span></div>\n"
         for (label, tone), number in shown
     )
-    return f"<section><h3>{text(_name(component))}</h3>\n{bars or '<p class=faint>None judged.</p>'}</section>\n"
+    title = text(wording.component_label(component))
+    return f"<section><h3>{title}</h3>\n{bars or '<p class=faint>None judged.</p>'}</section>\n"
 
 
 def _row(component: Component, package: Package) -> str:
+    name = text(wording.component_label(component))
     details = [wording.advice(package)] if package.verdict in PROBLEMS else []
     details += [f"needed because: {package.why}"] if package.why else []
-    details += package.papers.copyrights
+    details += package.attribution.copyrights
     details += [wording.chain(package), *wording.evidence_lines(package)]
     return (
-        f'<tr data-verdict="{package.verdict}" data-component="{text(_name(component))}" data-scope="{package.scope}">'
+        f'<tr data-verdict="{package.verdict}" data-component="{name}" data-scope="{package.scope}">'
         f'<td class="{_tone(package)}">{package.verdict} <td>{link(package.label, package.url)} '
         f"<td>{text(package.licence or '')} <div class=faint>{package.category if package.licence else ''}</div> "
         f"<td>{text(component.name)} <span class=faint>{package.scope}</span> "

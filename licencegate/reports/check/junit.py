@@ -2,16 +2,17 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from licencegate.model import PROBLEMS, Package, Report, Unread
+from licencegate.model import PROBLEMS, Report
 from licencegate.reports import wording
 from licencegate.reports.escaping import printable
 
+_COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
 
 def render(report: Report) -> str:
-    top = Element("testsuites", {"name": "licencegate", **_counts(report.packages)})
+    top = Element("testsuites", name="licencegate")
     for component in report.components:
-        name = printable(f"{component.name} ({component.ecosystem})")
-        suite = SubElement(top, "testsuite", {"name": name, **_counts(component.packages)})
+        suite = SubElement(top, "testsuite", name=(name := printable(wording.component_label(component))))
         for package in component.packages:
             case = SubElement(suite, "testcase", classname=name, name=printable(package.label))
             if package.verdict in PROBLEMS:
@@ -21,25 +22,11 @@ def render(report: Report) -> str:
             elif package.verdict == "skipped":
                 SubElement(case, "skipped", message=printable(package.reason))
     if report.unread:
-        _add_unread(top, report.unread)
+        suite = SubElement(top, "testsuite", name="unread")
+        for project in report.unread:
+            case = SubElement(suite, "testcase", classname="unread", name=printable(wording.unread_name(project)))
+            SubElement(case, "failure" if project.fails else "skipped", message=printable(project.reason))
+    for one in (top, *top):
+        one.attrib |= {key: str(len(one.findall(f".//{tag}"))) for key, tag in _COUNTED.items()}
     indent(top)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(top, "unicode")}\n'
-
-
-def _add_unread(top: Element, projects: tuple[Unread, ...]) -> None:
-    failures = sum(project.fails for project in projects)
-    counts = {"tests": len(projects), "failures": failures, "errors": 0, "skipped": len(projects) - failures}
-    suite = SubElement(top, "testsuite", {"name": "unread", **{key: str(number) for key, number in counts.items()}})
-    top.attrib |= {key: str(int(top.attrib[key]) + number) for key, number in counts.items()}
-    for project in projects:
-        case = SubElement(suite, "testcase", classname="unread", name=printable(wording.unread_name(project)))
-        SubElement(case, "failure" if project.fails else "skipped", message=printable(project.reason))
-
-
-def _counts(packages: tuple[Package, ...]) -> dict[str, str]:
-    return {
-        "tests": str(len(packages)),
-        "failures": str(sum(package.fails for package in packages)),
-        "errors": "0",
-        "skipped": str(sum(package.verdict == "skipped" for package in packages)),
-    }

@@ -10,6 +10,7 @@ from licencegate.model import Component, Package, Report
 from licencegate.reports import wording
 from licencegate.reports.escaping import markdown as escape
 from licencegate.reports.escaping import uri
+from licencegate.reports.terminal import paragraphs
 
 _MOST_CHARACTERS = 7800
 """In a section. A review has up to eight, and a comment on GitHub holds 65,536 characters."""
@@ -46,13 +47,13 @@ def render(report: Report, *, every_package: bool = False) -> str:
     if every_package:
         rows = [(*about(p), p.verdict, wording.where(component, p)) for component, p in report]
         blocks.append(table("Packages", (*ABOUT, "Verdict", "Component"), rows, whole=True))
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    return paragraphs(blocks)
 
 
 def _usage(component: Component) -> tuple[str, str, str]:
     used = Counter(p.elected or p.licence or "not known" for p in component.packages if p.verdict != "skipped")
     listed = ", ".join(f"{licence} ({number:,})" for licence, number in used.most_common())
-    return f"{component.name} ({component.ecosystem})", f"{used.total():,}", listed
+    return wording.component_label(component), f"{used.total():,}", listed
 
 
 def problem_table(title: str, rows: Iterable[tuple[Component, Package]]) -> str:
@@ -61,7 +62,7 @@ def problem_table(title: str, rows: Iterable[tuple[Component, Package]]) -> str:
         component, first = group[0]
         verdict = first.verdict if first.fails else f"{first.verdict} (only a warning)"
         if len(group) > 1:
-            place = f"{component.name} ({component.ecosystem})"
+            place = wording.component_label(component)
             *facts, advice = wording.group_explanation(group)
             why = f"{'; '.join(facts)}. {advice}"
             cells.append((verdict, wording.some_labels(group), " AND ".join(first.offending), place, why))

@@ -31,14 +31,8 @@ def render(report: Report) -> str:
 def _result(component: Component, package: Package, folder: str) -> dict[str, Any]:
     location = package.location or Location(component.path)
     text = "; ".join([wording.title(package), *wording.explanation(package)])
-    return _finding(
-        package.verdict,
-        package.fails,
-        text,
-        join(folder, location.file),
-        location.line,
-        f"{component.path}:{package.purl}",
-    )
+    identity = f"{component.path}:{package.purl}"
+    return _finding(package.verdict, package.fails, text, join(folder, location.file), location.line, identity)
 
 
 def _unread(project: Unread, folder: str) -> dict[str, Any]:

@@ -83,16 +83,16 @@ def _element(ref: str, name: str, version: str | None, **more: object) -> dict[s
 
 
 def _package(ref: str, package: Package, with_reason: bool) -> dict[str, Any]:
-    papers = package.papers
+    attribution = package.attribution
     return _element(
         *(ref, package.name, package.version),
-        supplier=(papers.supplier and _actor(papers.supplier)) or _NOTHING,
-        downloadLocation=_address(papers.download),
+        supplier=(attribution.supplier and _actor(attribution.supplier)) or _NOTHING,
+        downloadLocation=_address(attribution.download),
         homepage=_address(package.url),
-        checksums=[{"algorithm": name.upper(), "checksumValue": digest} for name, digest in papers.hashes],
+        checksums=[{"algorithm": name.upper(), "checksumValue": digest} for name, digest in attribution.hashes],
         licenseConcluded=_expression(package.licence) if package.licence else _NOTHING,
         licenseComments=visible(f"{package.verdict}: {package.reason}") if with_reason else package.verdict,
-        copyrightText="\n".join(map(visible, papers.copyrights)),
+        copyrightText="\n".join(map(visible, attribution.copyrights)),
         externalRefs=[
             {"referenceCategory": "PACKAGE-MANAGER", "referenceType": "purl", "referenceLocator": package.purl}
         ],

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from licencegate.model import PROBLEMS, Component, Package, Report, Unread
 from licencegate.reports import wording
-from licencegate.reports.terminal import PLAIN, Terminal
+from licencegate.reports.terminal import PLAIN, Terminal, paragraphs
+from licencegate.reports.wording import Row
 
 INDENT = 10
 
@@ -17,7 +18,7 @@ def render(report: Report, terminal: Terminal = PLAIN, *, every_package: bool = 
         blocks += unread_blocks(report.unread, terminal)
         blocks += problem_blocks(report, terminal)
     blocks.append(closing(wording.headline(report), wording.totals(report), report.passed, terminal))
-    return "\n\n".join(blocks) + "\n"
+    return paragraphs(blocks)
 
 
 def closing(headline: str, detail: str, passed: bool, terminal: Terminal) -> str:
@@ -47,41 +48,33 @@ def colour_of(package: Package) -> str:
     return {"allowed": "green", "excepted": "yellow"}.get(package.verdict, "dim")
 
 
-def problem_blocks(rows: Iterable[tuple[Component, Package]], terminal: Terminal) -> Iterator[str]:
+def problem_blocks(rows: Iterable[Row], terminal: Terminal) -> Iterator[str]:
     """Failures come last, next to the verdict."""
     for group in sorted(wording.grouped_problems(rows), key=lambda group: group[0][1].fails):
-        yield _problem(*group[0], terminal) if len(group) == 1 else _several(group, terminal)
+        component, first = group[0]
+        if len(group) == 1:
+            lines = [package_heading(component, first, terminal)]
+        else:
+            subject = f"{wording.count(len(group), 'package')}  {' AND '.join(first.offending)}".strip()
+            place = wording.component_label(component) if first.remedy else wording.where(component, first)
+            lines = [terminal.heading(first.verdict, colour_of(first), subject, place, INDENT)]
+            lines.append(terminal.wrap(wording.some_labels(group), INDENT, whole=[p.label for _, p in group]))
+        told = wording.group_explanation(group)
+        told += [] if first.fails else [f"Only a warning: the policy's warn has {first.verdict}."]
+        yield "\n".join(lines + [terminal.wrap(line, INDENT, whole=[wording.command(first)]) for line in told])
 
 
-def _problem(component: Component, package: Package, terminal: Terminal) -> str:
-    subject = f"{package.label}  {package.licence or ''}".strip()
-    lines = [terminal.heading(package.verdict, colour_of(package), subject, wording.where(component, package), INDENT)]
-    lines += (terminal.wrap(line, INDENT, whole=[wording.command(package)]) for line in wording.explanation(package))
-    return "\n".join(lines + _only_a_warning(package, terminal))
-
-
-def _only_a_warning(package: Package, terminal: Terminal) -> list[str]:
-    return [] if package.fails else [terminal.wrap(f"Only a warning: the policy's warn has {package.verdict}.", INDENT)]
-
-
-def _several(group: list[tuple[Component, Package]], terminal: Terminal) -> str:
-    component, first = group[0]
-    subject = f"{wording.count(len(group), 'package')}  {' AND '.join(first.offending)}".strip()
-    place = f"{component.name} ({component.ecosystem})" if first.remedy else wording.where(component, first)
-    lines = [terminal.heading(first.verdict, colour_of(first), subject, place, INDENT)]
-    lines.append(terminal.wrap(wording.some_labels(group), INDENT, whole=[package.label for _, package in group]))
-    lines += (terminal.wrap(line, INDENT, whole=[wording.command(first)]) for line in wording.group_explanation(group))
-    return "\n".join(lines + _only_a_warning(first, terminal))
+def package_heading(
+    component: Component, package: Package, terminal: Terminal, label: str = "", colour: str = ""
+) -> str:
+    """Its `label` is its verdict, if none is given."""
+    subject, place = f"{package.label}  {package.licence or ''}".strip(), wording.where(component, package)
+    return terminal.heading(label or package.verdict, colour or colour_of(package), subject, place, INDENT)
 
 
 def _listing(component: Component, terminal: Terminal) -> str:
     packages = component.packages
-    title = f"{component.name} ({component.ecosystem}): {wording.count(len(packages), 'package')}"
     rows = [(package.verdict, package.scope, package.label, package.licence or "-") for package in packages]
-    return "\n".join(
-        [
-            terminal.paint(terminal.wrap(title), "bold"),
-            terminal.paint(terminal.wrap(f"from {', '.join(component.places)}", 2), "dim"),
-            *terminal.table(rows, [colour_of(package) for package in packages]),
-        ]
-    )
+    places = terminal.paint(terminal.wrap(f"from {', '.join(component.places)}", 2), "dim")
+    title = f"{wording.component_label(component)}: {wording.count(len(packages), 'package')}"
+    return terminal.titled(title, [places, *terminal.table(rows, list(map(colour_of, packages)))])

@@ -1,10 +1,11 @@
 """The review as a pull-request comment."""
 
 from licencegate.reports import wording
-from licencegate.reports.check.markdown import ABOUT, Link, about, bullets, problem_table, table
+from licencegate.reports.check.markdown import ABOUT, Cell, Link, about, bullets, problem_table, table
 from licencegate.reports.diff import wording as diff_wording
 from licencegate.reports.escaping import markdown as escape
-from licencegate.review.changes import Review
+from licencegate.reports.terminal import paragraphs
+from licencegate.review.changes import Change, Review
 
 
 def render(review: Review) -> str:
@@ -14,23 +15,7 @@ def render(review: Review) -> str:
         for c in review.changes
         if c.newly_direct
     ]
-    added = [
-        (*about(c.package), c.package.verdict, wording.where(c.component, c.package)) for c in review.of_kind("added")
-    ]
-    changed = [
-        (
-            Link(c.package.name, c.package.url),
-            diff_wording.what_changed(c),
-            c.package.category,
-            c.package.verdict,
-            wording.where(c.component, c.package),
-        )
-        for c in review.of_kind("changed")
-    ]
-    removed = [
-        (Link(c.package.label, c.package.url), c.package.licence, wording.where(c.component, c.package))
-        for c in review.of_kind("removed")
-    ]
+    added, changed, removed = (list(map(_row, review.of_kind(kind))) for kind in ("added", "changed", "removed"))
     blocks = [
         f"## Licence review {diff_wording.headline(review).rstrip('.').lower()}",
         escape(diff_wording.totals(review)),
@@ -43,4 +28,12 @@ def render(review: Review) -> str:
         table("Inside these packages", ("Package", "Finding"), diff_wording.inside(review)),
         bullets("Warnings", list(map(wording.brief, review.warnings))),
     ]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    return paragraphs(blocks)
+
+
+def _row(change: Change) -> tuple[Cell, ...]:
+    package, place = change.package, wording.where(change.component, change.package)
+    if change.kind == "changed":
+        what = diff_wording.what_changed(change)
+        return Link(package.name, package.url), what, package.category, package.verdict, place
+    return (*about(package), package.verdict, place) if change.kind == "added" else (*about(package)[:2], place)

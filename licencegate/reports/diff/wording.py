@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from licencegate.reports.wording import ARROW, count, not_read, shipped_lines
+from licencegate.model import Package
+from licencegate.reports.wording import ARROW, count, not_read, shipped_lines, some
 from licencegate.review.changes import Change, Review
 
 _NAMED = 12
@@ -34,9 +35,7 @@ def reason(change: Change) -> str:
 
 
 def drags_in(change: Change) -> str:
-    named = ", ".join(f"{package.label} ({package.licence or package.verdict})" for package in change.drags_in[:_NAMED])
-    rest = len(change.drags_in) - _NAMED
-    return (named or "nothing new") + (f" and {rest} more" if rest > 0 else "")
+    return some((f"{p.label} ({p.licence or p.verdict})" for p in change.drags_in), _NAMED) or "nothing new"
 
 
 def inside(review: Review) -> list[tuple[str, str]]:
@@ -54,17 +53,24 @@ def _differences(change: Change) -> Iterator[str]:
     assert before is not None
     if before.version != after.version:
         yield f"{before.version or 'any version'}{ARROW}{after.version or 'any version'}"
-    if before.licence is None and not before.evidence and before.verdict != "unknown":
-        yield f"{after.licence} (no evidence here of the earlier licence)" if after.licence else "licence not known"
-    elif after.licence is None and not after.evidence and after.verdict != "unknown":
-        yield f"was {before.licence or 'unknown'} (no evidence here of its licence now)"
-    elif before.licence != after.licence:
-        yield f"relicensed {before.licence or 'unknown'}{ARROW}{after.licence or 'unknown'}"
-    elif before.version != after.version and after.licence:
-        yield f"still {after.licence}"
+    yield from filter(None, [_licence_change(before, after)])
     if before.scope != after.scope:
         yield f"{before.scope}{ARROW}{after.scope}"
     elif before.version == after.version and before.verdict != after.verdict:
         yield f"{before.verdict}{ARROW}{after.verdict}"
     if change.newly_direct:
         yield "now a direct dependency"
+
+
+def _licence_change(before: Package, after: Package) -> str | None:
+    if _lacks_evidence(before):
+        return f"{after.licence} (no evidence here of the earlier licence)" if after.licence else "licence not known"
+    if _lacks_evidence(after):
+        return f"was {before.licence or 'unknown'} (no evidence here of its licence now)"
+    if before.licence != after.licence:
+        return f"relicensed {before.licence or 'unknown'}{ARROW}{after.licence or 'unknown'}"
+    return f"still {after.licence}" if before.version != after.version and after.licence else None
+
+
+def _lacks_evidence(package: Package) -> bool:
+    return package.licence is None and not package.evidence and package.verdict != "unknown"

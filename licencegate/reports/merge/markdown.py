@@ -2,6 +2,7 @@
 
 from licencegate.reports.check.markdown import table
 from licencegate.reports.merge import tables
+from licencegate.reports.terminal import paragraphs
 from licencegate.review.merging import Merged
 
 
@@ -12,4 +13,4 @@ def render(merged: Merged) -> str:
         tables.totals(merged),
         *(table(title, columns, list(rows), whole=True) for title, columns, rows in shown),
     ]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    return paragraphs(blocks)

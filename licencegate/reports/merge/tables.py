@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from licencegate.model import PROBLEMS
 from licencegate.reports.wording import count, some
-from licencegate.review.merging import Excepted, Judged, Merged
+from licencegate.review.merging import Excepted, Merged, Standing
 
 
 class Table(NamedTuple):
@@ -56,7 +56,7 @@ def _repositories(number: int) -> str:
     return f"{number:,} repositor{'y' if number == 1 else 'ies'}"
 
 
-def _repository(repository: Judged) -> tuple[str, ...]:
+def _repository(repository: Standing) -> tuple[str, ...]:
     facts = [f"{number:,} {verdict}" for verdict, number in repository.summary.items() if number] or ["none"]
     facts += [f"{count(repository.unread, 'project')} unread"] * bool(repository.unread)
     facts += ["held to a floor"] * repository.has_floor

@@ -1,4 +1,4 @@
-"""What goes into the attribution file: an entry for each package that ships, each text once, and what is lacking."""
+"""What goes into the attribution file: a credit for each package that ships, each text once, and what is lacking."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -42,7 +42,9 @@ class Text:
         return f"{self.number} (standard)" if self.standard else str(self.number)
 
 
-class Entry(NamedTuple):
+class Credit(NamedTuple):
+    """What the notices say of one package."""
+
     label: str
     url: str | None
     facts: list[str]
@@ -56,18 +58,18 @@ class Notices:
         self._by_licence: dict[str, Text | None] = {}
         self.gaps: list[tuple[str, str]] = []
         """What each is about, and what is lacking."""
-        self.entries = [self._entry(package) for package in packages]
+        self.credits = [self._credit(package) for package in packages]
         self.gaps += [(wording.unread_name(project), "its dependencies were not read") for project in unread]
 
     @property
     def texts(self) -> list[Text]:
         return list(self._by_words.values())
 
-    def _entry(self, package: Package) -> Entry:
+    def _credit(self, package: Package) -> Credit:
         applying = list(uses(package))
         files = sorted(package.documents, key=lambda text: (_ROLES.index(text.role), text.file))
         texts = [self._own(file.file) for file in files]
-        gaps = [] if package.papers.has_texts else [NOT_HERE]
+        gaps = [] if package.attribution.has_texts else [NOT_HERE]
         gaps += [] if package.licence or gaps else ["its licence is not known"]
         for name, use in ((name, one) for one in applying for name in _texts_needed(one)):
             is_own = use.inside is None
@@ -76,8 +78,10 @@ class Notices:
             if is_bare or not any(_holds(file, name, is_own=is_own) for file in files):
                 text = self._standard(name)
                 texts += [text] if text else []
-                gaps += [] if text or _is_only_named(use) else [_no_text(name)]
-        source = package.url or package.papers.download
+                gaps += (
+                    [] if text or _is_only_named(use) else [f"it ships no text of {name}, and there is no standard one"]
+                )
+        source = package.url or package.attribution.download
         facts = list(_facts(package))
         if any(duties.asks_for_source(use.term) for use in applying if not _is_only_named(use)):
             facts += [f"Source code: {source} ({package.purl})"] if source else []
@@ -85,7 +89,7 @@ class Notices:
         for text in texts:
             text.users[package.label] = None
         self.gaps += [(package.label, gap) for gap in dict.fromkeys(gaps)]
-        return Entry(package.label, package.url, facts, list({text.number: text for text in texts}.values()))
+        return Credit(package.label, package.url, facts, list({text.number: text for text in texts}.values()))
 
     def _own(self, file: str) -> Text:
         if file not in self._by_file:
@@ -108,7 +112,7 @@ class Notices:
 def _facts(package: Package) -> Iterator[str]:
     elected = f", used under {package.elected}" if package.elected and " OR " in (package.licence or "") else ""
     yield f"Licence: {package.licence or 'not known'}{elected}"
-    yield from package.papers.copyrights
+    yield from package.attribution.copyrights
     own = {str(use.term) for use in uses(package) if use.inside is None}
     for verb, kinds in _FURTHER.items():
         names: dict[str, set[str]] = {}
@@ -143,18 +147,3 @@ def _holds(text: LicenceText, name: str, *, is_own: bool) -> bool:
         if is_twin and (is_own or kinship.is_vague(name)):
             return True
     return False
-
-
-def _no_text(name: str) -> str:
-    if name.startswith((spdx.REF, "AdditionRef-")) or standard_texts.are_installed():
-        return f"it ships no text of {name}, and there is no standard one"
-    return f"it ships no text of {name}, and the standard texts are not installed"
-
-
-def remedies(notices: Notices) -> Iterator[str]:
-    """For whoever runs the command. They have no place in a file that ships."""
-    gaps = {gap for _, gap in notices.gaps}
-    if NOT_HERE in gaps:
-        yield "Install the packages whose files are not here, or run: licencegate fetch --texts"
-    if any(gap.endswith("not installed") for gap in gaps):
-        yield f"For the standard texts, run: {standard_texts.INSTALL}"

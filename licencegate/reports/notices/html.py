@@ -3,7 +3,7 @@
 import html
 
 from licencegate.reports.escaping import printable_lines
-from licencegate.reports.notices.content import GAPS, OPENING, STANDARD, TITLE, Entry, Notices, Text
+from licencegate.reports.notices.content import GAPS, OPENING, STANDARD, TITLE, Credit, Notices, Text
 from licencegate.reports.page import link, page, text
 
 
@@ -16,17 +16,17 @@ def render(notices: Notices) -> str:
 <table class="notices">
 <thead><tr><th>Package<th>Licence and copyright<th>Text</thead>
 <tbody>
-{"".join(map(_row, notices.entries))}</tbody>
+{"".join(map(_row, notices.credits))}</tbody>
 </table>
 <h2>Texts</h2>
 {"".join(map(_section, notices.texts))}"""
     return page(TITLE, body)
 
 
-def _row(entry: Entry) -> str:
-    references = ", ".join(f'<a href="#text-{found.number}">{found.reference}</a>' for found in entry.texts)
-    facts = "<br>".join(map(text, entry.facts))
-    return f"<tr><td>{link(entry.label, entry.url)} <td>{facts} <td>{references or 'none here'}</tr>\n"
+def _row(credit: Credit) -> str:
+    references = ", ".join(f'<a href="#text-{found.number}">{found.reference}</a>' for found in credit.texts)
+    facts = "<br>".join(map(text, credit.facts))
+    return f"<tr><td>{link(credit.label, credit.url)} <td>{facts} <td>{references or 'none here'}</tr>\n"
 
 
 def _section(found: Text) -> str:

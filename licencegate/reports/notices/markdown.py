@@ -5,24 +5,25 @@ import re
 from licencegate.reports.check.markdown import Link, cell
 from licencegate.reports.escaping import markdown as escape
 from licencegate.reports.escaping import printable_lines
-from licencegate.reports.notices.content import GAPS, OPENING, STANDARD, TITLE, Entry, Notices
+from licencegate.reports.notices.content import GAPS, OPENING, STANDARD, TITLE, Credit, Notices
+from licencegate.reports.terminal import paragraphs
 
 
 def render(notices: Notices) -> str:
-    blocks = [f"# {TITLE}", OPENING, "## Packages", *map(_entry, notices.entries)]
+    blocks = [f"# {TITLE}", OPENING, "## Packages", *map(_credit, notices.credits)]
     if notices.gaps:
         blocks += [f"## {GAPS}", "\n".join(f"- {escape(f'{label}: {gap}')}" for label, gap in notices.gaps)]
     blocks += ["## Texts"] if notices.texts else []
     for text in notices.texts:
         blocks += [f"### Text {text.number}", f"{escape(text.heading)}.", *[STANDARD] * bool(text.standard)]
         blocks.append(_fenced(printable_lines(text.body)))
-    return "\n\n".join(blocks) + "\n"
+    return paragraphs(blocks)
 
 
-def _entry(entry: Entry) -> str:
-    references = ", ".join(f"[{text.reference}](#text-{text.number})" for text in entry.texts) or "none here"
-    lines = [*map(escape, entry.facts), f"Text: {references}"]
-    return f"### {cell(Link(entry.label, entry.url))}\n\n" + "\n".join(f"- {line}" for line in lines)
+def _credit(credit: Credit) -> str:
+    references = ", ".join(f"[{text.reference}](#text-{text.number})" for text in credit.texts) or "none here"
+    lines = [*map(escape, credit.facts), f"Text: {references}"]
+    return f"### {cell(Link(credit.label, credit.url))}\n\n" + "\n".join(f"- {line}" for line in lines)
 
 
 def _fenced(body: str) -> str:

@@ -1,4 +1,4 @@
-"""Which section of the policy a folder falls under."""
+"""Which of a policy's rules a folder falls under."""
 
 from collections.abc import Callable
 
@@ -10,15 +10,13 @@ IsMember = Callable[[str, str], bool]
 """Whether the scanned folder is a member of the workspace in this folder above it, in this ecosystem."""
 
 
-class Sections:
+class FolderRules:
     def __init__(
         self, policy: Policy, candidates: list[Candidate], tree: Tree, is_member: IsMember = lambda *_: False
     ) -> None:
         self._policy = policy
         # A borrowed policy and the repository's own each choose a folder's rules in their own way.
-        self._layers = (
-            [Sections(one, candidates, tree, is_member) for one in policy.borrowed[:2]] if policy.borrowed else []
-        )
+        self._layers = [FolderRules(one, candidates, tree, is_member) for one in (policy.borrowed or ())[:2]]
 
         def is_for_those_below(section: Section) -> bool:
             """If a section's folder is not itself a component, the section applies to the components below it."""

@@ -18,7 +18,7 @@ from licencegate.files.tree import DiskTree, too_large
 from licencegate.licences import categories
 from licencegate.licences.copyrights import holder
 from licencegate.licences.dossier import Document, Dossier
-from licencegate.model import Component, LicenceText, Package, Papers
+from licencegate.model import Attribution, Component, LicenceText, Package
 from licencegate.scan.components import Inventory
 from licencegate.scan.readings import Readings
 
@@ -27,7 +27,7 @@ _USUAL_FOLDERS = ("-", "packages", "source", "simple", "files", "download")
 _HASHED_FOLDERS = re.compile(r"(?<=/packages)/[0-9a-f]{2}/[0-9a-f]{2}/[0-9a-f]{28,60}(?=/)")
 
 
-def with_paperwork(
+def with_attribution(
     component: Component, one: Inventory, evidence: Sequence[Sequence[Dossier]], readings: Readings, folder: str | None
 ) -> Component:
     """`folder` is for the texts, if they are wanted."""
@@ -39,10 +39,12 @@ def with_paperwork(
     readings.prepare(text.content for found in texts for text in found or ())
     packages = []
     for (package, item, copies), found in zip(rows, texts, strict=True):
-        papers = _papers(one, item, copies)._replace(
+        attribution = _attribution(one, item, copies)._replace(
             here=item.here == "runtime" or (is_guess and one.survey.is_on_disk(item)), has_texts=found is not None
         )
-        packages.append(replace(package, papers=papers, documents=spool.put(found) if spool and found else ()))
+        packages.append(
+            replace(package, attribution=attribution, documents=spool.put(found) if spool and found else ())
+        )
     component = replace(component, packages=tuple(packages), project=_project(one), runtime=_runtime(one, spool))
     if spool:
         spool.check_size()
@@ -82,14 +84,14 @@ def _texts(one: Inventory, copies: Sequence[Dossier]) -> list[Document] | None:
     return kept_texts(copies[0], one.survey.site.tree) if copies else None
 
 
-def _papers(one: Inventory, item: Item, copies: Sequence[Dossier]) -> Papers:
+def _attribution(one: Inventory, item: Item, copies: Sequence[Dossier]) -> Attribution:
     dossier = copies[0] if copies else Dossier()
     copyrights = copyrights_in(dossier)
     locked = dict.fromkeys(archive for entry in item.entries.values() for archive in entry.archives)
     archives = ecosystem_of(one.ecosystem).archives_in_use(list(locked))
     names = (found.source.rpartition("/")[2].rpartition(": ")[2].lower() for found in dossier.documents)
     is_listed = dossier.contents is not None or dossier.inspection is not None or bool(dossier.documents)
-    return Papers(
+    return Attribution(
         copyrights,
         supplier=dossier.about.supplier or next(map(holder, copyrights), None),
         download=next(filter(None, (_download(archive, item) for archive in archives)), None),
@@ -133,5 +135,5 @@ def _runtime(one: Inventory, spool: _Spool | None) -> Package | None:
         documents=spool.put(runtime.texts) if spool else (),
         category=categories.of_licence(runtime.licence),
         url=runtime.url,
-        papers=Papers(copyrights_in(Dossier(documents=runtime.texts)), has_notice=False, has_texts=True),
+        attribution=Attribution(copyrights_in(Dossier(documents=runtime.texts)), has_notice=False, has_texts=True),
     )
