@@ -57,6 +57,8 @@ class Entry:
     """It comes from git or the like, so a registry's release of this version says nothing about it."""
     commit: str | None = None
     """The git commit that it is pinned to. An installed copy of another commit is no evidence for it."""
+    features: frozenset[str] | None = None
+    """Those that are on where it is built into the product. None where that is not known, so that all count."""
     remedy: str | None = None
     ecosystem: str = ""
     """Only where it is not the component's, as in an SBOM."""

@@ -32,6 +32,8 @@ class Site:
     host: Host
     records: Records
     dev_extras: tuple[str, ...] = ()
+    features: tuple[str, ...] = ("*",)
+    """Names or globs of the project's own features that ship."""
     python: str | None = None
     """The environment that `--python` or the policy names, as an absolute path."""
     reports_strays: bool = True

@@ -45,6 +45,7 @@ def render_records(records: Iterable[Record]) -> str:
             "faults": [{"in": source, "fault": fault} for source, fault in dossier.faults],
             "ships": list(_ships(record.shipped or {})),
             "requires": list(record.requires),
+            "manifest": list(record.manifest),
             "texts": [
                 {"in": source, "file": file.rpartition("/")[2], "pasted": is_pasted}
                 for source, file, is_pasted in about.texts or ()

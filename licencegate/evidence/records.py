@@ -26,9 +26,9 @@ from licencegate.licences.expression import parse
 from licencegate.model import Bundled, BundledKind, Inspection
 
 FILE = "licences.lock"
-VERSION = 2
-_READABLE_VERSIONS = (1, 2)
-"""Version 2 only adds keys. An entry of version 1 is one whose package was not inspected."""
+VERSION = 3
+_READABLE_VERSIONS = (1, 2, 3)
+"""Each version only adds keys. An entry of version 1 is one whose package was not inspected."""
 WHOLE = "."
 UNKNOWN_REQUIREMENTS = "?"
 """Among a record's requirements, it stands for those that an sdist works out only when it is built."""
@@ -49,6 +49,8 @@ class Record(NamedTuple):
     """What each Go folder that the walk looked in imports from outside the standard library; None for no package."""
     shipped: Mapping[str, Inspection] | None = None
     """What inspection found, under WHOLE or under each folder that can be used by itself. None if it was not done."""
+    manifest: tuple[dict[str, Any], ...] = ()
+    """What its ecosystem needs of its manifest to tell scopes, in rows that only that ecosystem reads."""
 
     @property
     def key(self) -> tuple[str, str, str, str]:
@@ -194,6 +196,7 @@ def _record(value: object, folder_of_texts: str) -> Record:
         "bundles",
         "faults",
         "requires",
+        "manifest",
         "files",
         "imports",
         "inspected",
@@ -219,6 +222,7 @@ def _record(value: object, folder_of_texts: str) -> Record:
             for folder, paths in table(item.get("imports")).items()
         },
         _shipped(array(item.get("ships"))) if item.get("inspected") or "ships" in item else None,
+        tuple(map(table, array(item.get("manifest")))),
     )
 
 

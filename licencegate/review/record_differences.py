@@ -13,6 +13,9 @@ _SHOWN = 120
 
 def difference(claimed: Record, fresh: Record) -> str | None:
     """Only in what a verdict can depend on: not in the address, supplier, copyright lines or kept texts."""
+    if not claimed.manifest:
+        # An entry of version 2 has none, and then every feature counts.
+        fresh = fresh._replace(manifest=())
     if claimed.shipped is not None:
         ours, theirs = _facts(claimed), _facts(fresh)
     elif any(found.kind == "reviewed" for found in fresh.dossier.declarations):

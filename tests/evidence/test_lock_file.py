@@ -58,7 +58,7 @@ def test_version_1_is_read(saved, tmp_path):
 
 def test_what_is_read_is_written_back_the_same(tmp_path):
     records = load_records(DiskTree(str(write(tmp_path, {"licences.lock": VERSION_1}))), ECOSYSTEMS)
-    assert render_records(reversed(list(records))) == VERSION_1.replace("version = 1\n", "version = 2\n")
+    assert render_records(reversed(list(records))) == VERSION_1.replace("version = 1\n", "version = 3\n")
 
 
 def cut_before(text):
@@ -69,7 +69,7 @@ def cut_before(text):
     ("content", "message"),
     [
         ("", "does not say which version"),
-        (VERSION_1.replace("version = 1\n", "version = 3\nnovelty = 1\n"), "version 3"),
+        (VERSION_1.replace("version = 1\n", "version = 4\nnovelty = 1\n"), "version 4"),
         (cut_before('role = "own"'), "is not valid TOML"),
         (cut_before('files = [\n    { path = "LICENSE", role = "own", licence = "MIT AND Lic'), "is cut short"),
         (VERSION_1 + "<<<<<<< ours\n", "merge conflict"),
@@ -87,9 +87,9 @@ def test_a_damaged_file_is_refused(content, message, tmp_path):
 
 
 def test_fetch_leaves_a_file_from_the_future_alone(tmp_path):
-    write(tmp_path, {**PROJECT, "licences.lock": "version = 3\n"})
+    write(tmp_path, {**PROJECT, "licences.lock": "version = 4\n"})
     assert len(fetch(tmp_path, status=2).splitlines()) == 1
-    assert (tmp_path / "licences.lock").read_text() == "version = 3\n"
+    assert (tmp_path / "licences.lock").read_text() == "version = 4\n"
 
 
 @pytest.mark.parametrize(

@@ -144,7 +144,7 @@ def test_a_folders_licence_cannot_be_moved_in_an_entry_of_version_1(tmp_path, pr
     project(tmp_path, proxy, modules, {"main.go": source("main", "lib/b")})
     fetch(tmp_path)
     edit(tmp_path, r"(copyright|ships) = \[.*?\n\]\n|inspected = true\n")
-    edit(tmp_path, "version = 2", "version = 1")
+    edit(tmp_path, "version = 3", "version = 1")
     fetch(tmp_path, "--verify")
     edit(tmp_path, "b/COPYING", "c/COPYING")
     assert "`files` differs" in fetch(tmp_path, "--verify", status=1)

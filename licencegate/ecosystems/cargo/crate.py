@@ -1,6 +1,8 @@
 """One crate's files, in a folder or in its archive, and the dossier that they give."""
 
 import posixpath
+import re
+from itertools import chain
 from typing import NamedTuple
 
 from licencegate import limits
@@ -9,6 +11,14 @@ from licencegate.evidence.about import about
 from licencegate.evidence.collector import Collector, licence_files
 from licencegate.files.tree import Place, Tree, join, leads_out, resolve
 from licencegate.licences.dossier import Declaration, Dossier
+
+_NAMED_AS_SOURCE = re.compile(r".*[-_](?:src|sources?|vendored)")
+_LIBRARY_FILE = re.compile(r".*\.(?:c|cc|cpp|cxx|mm?|s|asm|f|f90|cu|zig|go|a|lib|tgz|zip|tar(?:\.\w+)?)", re.IGNORECASE)
+_CARGOS_FOLDERS = ("src", "tests", "benches", "examples", "target")
+
+
+def is_named_as_source(name: str) -> bool:
+    return bool(_NAMED_AS_SOURCE.fullmatch(name))
 
 
 class Crate(NamedTuple):
@@ -43,6 +53,22 @@ class Crate(NamedTuple):
         self.root.tree.release()
         authors = manifest.authors if isinstance(manifest.authors, list) else ()
         return dossier._replace(about=about(manifest.addresses, authors))
+
+    def carries_source(self) -> bool:
+        """Whether it holds a library in another language for its dependents to build, as `openssl-src` does.
+
+        A build tool can hold such files too: in `src` as a probe of the compiler, or for its own build script.
+        """
+        place = self.root / self.manifest.folder
+        files, folders, _ = place.listing()
+        if not is_named_as_source(self.manifest.name):
+            if self.manifest.build or (self.manifest.build is None and "build.rs" in files):
+                return False
+            folders = [name for name in folders if name not in _CARGOS_FOLDERS]
+        below = place.tree.walk([join(place.path, name) for name in folders], (".git",))
+        found = any(map(_LIBRARY_FILE.fullmatch, chain(files, (name for _, names in below for name in names))))
+        place.tree.release()
+        return found
 
     def _from_top(self, path: str) -> str:
         # Under one made-up folder, so that the working folder plays no part.

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from licencegate.ecosystems.cargo.config import DEFAULT, Config
 from licencegate.ecosystems.cargo.crate import open_crate
-from licencegate.ecosystems.cargo.recording import requirements_to_record
+from licencegate.ecosystems.cargo.recording import manifest_of, requires_of
 from licencegate.ecosystems.cargo.sources import index_path
 from licencegate.ecosystems.fetcher import Fetcher, Inspect
 from licencegate.ecosystems.graph import Entry
-from licencegate.ecosystems.interface import Site
+from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.evidence.records import Record
@@ -52,8 +52,11 @@ class CargoFetcher(Fetcher):
         tree = open_archive(site.disk.at(file, "its archive")).tree
         if not (crate := open_crate(tree, f"{name}-{version}", name, version)):
             raise GateError("its archive does not hold that version")
-        requires = requirements_to_record(crate.manifest)
-        return self._record(Record("cargo", name, version, checksum, crate.dossier(), requires))
+        record = Record("cargo", name, version, checksum, crate.dossier(), requires_of(crate.manifest.outline))
+        return self._record(record._replace(manifest=manifest_of(crate)))
+
+    def is_outdated(self, record: Record, survey: Survey, item: Item) -> bool:
+        return not record.manifest
 
     def _download(self, site: Site, source: str, entry: Entry, target: str) -> str:
         """Straight from its address, which is quick. If that fails, `cargo` has the credentials."""

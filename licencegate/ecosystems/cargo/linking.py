@@ -1,19 +1,22 @@
 """From a workspace and its lockfile to the graph.
 
-The lockfile does not say which dependencies are only for building, so each crate's own manifest is asked. A crate
+The lockfile has all that any build could need, so each crate's own manifest is asked what this one does. A crate
 that is no member has two entries. One leads to what is compiled into the product. The other, which members reach by a
-dev edge, leads to all that building it takes.
+dev edge, leads to all that the lockfile has for it.
 """
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import cache
 from urllib.parse import unquote
 
 from licencegate.ecosystems.cargo.config import DEFAULT, is_default
 from licencegate.ecosystems.cargo.crate import Crate
+from licencegate.ecosystems.cargo.features import ALL, Link, Resolution, Unit
 from licencegate.ecosystems.cargo.lockfile import Id, Locked, Lockfile
-from licencegate.ecosystems.cargo.manifest import Manifest, Requirement
+from licencegate.ecosystems.cargo.manifest import Manifest, Outline, Requirement
 from licencegate.ecosystems.cargo.ranges import allows
 from licencegate.ecosystems.cargo.targets import may_apply
 from licencegate.ecosystems.cargo.workspace import Workspace
@@ -40,14 +43,8 @@ class Linker:
         self._roots: set[Id] = set()
         self._in_folder: dict[str, Id] = {}
         self._find_folders()
-        self._features: dict[Id, set[str]] = {}
-        """What the members turn on in each crate."""
-        for member in self._roots:
-            locked = set(lock.crates.get(member, Locked()).dependencies)
-            for one in self.folders[member].requirements:
-                for target in locked.intersection(self._by_name.get(one.name, ())):
-                    if self._meets(target, one):
-                        self._features.setdefault(target, set()).update(one.features)
+        self._outlines: dict[Id, Outline] = {}
+        self._links: dict[Id, list[Link]] = {}
 
     def _find_folders(self) -> None:
         """Gives each crate in a folder its place in the lockfile, or one beside it."""
@@ -65,7 +62,7 @@ class Linker:
             elif folder in own or (folder not in patched and workspace.has_no_project(folder)):
                 # Alone it would be a component, so it is read as widely as a member.
                 self._roots.add(crate)
-            named = (one for one in manifest.requirements if self._is_needed(crate, one))
+            named = (one for one in manifest.outline.requirements if self._is_needed(crate, one))
             pending += [one.folder for one in named if one.folder is not None]
 
     def _is_used(self, patch: Requirement) -> bool:
@@ -85,25 +82,66 @@ class Linker:
             return own if own in free else free[0]
         return own._replace(source=f"path+{manifest.folder}")
 
-    def link(self, graph: Graph, requirements_of: Callable[[Id, Entry], Sequence[Requirement]]) -> dict[str, Id]:
-        """Returns the crate of each key. `requirements_of` answers for a crate from a registry or from git."""
-        crates = [*{**self.folders, **self._lock.crates}]
-        for crate in crates:
-            entries = [self._entry(crate, graph, building=False), self._entry(crate, graph, building=True)]
+    def link(
+        self, graph: Graph, outline_of: Callable[[Id, Entry], Outline], carries_source: Callable[[Id], bool]
+    ) -> dict[str, Id]:
+        """Returns the crate of each key. `outline_of` answers for a crate from a registry or from git."""
+        for crate in {**self.folders, **self._lock.crates}:
+            entry, _ = (self._entry(crate, graph, building=building) for building in (False, True))
             manifest = self.folders.get(crate)
-            requirements = manifest.requirements if manifest else requirements_of(crate, entries[0])
-            if not manifest:
-                requirements = [one for one in requirements if one.kind != "dev"]
-            product, build = entries
-            for target, reasons in self._dependencies(crate, requirements, graph):
-                keys = [target] * 2 if isinstance(target, str) else [self._key(target, False), self._key(target, True)]
-                # With no manifest to say otherwise, it is part of the product everywhere.
-                shipped = [one for one in reasons if one.kind == "normal"]
-                if shipped or not reasons:
-                    product.edges.append(Edge(keys[0], here=self._is_here(shipped)))
-                build.edges.append(Edge(keys[1], "dev" if crate in self._roots else "runtime", self._is_here(reasons)))
+            self._outlines[crate] = manifest.outline if manifest else outline_of(crate, entry)
+            self._links[crate] = list(self._links_of(crate))
+        unlocked = {(crate, link): self._wanted(crate, link.requirement, graph) for crate, link in self._unlocked()}
+        for crate, links in self._links.items():
+            is_root = crate in self._roots
+            for link in (link for link in links if link.target or is_root or (crate, link) in unlocked):
+                key = self._key(link.target, True) if link.target else self._wanted(crate, link.requirement, graph)
+                edge = Edge(key, "dev" if is_root else "runtime", self._is_here(link))
+                graph[self._key(crate, True)].edges.append(edge)
+        self._link_product(graph, unlocked, cache(carries_source))
         self._add_unlocked_patches(graph)
-        return {self._key(crate, building): crate for crate in crates for building in (False, True)}
+        return {self._key(crate, building): crate for crate in self._links for building in (False, True)}
+
+    def _unlocked(self) -> Iterator[tuple[Id, Link]]:
+        """The dependencies that the next build will add to the lockfile, since a manifest is ahead of it."""
+        members = self._workspace.members if self._lock.crates else self._in_folder
+        roots = {crate: [ALL] for crate in self._roots if self.folders[crate].folder in members}
+        # What a crate that is not here may turn on says nothing against the lockfile.
+        known = {
+            crate: [link for link in links if ALL not in link.requirement.features]
+            for crate, links in self._links.items()
+        }
+        resolution = Resolution(self._outlines, known, roots, is_unified=True)
+        for unit in dict.fromkeys((*map(Unit, self.folders), *resolution.units())):
+            yield from ((unit.crate, link) for link in resolution.active(unit) if not link.target)
+
+    def _link_product(
+        self, graph: Graph, unlocked: dict[tuple[Id, Link], str], carries_source: Callable[[Id], bool]
+    ) -> None:
+        roots = {crate: self._shipped_features(crate) for crate in self._links if crate in self._roots}
+        resolution = Resolution(self._outlines, self._links, roots, is_unified=self._workspace.unifies_features)
+
+        def entry_of(unit: Unit) -> str:
+            entry = graph[key := self._key(unit.crate, False)]
+            if self._outlines[unit.crate].is_whole:
+                entry.features = resolution.features(unit).union(entry.features or ())
+            return key
+
+        for unit in resolution.built_into():
+            edges = graph[entry_of(unit)].edges
+            for link in resolution.active(unit):
+                target, kind = resolution.target(unit, link), link.requirement.kind
+                keys = []
+                if kind == "normal":
+                    keys = [entry_of(target) if target else unlocked.get((unit.crate, link))]
+                elif kind == "build" and target and not unit.for_host:
+                    keys = [entry_of(one) for one in resolution.built_into([target]) if carries_source(one.crate)]
+                edges += [Edge(key, here=self._is_here(link)) for key in keys if key]
+
+    def _shipped_features(self, crate: Id) -> list[str]:
+        """As on Cargo's command line, `name` is any member's feature and `member/name` is one member's."""
+        patterns = [pattern.removeprefix(f"{crate.name}/") for pattern in self._site.features]
+        return [name for name in self._outlines[crate].features if any(fnmatchcase(name, one) for one in patterns)]
 
     def _key(self, crate: Id, building: bool) -> str:
         return f"building {crate}" if building and crate not in self._roots else str(crate)
@@ -124,35 +162,38 @@ class Linker:
             entry.remedy = f"git submodule update --init, or else: {self._site.command(RELOCK)}"
         return entry
 
-    def _dependencies(
-        self, crate: Id, requirements: Sequence[Requirement], graph: Graph
-    ) -> Iterator[tuple[Id | str, list[Requirement]]]:
-        """Each one with the requirements that it answers. One that is not locked is the key of its entry."""
+    def _links_of(self, crate: Id) -> Iterator[Link]:
+        is_in_folder = crate in self.folders
         locked = self._lock.crates.get(crate, Locked()).dependencies
-        by_name: dict[str, list[Requirement]] = {}
-        for one in requirements:
-            by_name.setdefault(one.name, []).append(one)
+        by_name: dict[str, list[Id]] = {}
         for target in locked:
-            version = self.folders[target].version if target in self.folders else target.version
-            yield target, [one for one in by_name.get(target.name, ()) if allows(one.range, version)]
-        # A manifest in the repository may be ahead of the lockfile, in its dependencies or in their features.
-        names = {target.name for target in locked}
-        for one in requirements:
-            if crate in self.folders and self._is_needed(crate, one):
-                if not any(self._meets(target, one) for target in locked):
-                    yield self._stand_in(one, self.folders[crate], graph), [one]
-            elif not one.enabled_by.isdisjoint(self._features.get(crate, ())) and one.name not in names:
-                yield graph.wanted(one.name, None, self._workspace.lockfile or ""), [one]
+            by_name.setdefault(target.name, []).append(target)
+        unexplained = dict.fromkeys(locked)
+        for one in self._outlines[crate].requirements:
+            if one.kind == "dev" and not is_in_folder:
+                continue
+            targets = [target for target in by_name.get(one.name, ()) if allows(one.range, self._version(target))]
+            for target in targets:
+                unexplained.pop(target, None)
+                yield Link(one, target)
+            # A manifest in the repository may have moved to another source.
+            if not any(self._meets(target, one) or not is_in_folder for target in targets):
+                candidates = (*self._by_name.get(one.name, ()), *self.folders) if is_in_folder else ()
+                yield Link(one, next((found for found in candidates if self._meets(found, one)), None))
+        # With no manifest to say otherwise, it is part of the product everywhere, with any of its features.
+        for target in unexplained:
+            yield Link(Requirement(target.name, "", "normal", features=frozenset({ALL})), target)
 
-    def _stand_in(self, requirement: Requirement, manifest: Manifest, graph: Graph) -> Id | str:
-        candidates = (*self._by_name.get(requirement.name, ()), *self.folders)
-        if found := next((crate for crate in candidates if self._meets(crate, requirement)), None):
-            return found
-        key = graph.wanted(requirement.name, None, manifest.file)
-        if requirement.folder is not None:
+    def _version(self, crate: Id) -> str:
+        return self.folders[crate].version if crate in self.folders else crate.version
+
+    def _wanted(self, crate: Id, requirement: Requirement, graph: Graph) -> str:
+        manifest, workspace = self.folders.get(crate), self._workspace
+        key = graph.wanted(requirement.name, None, manifest.file if manifest else workspace.lockfile or "")
+        if manifest and requirement.folder is not None:
             graph[key].remedy = "git submodule update --init"
-        elif self._workspace.lockfile is None or manifest.folder not in self._workspace.members:
-            folder = self._site.folder if manifest.folder in self._workspace.members else manifest.folder
+        elif manifest and workspace.lockfile is None:
+            folder = self._site.folder if manifest.folder in workspace.members else manifest.folder
             graph[key].remedy = replace(self._site, folder=folder).command(FIRST_LOCK)
         return key
 
@@ -178,9 +219,8 @@ class Linker:
                 file = self._workspace.manifests.document(self._workspace.root)[0]
                 graph[graph.wanted(patch.name, None, file)].locked = True
 
-    def _is_here(self, reasons: Sequence[Requirement]) -> bool:
-        host = self._site.host
-        return not reasons or any(may_apply(one.target, host.platform, host.machine) for one in reasons)
+    def _is_here(self, link: Link) -> bool:
+        return may_apply(link.requirement.target, self._site.host.platform, self._site.host.machine)
 
 
 def _repository(address: str) -> str:

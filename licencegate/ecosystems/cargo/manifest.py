@@ -1,9 +1,8 @@
 """`Cargo.toml`, with what it inherits from its workspace."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from licencegate.ecosystems.cargo.features import Features
 from licencegate.files.parsing import array, dig, load_toml, shape_of, string, table
 from licencegate.files.tree import Place, join, resolve
 
@@ -32,9 +31,19 @@ class Requirement(NamedTuple):
     """As the lockfile writes it after the repository's address, such as `tag=v1`."""
     registry: str = ""
     features: frozenset[str] = frozenset()
-    """Those of the crate that it may turn on."""
-    enabled_by: frozenset[str] = frozenset()
-    """For an optional one: the features of its own manifest that turn it on."""
+    """Those that it asks of the crate, with "default" unless it opts out."""
+    key: str = ""
+    """What the manifest, and so its features, call it."""
+
+
+class Outline(NamedTuple):
+    """The part of a manifest that decides what else is built."""
+
+    requirements: Sequence[Requirement]
+    features: Mapping[str, Sequence[str]]
+    is_macro: bool = False
+    is_whole: bool = True
+    """False where the manifest is not here."""
 
 
 class Manifest(NamedTuple):
@@ -42,7 +51,7 @@ class Manifest(NamedTuple):
     file: str
     name: str
     version: str
-    requirements: list[Requirement]
+    outline: Outline
     licence: str | None
     licence_source: str
     """The manifest in which the licence is written."""
@@ -50,6 +59,9 @@ class Manifest(NamedTuple):
     """From the top of the tree."""
     addresses: list[Any]
     authors: Any
+    edition: str | None
+    build: Any
+    """The build script's path, or whether there is one, if the manifest says."""
 
 
 class Manifests:
@@ -132,12 +144,14 @@ class Manifests:
             file,
             _name(package["name"]),
             field("version")[1] or "0.0.0",
-            list(self._requirements(folder, document)),
+            _outline(list(self._requirements(folder, document)), document),
             licence,
             self.document(licence_home)[0],
             licence_file and resolve(file_home, licence_file),
             [loose("repository"), loose("homepage")],
             loose("authors"),
+            field("edition")[1],
+            package.get("build"),
         )
 
     def _inherited(self, folder: str, section: str, key: str, value: Any) -> tuple[str, Any]:
@@ -150,17 +164,13 @@ class Manifests:
         return root, shared[key]
 
     def _requirements(self, folder: str, document: dict[str, Any]) -> Iterator[Requirement]:
-        features = Features(dig(document, "features"))
         for target, tables in (("", document), *dig(document, "target").items()):
             for heading, kind in _TABLES.items():
                 for key, written in dig(tables, heading).items():
                     home, value = self._inherited(folder, "dependencies", key, written)
-                    spellings = [one for one in (written, value) if isinstance(one, dict)]
                     is_optional = isinstance(written, dict) and bool(written.get("optional"))
-                    yield self.requirement(home, key, value, kind, target, is_optional)._replace(
-                        features=features.asked_of(key, spellings),
-                        enabled_by=features.enabling(key) if is_optional else frozenset(),
-                    )
+                    found = self.requirement(home, key, value, kind, target, is_optional)
+                    yield found._replace(features=_features_asked(written, value), key=key)
 
     def requirement(
         self, folder: str, key: str, value: Any, kind: Kind = "normal", target: str = "", optional: bool = False
@@ -177,6 +187,24 @@ class Manifests:
         return Requirement(
             name, versions, kind, target, optional, path, git, revision, string(value.get("registry", ""))
         )
+
+
+def _features_asked(written: Any, inherited: Any) -> frozenset[str]:
+    """A member can add to what its workspace asks of a dependency, and cannot take away."""
+    own, shared = (one if isinstance(one, dict) else {} for one in (written, inherited))
+    asked = {string(name) for one in (own, shared) for name in array(one.get("features"))}
+    defaults = [one.get("default-features", one.get("default_features")) for one in (own, shared)]
+    return frozenset(asked | {"default"} if defaults[0] or defaults[1] is not False else asked)
+
+
+def _outline(requirements: list[Requirement], document: dict[str, Any]) -> Outline:
+    features = {name: list(map(string, array(items))) for name, items in dig(document, "features").items()}
+    listed = {item for items in features.values() for item in items}
+    # An optional dependency is a feature too, unless some feature names it with `dep:`.
+    implied = {one.key: [f"dep:{one.key}"] for one in requirements if one.optional and f"dep:{one.key}" not in listed}
+    library = dig(document, "lib")
+    is_macro = library.get("proc-macro", library.get("proc_macro")) or "proc-macro" in library.get("crate-type", ())
+    return Outline(requirements, implied | features, bool(is_macro))
 
 
 def _package_table(document: dict[str, Any]) -> dict[str, Any]:

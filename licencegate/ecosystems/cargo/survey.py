@@ -1,18 +1,18 @@
 """A Cargo component: its workspace, its lockfile, and each crate's files."""
 
-from collections.abc import Sequence
-
 from licencegate.ecosystems.cargo import lockfile
 from licencegate.ecosystems.cargo.config import Config
+from licencegate.ecosystems.cargo.crate import is_named_as_source
 from licencegate.ecosystems.cargo.linking import FIRST_LOCK, RELOCK, Linker
 from licencegate.ecosystems.cargo.lockfile import Id, Lockfile
-from licencegate.ecosystems.cargo.manifest import Requirement
-from licencegate.ecosystems.cargo.recording import recorded_requirements
+from licencegate.ecosystems.cargo.manifest import Outline
+from licencegate.ecosystems.cargo.recording import recorded_as_source, recorded_outline
 from licencegate.ecosystems.cargo.sources import Sources
 from licencegate.ecosystems.cargo.workspace import Workspace
 from licencegate.ecosystems.graph import Entry
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.walk import Item
+from licencegate.evidence.records import Record
 from licencegate.files.tree import leads_out
 from licencegate.licences.dossier import Dossier
 
@@ -26,7 +26,8 @@ class CargoSurvey(Survey):
         self._sources = Sources(site, config)
         linker = Linker(site, workspace, self._lock, list(workspace.patches(config)))
         self._crates = dict(linker.forks)
-        self._ids = linker.link(self.graph, self._requirements)
+        self._records: dict[Id, Record] = {}
+        self._ids = linker.link(self.graph, self._outline, self._carries_source)
 
         manifest, document = workspace.manifests.document(site.folder)
         self.places = [*filter(None, [file, manifest if document else None]), *self._sources.places]
@@ -39,30 +40,33 @@ class CargoSurvey(Survey):
         if workspace.root == site.folder:
             self.covers = {entry.folder for _, entry in self.graph.members() if entry.folder is not None}
 
-    def _requirements(self, crate: Id, entry: Entry) -> Sequence[Requirement]:
+    def _outline(self, crate: Id, entry: Entry) -> Outline:
         if crate.source and (found := self._sources.find(crate, self._lock.crates[crate].checksum)):
             self._crates[crate] = found
-            return found.manifest.requirements
-        record = self.site.recorded("cargo", [entry])
-        return recorded_requirements(record) if record else ()
+            return found.manifest.outline
+        if record := self.site.recorded("cargo", [entry]):
+            self._records[crate] = record
+            return recorded_outline(record)
+        return Outline((), {}, is_whole=False)
 
-    def _copies(self, item: Item) -> dict[Id | None, Entry]:
-        """One version can come from two sources at once."""
-        return {self._ids.get(key): entry for key, entry in item.entries.items()}
+    def _carries_source(self, crate: Id) -> bool:
+        if crate in self._crates:
+            return self._crates[crate].carries_source()
+        record = self._records.get(crate)
+        return recorded_as_source(record) if record and record.manifest else is_named_as_source(crate.name)
 
     def evidence(self, item: Item) -> list[Dossier]:
-        dossiers = []
-        for crate, entry in self._copies(item).items():
-            if crate in self._crates:
-                dossiers.append(self._crates[crate].dossier())
-            elif record := self.site.recorded("cargo", [entry]):
-                dossiers.append(record.cited())
-            else:
-                return []
-        return dossiers
+        """One version can come from two sources at once, and needs evidence for both."""
+        copies = dict.fromkeys(map(self._ids.get, item.entries))
+        dossiers = [
+            self._crates[crate].dossier() if crate in self._crates else self._records[crate].cited()
+            for crate in copies
+            if crate and (crate in self._crates or crate in self._records)
+        ]
+        return dossiers if len(dossiers) == len(copies) else []
 
     def is_on_disk(self, item: Item) -> bool:
-        return all(crate in self._crates for crate in self._copies(item))
+        return all(self._ids.get(key) in self._crates for key in item.entries)
 
     def remedy(self, item: Item) -> str:
         return self.site.command(RELOCK)

@@ -34,6 +34,15 @@ class Workspace:
         self._origins = Origins(site.tree, site.folder, site.work_tree, self.members)
         self.lockfile = self.lockfile_in(root) or self.lockfile_in(site.folder)
 
+    @property
+    def unifies_features(self) -> bool:
+        """Whether it has resolver 1. That is the default before the 2021 edition, and with no package at the root."""
+        file, document = self.manifests.document(self.root)
+        root = self.manifests.package(self.root)
+        with shape_of(file):
+            named = (dig(document or {}, heading).get("resolver") for heading in ("workspace", "package"))
+            return next(filter(None, named), "2" if root and (root.edition or "") >= "2021" else "1") == "1"
+
     def lockfile_in(self, folder: str) -> str | None:
         name = self._site.tree.listing(folder).file(LOCKFILE)
         return name and join(folder, name)
@@ -53,7 +62,7 @@ class Workspace:
         for folder in folders:
             if folder not in found and (manifest := manifests.package(folder)):
                 found[folder] = None
-                named = (one.folder for one in manifest.requirements if one.folder is not None)
+                named = (one.folder for one in manifest.outline.requirements if one.folder is not None)
                 inside = [f for f in named if manifests.package(f) and manifests.root_of(f) == root]
                 folders += [
                     f for f in inside if origins.is_outside(f) or not origins.is_fork(f, self._declared(f), own)

@@ -10,13 +10,13 @@ from tests.support.registries.server import Answer, Registry
 _HEADINGS = {"normal": "dependencies", "build": "build-dependencies", "dev": "dev-dependencies"}
 
 
-def needs(name, req="1", kind="normal", target=None, optional=False, rename=None):
+def needs(name, req="1", kind="normal", target=None, optional=False, rename=None, features=(), default=True):
     """A dependency, as an index lists it."""
-    about = {"req": req, "kind": kind, "target": target, "optional": optional, "features": [], "default_features": True}
-    return {"name": rename or name, "package": name, **about}
+    about = {"req": req, "kind": kind, "target": target, "optional": optional}
+    return {"name": rename or name, "package": name, **about, "features": [*features], "default_features": default}
 
 
-def crate_files(name, version="1.0.0", licence="MIT", dependencies=(), more=""):
+def crate_files(name, version="1.0.0", licence="MIT", dependencies=(), more="", features=None):
     """`more` follows the keys of `[package]`."""
     lines = [
         "[package]",
@@ -29,6 +29,12 @@ def crate_files(name, version="1.0.0", licence="MIT", dependencies=(), more=""):
         target = f"target.'{one['target']}'." if one["target"] else ""
         lines += [f"[{target}{_HEADINGS[one['kind']]}.{one['name']}]", f'package = "{one["package"]}"']
         lines += [f'version = "{one["req"]}"', f"optional = {json.dumps(one['optional'])}"]
+        lines += [
+            f"features = {json.dumps(one['features'])}",
+            f"default-features = {json.dumps(one['default_features'])}",
+        ]
+        lines += [f'path = "{one["path"]}"'] if "path" in one else []
+    lines += ["[features]", *(f"{name} = {json.dumps(items)}" for name, items in features.items())] if features else []
     return {"Cargo.toml": "\n".join(lines) + "\n", "src/lib.rs": ""}
 
 
@@ -47,13 +53,14 @@ class CargoRegistry(Registry):
         dependencies: Sequence[Mapping[str, object]] = (),
         files: Mapping[str, str] | None = None,
         more: str = "",
+        features: Mapping[str, Sequence[str]] | None = None,
     ) -> Published:
         """The name must have four letters or more."""
-        contents = crate_files(name, version, licence, dependencies, more) | dict(files or {})
+        contents = crate_files(name, version, licence, dependencies, more, features) | dict(files or {})
         archive = tarball_of({f"{name}-{version}/{path}": text for path, text in contents.items()})
         path, checksum = f"/crates/{name}/{version}/download", hashlib.sha256(archive).hexdigest()
         self.files[path] = Answer(archive)
-        row = {"name": name, "vers": version, "deps": dependencies, "cksum": checksum, "features": {}, "yanked": False}
+        row = {"name": name, "vers": version, "deps": dependencies, "cksum": checksum, "features": features or {}}
         listed = f"/index/{name[:2]}/{name[2:4]}/{name}"
         self.files[listed] = Answer(self.files.get(listed, Answer(b"")).body + json.dumps(row).encode() + b"\n")
         return Published(path, self.url + path, checksum, archive)
