@@ -28,6 +28,7 @@ def main(arguments: list[str] | None = None) -> int:
 
     from importlib import import_module
 
+    from licencegate.cli.commands import Call
     from licencegate.cli.console import Console
     from licencegate.errors import GateError
     from licencegate.host import Host
@@ -36,7 +37,7 @@ def main(arguments: list[str] | None = None) -> int:
     console = Console(host)
     try:
         command = import_module(f"licencegate.cli.commands.{'check' if parsed.command == 'list' else parsed.command}")
-        return int(command.run(parsed, host, console))
+        return int(command.run(Call(parsed, host, console)))
     except GateError as error:
         console.note(f"licencegate: {error}")
         return 2

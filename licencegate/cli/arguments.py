@@ -59,6 +59,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     if first not in _COMMANDS and parsed.path in _COMMANDS and not os.path.exists(parsed.path):
         parser.prog = "licencegate"
         parser.error(f"the command comes before its options: licencegate {parsed.path} {first} ...")
+    if parsed.base is not None and not parsed.base.strip():
+        parser.error("--base is empty; give a git revision")
     if extra:
         parser.error(f"unrecognised arguments: {' '.join(extra)}")
     return parsed
@@ -117,5 +119,7 @@ def parser_for(command: str) -> argparse.ArgumentParser:
         repeated(command, "--format", "FORMAT", about)
         repeated(command, "--output", "FILE", "write to FILE instead of standard output")
     flag(f"{scanning} identify", "--no-cache", "neither read nor write the cache")
-    parser.set_defaults(formats=formats, direct=False, floor=None)
+    parser.set_defaults(
+        formats=formats or ("text",), format=[], output=[], direct=False, floor=None, platform=None, base=None
+    )
     return parser

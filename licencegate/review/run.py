@@ -27,8 +27,6 @@ from licencegate.scan.repository import Options, Repository, open_repository, re
 
 def review(options: Options, host: Host, base: str, *, by_base: bool = False) -> Review:
     """With `by_base` the change is judged by the base's policy."""
-    if not base.strip():
-        raise GateError("--base is empty; give a git revision or a saved report")
     repository = open_repository(options, host)
     git = Git(repository.top.disk.root, host.environ)
     warnings: list[str] = []

@@ -24,8 +24,6 @@ Claim = tuple[Record, Job]
 
 
 def verify(options: Options, host: Host, base: str | None = None) -> Outcome:
-    if base is not None and not base.strip():
-        raise GateError("--base is empty; give a git revision")
     repository = open_repository(options, host)
     with downloading(repository, options) as downloads:
         return _Verification(repository, options, downloads).run(base)

@@ -1,21 +1,27 @@
 """One file a command, each with a `run` that gives the exit status. Only the one that is asked for is imported."""
 
 from argparse import Namespace
+from dataclasses import replace
+from typing import Any
 
 from licencegate.cli.console import Console
+from licencegate.cli.outputs import Outputs
 from licencegate.host import Host
 from licencegate.scan.repository import Options
 
 
-def scan_options(arguments: Namespace, host: Host, console: Console, *, attribution: bool = False) -> Options:
-    return Options(
-        arguments.path,
-        arguments.policy,
-        arguments.component,
-        arguments.python,
-        cache=not arguments.no_cache,
-        attribution=attribution,
-        workers=host.cores,
-        progress=console.progress,
-        floor=arguments.floor,
-    )
+class Call:
+    """One use of a command."""
+
+    def __init__(self, arguments: Namespace, host: Host, console: Console) -> None:
+        self.arguments = arguments
+        self.host = host.aimed_at(arguments.platform)
+        self.console = console
+        self.outputs = Outputs(arguments, console)
+
+    def options(self, **more: Any) -> Options:
+        given = self.arguments
+        options = Options(
+            given.path, given.policy, given.component, given.python, not given.no_cache, floor=given.floor
+        )
+        return replace(options, workers=self.host.cores, progress=self.console.progress, **more)

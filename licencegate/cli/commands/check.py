@@ -5,9 +5,8 @@ import time
 from argparse import Namespace
 from dataclasses import replace
 
-from licencegate.cli.commands import scan_options
-from licencegate.cli.console import Console
-from licencegate.cli.outputs import Outputs, formats_of
+from licencegate.cli.commands import Call
+from licencegate.cli.outputs import formats_of
 from licencegate.errors import GateError
 from licencegate.host import Host
 from licencegate.model import Package, Product, Report
@@ -20,14 +19,14 @@ _SBOMS = ("cyclonedx", "spdx")
 _ATTRIBUTING = (*_SBOMS, "csv", "markdown", "html")
 
 
-def run(arguments: Namespace, host: Host, console: Console) -> int:
-    outputs = Outputs(arguments, console)
+def run(call: Call) -> int:
+    arguments = call.arguments
     gates = arguments.command == "check"
     every_package = not gates or arguments.all
-    created = None if outputs.names.isdisjoint(_SBOMS) else _created(host)
+    created = None if call.outputs.names.isdisjoint(_SBOMS) else _created(call.host)
     if gates and arguments.scope and not created:
         raise GateError("with check, --scope narrows only an SBOM; the policy's scopes say what is judged")
-    report = scan(scan_options(arguments, host, console, attribution=not outputs.names.isdisjoint(_ATTRIBUTING)), host)
+    report = scan(call.options(attribution=not call.outputs.names.isdisjoint(_ATTRIBUTING)), call.host)
     if created:
         report = replace(report, product=_product(report, arguments, created))
 
@@ -39,9 +38,9 @@ def run(arguments: Namespace, host: Host, console: Console) -> int:
         }
         return formats_of("check", shown, **options.get(name, {}))(name, terminal)
 
-    outputs.emit(render)
-    if report.unread and outputs.names.isdisjoint(_WITH_A_SUMMARY):
-        console.note(wording.not_read(report.unread))
+    call.outputs.emit(render)
+    if report.unread and call.outputs.names.isdisjoint(_WITH_A_SUMMARY):
+        call.console.note(wording.not_read(report.unread))
     return 1 if gates and not report.passed else 0
 
 

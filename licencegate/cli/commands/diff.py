@@ -1,17 +1,12 @@
 """`diff`."""
 
-from argparse import Namespace
-
-from licencegate.cli.commands import scan_options
-from licencegate.cli.console import Console
-from licencegate.cli.outputs import Outputs, formats_of
-from licencegate.host import Host
+from licencegate.cli.commands import Call
+from licencegate.cli.outputs import formats_of
 from licencegate.review.run import review
 
 
-def run(arguments: Namespace, host: Host, console: Console) -> int:
-    outputs = Outputs(arguments, console)
-    options = scan_options(arguments, host, console, attribution=True)
-    found = review(options, host, arguments.base, by_base=arguments.policy_from == "base")
-    outputs.emit(formats_of("diff", found))
+def run(call: Call) -> int:
+    options = call.options(attribution=True)
+    found = review(options, call.host, call.arguments.base, by_base=call.arguments.policy_from == "base")
+    call.outputs.emit(formats_of("diff", found))
     return 0 if found.passed else 1
