@@ -1,6 +1,5 @@
 """The report, and the frozen records that it holds."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,6 +12,8 @@ SCHEMA = 1
 Scope = Literal["runtime", "test", "dev"]
 Verdict = Literal["allowed", "excepted", "skipped", "denied", "unlisted", "unknown", "missing"]
 BundledKind = Literal["code", "library", "aside", "paper"]
+Ground = Literal["licence", "unexplained"]
+"""What a verdict rests on."""
 Category = Literal[
     "public-domain", "permissive", "weak-copyleft", "strong-copyleft", "network-copyleft", "not-open", "unknown"
 ]
@@ -22,6 +23,7 @@ SCOPES: tuple[Scope, ...] = get_args(Scope)
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 """Least demanding first."""
+_NAMED_COMPONENTS = 3
 PROBLEMS: tuple[Verdict, ...] = ("denied", "unlisted", "unknown", "missing")
 
 
@@ -42,18 +44,26 @@ class Bundled:
 
     licence: str
     source: str
-    component: str | None = None
+    components: tuple[str, ...] = ()
+    """The libraries or projects that it is for, where they are named."""
     kind: BundledKind = "paper"
     line: int | None = None
-    files: int = 1
-    """How many files have this finding. `source` is the first."""
+    paths: tuple[str, ...] = ()
+    """In a report, every file that has this finding. `source` is the first."""
     effect: Literal["listed", "warns", "judged"] = "listed"
     """What the policy makes of it. One that is "judged" counts as part of the package's licence."""
+    path: str = field(default="", compare=False)
+    """`source` as a path inside the package, which a policy's `files` matches."""
 
     @property
-    def names(self) -> list[str]:
-        """The components that it names. `component` lists a few, and counts the rest."""
-        return re.sub(r" and \d+ more$", "", self.component).split(", ") if self.component else []
+    def component(self) -> str | None:
+        """The first few of `components`, and a count of the rest."""
+        more = len(self.components) - _NAMED_COMPONENTS
+        return ", ".join(self.components[:_NAMED_COMPONENTS]) + (f" and {more} more" if more > 0 else "") or None
+
+    @property
+    def files(self) -> int:
+        return len(self.paths) or 1
 
     def __str__(self) -> str:
         """A phrase that follows the package's name."""
@@ -171,10 +181,9 @@ class Package:
     scanned_as: tuple[str, ...] = field(default=(), repr=False, compare=False)
     """For a problem, the folder and the options that a command needs to see it again."""
     attribution: Attribution = field(default=Attribution(), repr=False, compare=False)
-
-    @property
-    def fails_as_unexplained(self) -> bool:
-        return (self.rule or "").startswith("unexplained in ")
+    ground: Ground = field(default="licence", repr=False, compare=False)
+    recorded: bool = field(default=False, repr=False, compare=False)
+    """Its evidence is an entry of `licences.lock`."""
 
     @property
     def label(self) -> str:

@@ -20,7 +20,7 @@ def _ships(shipped: Mapping[str, Inspection]) -> Iterator[dict[str, object]]:
                 "licence": e.licence,
                 "in": e.source,
                 "line": e.line,
-                "component": e.component,
+                "components": list(e.components),
                 **place,
             }
         for kind in Inspection._fields[1:]:

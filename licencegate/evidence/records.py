@@ -62,7 +62,9 @@ class Record(NamedTuple):
             [self.shipped.get(folder or WHOLE, Inspection()) for folder in folders] if self.shipped is not None else []
         )
         inspection = Inspection(
-            tuple(replace(entry, source=CITED + entry.source) for one in found for entry in one.bundled),
+            tuple(
+                replace(entry, source=CITED + entry.source, path=entry.source) for one in found for entry in one.bundled
+            ),
             tuple(CITED + source for one in found for source in one.unidentified),
             tuple(CITED + source for one in found for source in one.unread),
         )
@@ -79,6 +81,7 @@ class Record(NamedTuple):
             tuple((CITED + source, fault) for source, fault in self.dossier.faults),
             inspection=None if self.shipped is None else inspection,
             about=about._replace(texts=kept),
+            recorded=True,
         )
 
 
@@ -228,14 +231,14 @@ def _record(value: object, folder_of_texts: str) -> Record:
 
 def _shipped(items: list[Any]) -> dict[str, Inspection]:
     found: dict[str, Inspection] = {}
-    for item in (_only(value, "kind", "licence", "in", "line", "component", "folder") for value in items):
+    for item in (_only(value, "kind", "licence", "in", "line", "component", "components", "folder") for value in items):
         folder, source = string(item.get("folder", WHOLE)), string(item["in"])
         kind = _choice(item["kind"], (*get_args(BundledKind), *Inspection._fields[1:]))
         one = found.get(folder, Inspection())
         if kind in Inspection._fields:
             found[folder] = one._replace(**{kind: (*getattr(one, kind), source)})
         else:
-            component = string(item["component"]) if "component" in item else None
-            entry = Bundled(_expression(item["licence"]), source, component, kind, int(item.get("line", 0)) or None)
+            names = tuple(map(string, [item["component"]] if "component" in item else array(item.get("components"))))
+            entry = Bundled(_expression(item["licence"]), source, names, kind, int(item.get("line", 0)) or None)
             found[folder] = one._replace(bundled=(*one.bundled, entry))
     return found

@@ -27,7 +27,6 @@ UNREADABLE = "LicenseRef-Unreadable"
 RIDERS = (spdx.COMMONS_CLAUSE, spdx.RESTRICTION)
 _OWN_TERMS = (spdx.UNKNOWN_TERMS, spdx.PROPRIETARY)
 _ADDENDUM = re.compile(r"addend|additional|amendment|restriction|rider|supplement", re.IGNORECASE)
-_NAMED_COMPONENTS = 3
 
 
 class Conclusion(NamedTuple):
@@ -250,12 +249,7 @@ def _bundled(further: list[tuple[str, Grant]], licence: Expression | None) -> tu
     for source, grant in further:
         if grant.expression != licence:
             components.setdefault((source, str(grant.expression)), {}).update(dict.fromkeys(grant.components))
-    return tuple(Bundled(found, source, _few(list(names))) for (source, found), names in sorted(components.items()))
-
-
-def _few(names: list[str]) -> str | None:
-    more = len(names) - _NAMED_COMPONENTS
-    return ", ".join(names[:_NAMED_COMPONENTS]) + (f" and {more} more" if more > 0 else "") or None
+    return tuple(Bundled(found, source, tuple(names)) for (source, found), names in sorted(components.items()))
 
 
 def _evidence(dossier: Dossier, own: list[File], reading_of: ReadingOf) -> Iterator[Evidence]:

@@ -126,3 +126,5 @@ class Dossier(NamedTuple):
     inspection: Inspection | None = None
     """Instead of `contents`, what `fetch` found in them."""
     about: About = About()
+    recorded: bool = False
+    """It is an entry of `licences.lock`."""

@@ -9,6 +9,10 @@ from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.licences.expression import Expression, Term
 
 
+class Preset(str):
+    """The origin of a rule that comes with licencegate, and not from a user's file."""
+
+
 class Listed(NamedTuple):
     """One entry of `allow` or `deny`."""
 

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.errors import suggestion
+from licencegate.evidence.records import CITED
 from licencegate.files import globs
 from licencegate.licences import spdx
 from licencegate.licences.categories import binds_the_package
 from licencegate.licences.conclusion import Conclusion
 from licencegate.licences.expression import Expression, all_of, parse, required_parts, terms
-from licencegate.model import PROBLEMS, Bundled, Evidence, Scope, Verdict
-from licencegate.policy.entries import Override, Subject, names_package
+from licencegate.model import PROBLEMS, Bundled, Evidence, Ground, Scope, Verdict
+from licencegate.policy.entries import Override, Preset, Subject, names_package
 from licencegate.policy.evaluation import Lists, Outcome, covers
 from licencegate.policy.keys import Rules
 
@@ -29,6 +30,7 @@ class Judgement(NamedTuple):
     offending: tuple[str, ...] = ()
     bundled: tuple[Bundled, ...] | None = None
     """The package's further licences with their effects, if they were weighed."""
+    ground: Ground = "licence"
 
 
 class Usage(NamedTuple):
@@ -63,23 +65,23 @@ class Judge:
         conclusion = conclusion or Conclusion(None)
         return Conclusion(entry.licence, (_stated(entry), *conclusion.evidence), conclusion.bundled)
 
-    def clarify_files(self, subject: Subject, found: Sequence[tuple[str, Bundled]], paths: Sequence[str]) -> Conclusion:
-        """Findings, each with its path inside the package, as the clarifications with `files` correct them.
-
-        `paths` are the package's files, where they are here.
-        """
+    def clarify_files(self, subject: Subject, conclusion: Conclusion, paths: Sequence[str]) -> Conclusion:
+        """What it bundles, as the clarifications with `files` correct it. `paths` are its files, if they are here."""
         entries = [entry for entry in reversed(self._clarifications(subject)) if entry.files]
+        if not entries:
+            return conclusion
         bundled, idle = [], dict.fromkeys(entries)
-        for path, finding in found:
+        for found in conclusion.bundled:
+            path = found.path or found.source.removeprefix(CITED)
             matching = [entry for entry in entries if _covers_file(entry.files or "", path)]
-            bundled.append(replace(finding, licence=str(matching[0].licence)) if matching else finding)
+            bundled.append(replace(found, licence=str(matching[0].licence)) if matching else found)
             idle = {entry: None for entry in idle if entry not in matching}
         for entry in idle if paths else ():
             if not any(_covers_file(entry.files or "", path) for path in paths):
                 self.warnings.append(f"{entry.files} matches no file of {subject.name} ({entry.origin})")
         # Where nothing was found in its files, the clarification is all that is known of them.
         bundled += (Bundled(str(entry.licence), entry.files or "", kind="code") for entry in idle)
-        return Conclusion(None, tuple(map(_stated, entries)), tuple(bundled))
+        return conclusion._replace(evidence=(*conclusion.evidence, *map(_stated, entries)), bundled=tuple(bundled))
 
     def _clarifications(self, subject: Subject) -> list[Override]:
         return [entry for entry in self._matching(self.rules.clarifications, subject) if entry.is_live(self._today)]
@@ -115,7 +117,7 @@ class Judge:
             return self._plain[licence]
         live = [entry for entry in exceptions if entry.is_live(self._today)]
         weighed = [self._weigh(found, subject, live) for found in conclusion.bundled]
-        conclusion = conclusion._replace(bundled=tuple(found for found, _ in weighed))
+        conclusion = conclusion._replace(bundled=grouped(found for found, _ in weighed))
         whole = [*([licence] if licence else []), *(part for _, parts in weighed for part in parts)]
         outcome = self._lists.evaluate(all_of(whole), live) if whole else None
         if outcome and (licence or outcome.verdict == "denied"):
@@ -126,7 +128,9 @@ class Judge:
         if is_unread and licence and (judgement.verdict not in PROBLEMS or judgement.verdict in rules.warn):
             first = conclusion.unexplained[0]
             reason = f"nothing explains the passage at {first.source}:{first.lines[0]}"
-            judgement = Judgement("unknown", reason, f"unexplained in {rules.origins['unexplained']}")
+            judgement = Judgement(
+                "unknown", reason, f"unexplained in {rules.origins['unexplained']}", ground="unexplained"
+            )
         return judgement._replace(bundled=conclusion.bundled)
 
     def _weigh(self, found: Bundled, subject: Subject, live: list[Override]) -> tuple[Bundled, list[Expression]]:
@@ -187,8 +191,16 @@ class Judge:
     def _idle_allowances(self) -> Iterator[str]:
         for entry in self.rules.allow:
             # A preset's list is not the user's to tidy.
-            if not entry.origin.startswith("the preset") and (denial := self._lists.overruled(entry)):
+            if not isinstance(entry.origin, Preset) and (denial := self._lists.overruled(entry)):
                 yield f"allowing {entry.name} in {entry.origin} has no effect: {denial.origin} denies {denial.name}"
+
+
+def grouped(entries: Iterable[Bundled]) -> tuple[Bundled, ...]:
+    """One entry for all the files that have the same finding."""
+    alike: dict[Bundled, list[Bundled]] = {}
+    for entry in entries:
+        alike.setdefault(replace(entry, source="", line=None), []).append(entry)
+    return tuple(replace(same[0], paths=tuple(dict.fromkeys(e.source for e in same))) for same in alike.values())
 
 
 def _covers_file(glob: str, path: str) -> bool:

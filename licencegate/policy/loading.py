@@ -14,7 +14,7 @@ from licencegate.files.git_index import depth_in_work_tree
 from licencegate.files.parsing import load_toml, text_of
 from licencegate.files.tree import DiskTree, Tree, join, leads_out, resolve
 from licencegate.policy import values
-from licencegate.policy.entries import Override
+from licencegate.policy.entries import Override, Preset
 from licencegate.policy.evaluation import Lists
 from licencegate.policy.keys import KEYS, Policy, Rules, Section, field_of, spellings
 from licencegate.policy.kinds import Written
@@ -45,7 +45,7 @@ def preset_names() -> list[str]:
 
 def _preset(name: str) -> _Source | None:
     name = name.lower()
-    return _Source(_presets(), f"{name}.toml", f'the preset "{name}"') if name in preset_names() else None
+    return _Source(_presets(), f"{name}.toml", Preset(f'the preset "{name}"')) if name in preset_names() else None
 
 
 def own_file(tree: Tree, folder: str = "") -> str | None:

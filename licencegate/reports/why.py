@@ -70,7 +70,7 @@ def render_text(rows: list[Row], terminal: Terminal, policy_file: str | None = N
         if package.verdict in PROBLEMS and package.decided_by == "floor" and not package.remedy:
             blocks.append(terminal.wrap(_OF_THE_FLOOR))
             file = "the floor"
-        if package.verdict in PROBLEMS and not package.fails_as_unexplained:
+        if package.verdict in PROBLEMS and package.ground != "unexplained":
             opening = "Or, to state its licence yourself" if package.remedy else "To accept it"
             table = "tool.licencegate." if file.lower().endswith("pyproject.toml") else ""
             blocks.append(terminal.wrap(f"{opening}, complete this and add it to {file}:"))

@@ -230,7 +230,7 @@ def advice(package: Package) -> str:
         return f"Run: {why}"
     if package.decided_by == "floor":
         return f"Remove it, or ask whoever keeps the floor: {why} shows the rule."
-    if package.fails_as_unexplained:
+    if package.ground == "unexplained":
         return f"Read it, then add its digest to reviewed: {why} prints the line to paste."
     if package.verdict == "unknown":
         return f"Read its terms, then record a clarification: {why} prints one to paste."

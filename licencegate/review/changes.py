@@ -159,7 +159,7 @@ def _failed_alike(before: Package | None, after: Package) -> bool:
     # A saved report need not say which licences offend.
     is_no_worse = set(after.offending) <= set(before.offending) if before.offending else before.licence == after.licence
     has_new_passage = not {one.digest for one in after.unexplained} <= {one.digest for one in before.unexplained}
-    return before.verdict == after.verdict and is_no_worse and not (has_new_passage and after.fails_as_unexplained)
+    return before.verdict == after.verdict and is_no_worse and not (has_new_passage and after.ground == "unexplained")
 
 
 def _with_what_they_drag_in(changes: list[Change]) -> list[Change]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from licencegate.evidence.records import CITED, FILE, Record, Records
+from licencegate.evidence.records import FILE, Record, Records
 from licencegate.model import Report, Setting
 from licencegate.policy.keys import KEYS, Key
 from licencegate.review.changes import GateChange
@@ -58,8 +58,7 @@ def record_changes(base: Records, head: Records, report: Report) -> Iterator[Gat
     # A new entry decides a verdict on its own word. Without its entry another platform's package is skipped.
     for component, package in report:
         dropped = old.get((component.ecosystem, package.name, package.version or ""))
-        is_cited = any(found.source.startswith(CITED) for found in package.evidence)
-        if is_cited and not dropped and package.verdict != "skipped":
+        if package.recorded and not dropped and package.verdict != "skipped":
             change = f"a new entry says {package.licence or 'no licence'}, so it is {package.verdict}"
             yield GateChange(f"{FILE}: {package.label}", change, loosens=False)
         if dropped and not package.evidence:

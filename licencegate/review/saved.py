@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 from licencegate import limits, model
 from licencegate.errors import GateError
@@ -56,6 +56,13 @@ def _strings(value: object) -> tuple[str, ...]:
     return tuple(map(string, array(value)))
 
 
+def _bundled(item: dict[str, Any]) -> Bundled:
+    """Reports of 0.1.0 have only `component`, and the earliest have no `kind`."""
+    names = _strings(item.get("components") or ([item["component"]] if item.get("component") else []))
+    kind: Any = item["kind"] if item.get("kind") in get_args(model.BundledKind) else "paper"
+    return Bundled(string(item["licence"]), string(item["source"]), names, kind, paths=_strings(item.get("paths")))
+
+
 def _package(item: dict[str, Any], ecosystem: str) -> Package:
     location = item.get("location")
     fields: dict[str, Any] = {key: string(item[key]) for key in ("name", "purl", "reason")}
@@ -66,7 +73,7 @@ def _package(item: dict[str, Any], ecosystem: str) -> Package:
         scope=SCOPES[SCOPES.index(item["scope"])],
         verdict=VERDICTS[VERDICTS.index(item["verdict"])],
         evidence=tuple(Evidence(e["kind"], e["source"], e["value"], e.get("exact", True)) for e in item["evidence"]),
-        bundled=tuple(Bundled(b["licence"], b["source"], b.get("component")) for b in item["bundled"]),
+        bundled=tuple(map(_bundled, item["bundled"])),
         unexplained=tuple(
             model.Unexplained(one["source"], tuple(one["lines"]), string(one["digest"]), one.get("text", ""))
             for one in array(item.get("unexplained"))

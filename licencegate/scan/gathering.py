@@ -9,8 +9,9 @@ from licencegate.ecosystems.walk import Item
 from licencegate.files.tree import too_large
 from licencegate.licences.conclusion import Conclusion, conclude, texts_of
 from licencegate.licences.dossier import Dossier
+from licencegate.model import Inspection
 from licencegate.scan.components import Inventory
-from licencegate.scan.inspections import Inspected, Inspections
+from licencegate.scan.inspections import Inspections
 from licencegate.scan.readings import Readings
 
 
@@ -21,7 +22,7 @@ class Facts:
     reviewed: tuple[str, ...] | None = None
     """The policy's `reviewed` that `conclusion` rests on."""
     conclusion: Conclusion | None = None
-    inspected: Sequence[Inspected] | None = None
+    inspected: Sequence[Inspection] | None = None
     """None until a policy judges the package's scope."""
 
 

@@ -1,10 +1,9 @@
 """Inspecting what packages ship: once for each state of a package's files, on every core."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple
 from typing import Any, NamedTuple
 
-from licencegate.evidence.records import CITED
 from licencegate.evidence.shipped.selection import worth_reading
 from licencegate.files import watching
 from licencegate.files.contents import Contents
@@ -17,12 +16,6 @@ from licencegate.scan.cache import Store, digest
 from licencegate.scan.workers import in_parallel
 
 _FILES_WORTH_A_WORKER = 2000
-
-
-class Inspected(NamedTuple):
-    folder: str
-    """What every source in the inspection begins with."""
-    inspection: Inspection
 
 
 class _State(NamedTuple):
@@ -57,7 +50,7 @@ class Inspections:
 
     def of_packages(
         self, packages: Sequence[Sequence[Dossier]], conclusions: Sequence[Conclusion | None]
-    ) -> list[list[Inspected]]:
+    ) -> list[list[Inspection]]:
         """For each package, the inspection of each copy that has files here or was inspected by `fetch`."""
         here = [
             (copy, conclusion if conclusion and len(copies) == 1 else conclude([copy], self._reading_of))
@@ -66,14 +59,8 @@ class Inspections:
             if copy.contents
         ]
         fresh = iter(self._of(here))
-
-        def inspected(copy: Dossier) -> Iterator[Inspected]:
-            if copy.contents:
-                yield Inspected(f"{copy.contents.place.name}/", next(fresh))
-            elif copy.inspection:
-                yield Inspected(CITED, copy.inspection)
-
-        return [[found for copy in copies for found in inspected(copy)] for copies in packages]
+        found = ([next(fresh) if copy.contents else copy.inspection for copy in copies] for copies in packages)
+        return [list(filter(None, inspections)) for inspections in found]
 
     def _of(self, copies: Sequence[tuple[Dossier, Conclusion]]) -> list[Inspection]:
         states = [self._state(dossier.contents, conclusion) for dossier, conclusion in copies]
@@ -111,4 +98,8 @@ def _selection(contents: Contents) -> str:
 
 
 def _restored(stored: Sequence[Sequence[Any]]) -> Inspection:
-    return Inspection(tuple(Bundled(*fields) for fields in stored[0]), tuple(stored[1]), tuple(stored[2]))
+    return Inspection(tuple(Bundled(*_tuples(fields)) for fields in stored[0]), *_tuples(list(stored[1:])))
+
+
+def _tuples(value: Any) -> Any:
+    return tuple(map(_tuples, value)) if isinstance(value, list) else value

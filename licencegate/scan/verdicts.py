@@ -11,19 +11,16 @@ from typing import NamedTuple
 from licencegate.ecosystems.graph import Release
 from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.ecosystems.walk import Item
-from licencegate.evidence.records import CITED
-from licencegate.files.contents import Contents
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import Tree
 from licencegate.licences import categories
 from licencegate.licences.conclusion import Conclusion
 from licencegate.licences.expression import parse
-from licencegate.model import PROBLEMS, Bundled, Category, Component, Inspection, Location, Package, Report
+from licencegate.model import PROBLEMS, Category, Component, Inspection, Location, Package, Report
 from licencegate.policy.entries import Subject
-from licencegate.policy.judging import Judge, Usage, policy_warnings
+from licencegate.policy.judging import Judge, Usage, grouped, policy_warnings
 from licencegate.scan.components import Found, Inventory
 from licencegate.scan.gathering import Facts
-from licencegate.scan.inspections import Inspected
 from licencegate.scan.readings import Readings
 from licencegate.scan.repository import Options
 
@@ -85,10 +82,12 @@ def _package(
     ecosystem = item.first.ecosystem or one.ecosystem
     subject = Subject(item.name, item.version, ecosystem, one.plain_name, one.path, one.ecosystem)
     conclusion, copies = facts.conclusion, facts.copies
-    inspected: Sequence[Inspected] = ()
+    inspected: Sequence[Inspection] = ()
     if conclusion and item.scope in one.rules.scopes:
         inspected = facts.inspected or ()
-        conclusion = _with_shipped(conclusion, inspected, judge, subject, copies[0].contents)
+        shipped = tuple(entry for found in inspected for entry in found.bundled) if inspected else conclusion.bundled
+        paths = copies[0].contents.paths if copies[0].contents else ()
+        conclusion = judge.clarify_files(subject, conclusion._replace(bundled=shipped), paths)
     conclusion = judge.clarify(subject, conclusion)
     judgement = judge.judge(subject, item.scope, item.here, conclusion)
     reason, remedy = judgement.reason, None
@@ -109,11 +108,13 @@ def _package(
         reason=reason,
         via=item.via,
         evidence=conclusion.evidence,
-        bundled=judgement.bundled or conclusion.bundled,
+        bundled=judgement.bundled or grouped(conclusion.bundled),
         fails=judgement.verdict in PROBLEMS and judgement.verdict not in one.rules.warn,
         conflict=conclusion.conflict,
         offending=judgement.offending,
         rule=judgement.rule,
+        ground=judgement.ground,
+        recorded=any(copy.recorded for copy in copies),
         remedy=remedy,
         why=judge.why(subject),
         required_by=tuple(sorted(purls[parent] for parent in item.parents if parent in purls)),
@@ -127,8 +128,8 @@ def _package(
         locked=any(entry.locked for entry in item.entries.values()),
         unpublished=any(entry.unpublished for entry in item.entries.values()),
         scanned_as=scanned_as if judgement.verdict in PROBLEMS else (),
-        unidentified=tuple(source for _, found in inspected for source in found.unidentified),
-        unread_files=tuple(source for _, found in inspected for source in found.unread),
+        unidentified=tuple(source for found in inspected for source in found.unidentified),
+        unread_files=tuple(source for found in inspected for source in found.unread),
     )
 
 
@@ -140,20 +141,6 @@ def _remedy(one: Inventory, item: Item) -> str:
 @cache
 def category_of(licence: str | None) -> Category:
     return categories.of_expression(parse(licence)) if licence else "unknown"
-
-
-def _with_shipped(
-    conclusion: Conclusion, found: Sequence[Inspected], judge: Judge, subject: Subject, contents: Contents | None
-) -> Conclusion:
-    """What inspection found, as the policy's clarifications correct it, with one entry for the files that are alike."""
-    inspections = found or [Inspected(CITED, Inspection(conclusion.bundled))]
-    findings = [(e.source.removeprefix(folder), e) for folder, inspection in inspections for e in inspection.bundled]
-    clarified = judge.clarify_files(subject, findings, contents.paths if contents else ())
-    alike: dict[tuple[str, str, str | None], list[Bundled]] = {}
-    for entry in clarified.bundled:
-        alike.setdefault((entry.licence, entry.kind, entry.component), []).append(entry)
-    bundled = (replace(entries[0], files=len({entry.source for entry in entries})) for entries in alike.values())
-    return conclusion._replace(evidence=(*conclusion.evidence, *clarified.evidence), bundled=tuple(bundled))
 
 
 def _with_lines(packages: list[Package], tree: Tree, wants_reasons: bool) -> list[Package]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from licencegate.evidence.records import CITED
 from licencegate.model import Component, Package
 
 
@@ -27,6 +26,6 @@ _LESSER_MATTERS: dict[str, Callable[[Package], object]] = {
     "the licence files of {} hold text that nothing explains; licencegate why shows it": lambda p: p.unexplained,
     "a limit kept files in {} from being read whole; licencegate why names them": lambda p: p.unread_files,
     "an earlier release recorded {}, so what is shipped was not inspected; run: licencegate fetch": lambda package: (
-        not package.inspected and any(found.source.startswith(CITED) for found in package.evidence)
+        not package.inspected and package.recorded
     ),
 }

@@ -124,7 +124,7 @@ class Findings:
         kind = "aside" if self._is_docs else kind
         if not is_owed(parse(licence), self._own):
             line = None if at is None else data.count(b"\n", 0, at) + 1
-            self.entries.append(Bundled(licence, path, library, kind, line))
+            self.entries.append(Bundled(licence, path, (library,) if library else (), kind, line))
 
 
 def _is_library_name(name: str) -> bool:

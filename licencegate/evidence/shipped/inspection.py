@@ -23,10 +23,10 @@ def inspect(
     inside = [entry for entry in inside if not (can_fail(entry.licence) and is_owed(parse(entry.licence), own))]
     papers = Paperwork(contents, findings, reading_of)
     entries = [*findings.entries, *papers.placed(inside)]
-    bundled = {replace(entry, source=prefix + entry.source) for entry in entries}
+    bundled = {replace(entry, source=prefix + entry.source, path=entry.source) for entry in entries}
     bundled.update(entry for entry in paperwork if not entry.source.startswith(prefix))
     return Inspection(
-        tuple(sorted(bundled, key=lambda entry: (entry.source, entry.licence, entry.component or "", entry.kind))),
+        tuple(sorted(bundled, key=lambda entry: (entry.source, entry.licence, entry.components, entry.kind))),
         tuple(prefix + path for path in papers.unidentified(inside)),
         tuple(prefix + path for path in findings.unread),
     )

@@ -87,14 +87,14 @@ class Paperwork:
         return False
 
     def _keys_of(self, found: Bundled) -> set[str]:
-        rows = [row for row in libraries.native().rows if row.name == found.component]
-        names = [*found.source.split("/"), found.component or "", *(name for row in rows for name in row.file_names)]
+        rows = [row for row in libraries.native().rows if row.name in found.components]
+        names = [*found.source.split("/"), *found.components, *(name for row in rows for name in row.file_names)]
         return set(map(_key, names))
 
     def _names(self, entry: Bundled) -> list[str]:
         """What the entry says that it is about: its components, or else the other words in its file's name."""
-        if entry.component:
-            return entry.names
+        if entry.components:
+            return list(entry.components)
         name = posixpath.basename(entry.source).lower()
         words = [word for word in re.split(r"[-_. ]+", name) if word and not _OF_A_LICENCE.fullmatch(word)]
         return ["-".join(words)] if words and not _A_LIST.search(name) and name != "metadata" else []
@@ -106,7 +106,7 @@ class Paperwork:
         return f"{metadata[1]}/{metadata[2]}" if metadata[1] else ""
 
     def _kind(self, entry: Bundled) -> BundledKind:
-        if _NOT_CODE.search(entry.component or ""):
+        if entry.components and all(map(_NOT_CODE.search, entry.components)):
             return "aside"
         names, folder = self._names(entry), self._folder_of(entry)
         # A wrapper is often named after what it calls, so a name alone fails only what is plainly somebody else's.

@@ -8,6 +8,7 @@ from licencegate.model import SCHEMA, Package, Report
 _PACKAGE_FIELDS = """name version purl scope direct licence elected verdict fails reason rule remedy offending why via
 required_by stray location conflict evidence bundled ecosystem category url unexplained inspected
 unidentified unread_files decided_by""".split()  # noqa: SIM905
+_BUNDLED_FIELDS = ("licence", "source", "component", "components", "kind", "line", "files", "paths", "effect")
 
 
 def dump(document: object, indent: int | None = 2) -> str:
@@ -44,5 +45,6 @@ def render(report: Report) -> str:
 def package_json(package: Package) -> dict[str, Any]:
     """The records inside a package are written field by field."""
     found = {name: getattr(package, name) for name in _PACKAGE_FIELDS}
-    found |= {name: [vars(record) for record in found[name]] for name in ("evidence", "bundled", "unexplained")}
+    found |= {name: [vars(record) for record in found[name]] for name in ("evidence", "unexplained")}
+    found["bundled"] = [{name: getattr(entry, name) for name in _BUNDLED_FIELDS} for entry in package.bundled]
     return found | {"location": package.location and vars(package.location)}

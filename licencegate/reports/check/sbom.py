@@ -45,8 +45,8 @@ def libraries(package: Package) -> list[tuple[str, str]]:
 
 def _names(entry: Bundled) -> list[str]:
     """Where nothing names it, it is called after its file, or after what its licence file is for."""
-    if entry.component:
-        return entry.names
+    if entry.components:
+        return list(entry.components)
     *_, folder, file = ["", *re.split("/|: ", entry.source)]
     if about := _LICENCE_FILE.fullmatch(file):
         return [about[1] or folder or file]

@@ -10,7 +10,7 @@ INFO = "a-1.0.dist-info"
 
 
 def kinds(root, files, source, component=None, licence=GPL):
-    paperwork = [Bundled(licence, f"pkg/{source}", component)]
+    paperwork = [Bundled(licence, f"pkg/{source}", (component,) if component else ())]
     return [kind for kind, _, _ in found(root, {source: TEXT, **files}, paperwork=paperwork)]
 
 
@@ -49,7 +49,7 @@ def test_the_licence_file_of_a_test_is_left_out(tmp_path):
 def test_paper_and_finding_are_one_entry(tmp_path):
     paperwork = [Bundled("LGPL-2.1-only", f"pkg/{INFO}/LICENSE_GEOS")]
     result = inspected(tmp_path, {"a.libs/libgeos.so.3": ELF}, paperwork=paperwork)
-    assert result.bundled == (Bundled("LGPL-2.1-or-later", "pkg/a.libs/libgeos.so.3", "GEOS", "library"),)
+    assert result.bundled == (Bundled("LGPL-2.1-or-later", "pkg/a.libs/libgeos.so.3", ("GEOS",), "library"),)
 
 
 def test_the_gpl_text_that_comes_with_lgpl_code_is_not_gpl_code(tmp_path):
@@ -62,7 +62,7 @@ def test_a_text_beside_a_permissive_one_needs_a_header_to_bear_it_out(tmp_path):
 
 
 def test_the_table_outranks_the_paperwork_of_a_librarys_whole_project(tmp_path):
-    paperwork = [Bundled(GPL, f"pkg/{INFO}/LICENSE", "LIBLZMA")]
+    paperwork = [Bundled(GPL, f"pkg/{INFO}/LICENSE", ("LIBLZMA",))]
     assert found(tmp_path, {"a.libs/liblzma.so.5": ELF}, paperwork=paperwork) == [
         ("paper", GPL, "LIBLZMA"),
         ("library", "0BSD", "liblzma"),
@@ -89,5 +89,5 @@ def test_a_text_that_spells_out_a_headers_choice_is_not_code(tmp_path):
 
 def test_a_library_that_the_paperwork_names_is_not_unidentified(tmp_path):
     files = {"a.libs/libknob-0a1b2c3d.so.1": ELF, "a.libs/libother-0a1b2c3d.so.1": ELF}
-    result = inspected(tmp_path, files, paperwork=[Bundled("MIT", f"pkg/{INFO}/sboms/a.json", "knob")])
+    result = inspected(tmp_path, files, paperwork=[Bundled("MIT", f"pkg/{INFO}/sboms/a.json", ("knob",))])
     assert result.unidentified == ("pkg/a.libs/libother-0a1b2c3d.so.1",)

@@ -86,8 +86,8 @@ def test_every_file_is_listed_with_its_line(tmp_path):
         tmp_path, {"b.js": "a()\n" * 9 + "// SPDX-License-Identifier: AGPL-3.0-only\n", "a.py": notice()}
     )
     assert result.bundled == (
-        Bundled(GPL, "pkg/a.py", None, "code", 3),
-        Bundled("AGPL-3.0-only", "pkg/b.js", None, "code", 10),
+        Bundled(GPL, "pkg/a.py", (), "code", 3),
+        Bundled("AGPL-3.0-only", "pkg/b.js", (), "code", 10),
     )
 
 
