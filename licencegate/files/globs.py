@@ -20,8 +20,11 @@ def matches(pattern: str, path: str) -> bool:
     return len(names) in reached
 
 
-def expand(tree: Tree, top: str, patterns: list[str], skip: tuple[str, ...]) -> list[str]:
-    """The folders that patterns written in `top` select. A pattern that begins with `!` takes folders out."""
+def expand(tree: Tree, top: str, patterns: list[str], skip: tuple[str, ...] = (".*", "node_modules")) -> list[str]:
+    """The folders that patterns written in `top` select. A pattern that begins with `!` takes folders out.
+
+    A wildcard does not match a name that `skip` matches.
+    """
     found: dict[str, None] = {}
     for pattern in (pattern for pattern in patterns if not pattern.startswith("!")):
         folders = [top]
@@ -40,7 +43,7 @@ def _step(tree: Tree, folders: list[str], part: str, skip: tuple[str, ...]) -> I
             yield resolve(folder, part)
             continue
         listing = tree.listing(folder)
-        names = [name for name in listing.folders if name not in skip and not name.startswith(".")]
+        names = [name for name in listing.folders if not any(fnmatchcase(name, one) for one in skip)]
         if part == "**":
             yield folder
             fresh = {join(folder, name) for name in names if name not in listing.links} - seen

@@ -24,6 +24,11 @@ def is_default(source: str) -> bool:
     return bool(_DEFAULT_SOURCE.fullmatch(source))
 
 
+def plain(index: str) -> str:
+    """An index's address, as far as it tells one from another."""
+    return index.removeprefix("registry+").rstrip("/").removesuffix(".git")
+
+
 def _with_included(site: Site, file: str, seen: set[str]) -> Iterator[tuple[str, str, dict[str, Any]]]:
     """A file beats those that it includes, and the last of those beats the first."""
     pending = [file]
@@ -41,6 +46,7 @@ def _with_included(site: Site, file: str, seen: set[str]) -> Iterator[tuple[str,
 
 class Config:
     def __init__(self, site: Site) -> None:
+        self._environ = site.host.environ
         self.home = os.path.abspath(site.host.folder("CARGO_HOME", ".cargo"))
         self.sources: dict[str, dict[str, str]] = {}
         """The `[source]` tables by name. A folder in one is a path from the top of the repository."""
@@ -75,6 +81,20 @@ class Config:
         """The `directory` or `local-registry` folders that stand in for some source."""
         used = {keys.get("replace-with") for keys in self.sources.values()}
         return [keys[key] for name, keys in self.sources.items() if name in used and key in keys]
+
+    def may_be(self, registry: str, source: str) -> bool:
+        """Whether the registry that a manifest names, "" for the default one, may be a lockfile's source."""
+        if not source.startswith(("registry+", "sparse+")):
+            return False
+        if is_default(source):
+            return registry in ("", DEFAULT)
+        names = [name for name in (registry, *self.registries) if plain(source) in map(plain, self.indexes(name))]
+        return registry in names or not (names or self.indexes(registry))
+
+    def indexes(self, registry: str) -> list[str]:
+        """What a variable and the files give as the address of a named registry."""
+        variable = self._environ.get(f"CARGO_REGISTRIES_{registry.upper().replace('-', '_')}_INDEX")
+        return [index for index in (variable, self.registries.get(registry)) if index]
 
     def index_of(self, source: str) -> str | None:
         """The index that serves a lockfile's source, which may be a mirror. None is the default registry's own."""

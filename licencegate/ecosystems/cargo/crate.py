@@ -14,7 +14,7 @@ from licencegate.licences.dossier import Declaration, Dossier
 
 _NAMED_AS_SOURCE = re.compile(r".*[-_](?:src|sources?|vendored)")
 _LIBRARY_FILE = re.compile(r".*\.(?:c|cc|cpp|cxx|mm?|s|asm|f|f90|cu|zig|go|a|lib|tgz|zip|tar(?:\.\w+)?)", re.IGNORECASE)
-_CARGOS_FOLDERS = ("src", "tests", "benches", "examples", "target")
+_NO_LIBRARY_THERE = re.compile(r"src|target|(?:test|bench|example|doc|fixture)(?:s|es)?(?:[-_]?data)?")
 
 
 def is_named_as_source(name: str) -> bool:
@@ -64,7 +64,7 @@ class Crate(NamedTuple):
         if not is_named_as_source(self.manifest.name):
             if self.manifest.build or (self.manifest.build is None and "build.rs" in files):
                 return False
-            folders = [name for name in folders if name not in _CARGOS_FOLDERS]
+            folders = [name for name in folders if not _NO_LIBRARY_THERE.fullmatch(name)]
         below = place.tree.walk([join(place.path, name) for name in folders], (".git",))
         found = any(map(_LIBRARY_FILE.fullmatch, chain(files, (name for _, names in below for name in names))))
         place.tree.release()

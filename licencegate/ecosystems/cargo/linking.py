@@ -6,13 +6,13 @@ dev edge, leads to all that the lockfile has for it.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache
 from urllib.parse import unquote
 
-from licencegate.ecosystems.cargo.config import DEFAULT, is_default
+from licencegate.ecosystems.cargo.config import Config
 from licencegate.ecosystems.cargo.crate import Crate
 from licencegate.ecosystems.cargo.features import ALL, Link, Resolution, Unit
 from licencegate.ecosystems.cargo.lockfile import Id, Locked, Lockfile
@@ -29,11 +29,12 @@ FIRST_LOCK = "cargo generate-lockfile && cargo fetch"
 
 
 class Linker:
-    def __init__(self, site: Site, workspace: Workspace, lock: Lockfile, patches: Sequence[Requirement]) -> None:
+    def __init__(self, site: Site, workspace: Workspace, lock: Lockfile, config: Config) -> None:
         self._site = site
         self._workspace = workspace
         self._lock = lock
-        self._patches = patches
+        self._config = config
+        self._patches = list(workspace.patches(config))
         self._is_whole = workspace.root == site.folder
         self._by_name: dict[str, list[Id]] = {}
         for crate in lock.crates:
@@ -207,8 +208,7 @@ class Linker:
             is_right_source = crate.is_from_git and _repository(crate.source) == _repository(requirement.git)
             is_right_source &= _is_at(crate.source, requirement.revision)
         else:
-            has_moved = requirement.registry not in ("", DEFAULT) and is_default(crate.source)
-            is_right_source = is_patched or (crate.source.startswith(("registry+", "sparse+")) and not has_moved)
+            is_right_source = is_patched or self._config.may_be(requirement.registry, crate.source)
         return is_right_source and allows(requirement.range, crate.version)
 
     def _add_unlocked_patches(self, graph: Graph) -> None:

@@ -1,9 +1,11 @@
 """`Cargo.toml`, with what it inherits from its workspace."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from licencegate.files.parsing import array, dig, load_toml, shape_of, string, table
+from licencegate.errors import GateError
+from licencegate.files.parsing import array, dig, load_toml, shape_of, string, table, text_of
 from licencegate.files.tree import Place, join, resolve
 
 FILE = "Cargo.toml"
@@ -16,6 +18,11 @@ _TABLES: dict[str, Kind] = {
     "dev-dependencies": "dev",
     "dev_dependencies": "dev",
 }
+_PLACEHOLDER = re.compile(r"\{\{|\{%|<%|\$\{|@[A-Z_]+@")
+
+
+class Template(GateError):
+    """A `Cargo.toml` that a project generator has yet to fill in."""
 
 
 class Requirement(NamedTuple):
@@ -81,7 +88,7 @@ class Manifests:
             if content is None and (spelt := (self._root / folder).listing().file(FILE)):
                 content = (self._root / (path := join(folder, spelt))).read()
             file = join(self._root.name, path)
-            self._documents[folder] = file, None if content is None else load_toml(content, file)
+            self._documents[folder] = file, None if content is None else _load(content, file)
         return self._documents[folder]
 
     def workspace(self, folder: str) -> dict[str, Any] | None:
@@ -187,6 +194,17 @@ class Manifests:
         return Requirement(
             name, versions, kind, target, optional, path, git, revision, string(value.get("registry", ""))
         )
+
+
+def _load(content: bytes, file: str) -> dict[str, Any]:
+    try:
+        document = load_toml(content, file)
+    except GateError as error:
+        raise Template(str(error)) if _PLACEHOLDER.search(text_of(content)) else error from None
+    package = document.get("package")
+    if isinstance(package, dict) and _PLACEHOLDER.search(f"{package.get('name')} {package.get('version')}"):
+        raise Template(f"{file} has a placeholder for its name or version")
+    return document
 
 
 def _features_asked(written: Any, inherited: Any) -> frozenset[str]:

@@ -4,7 +4,8 @@ import contextlib
 import hashlib
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain
 
 from licencegate.ecosystems.cargo.config import Config
 from licencegate.ecosystems.cargo.crate import Crate, open_crate
@@ -13,9 +14,11 @@ from licencegate.ecosystems.cargo.manifest import FILE, Manifests
 from licencegate.ecosystems.interface import Site
 from licencegate.errors import GateError
 from licencegate.files.archives import open_archive
-from licencegate.files.tree import DiskTree, Place, join, leads_out, resolve
+from licencegate.files.tree import DiskTree, Place, Tree, join, leads_out, resolve
 
-_SHORTEST_COMMIT = 7
+_SHOWN_COMMIT = 7
+_SHORTEST_COMMIT = 4
+"""A checkout is named as `core.abbrev` says, and this is the least that git allows."""
 
 
 def index_path(name: str) -> str:
@@ -30,6 +33,7 @@ class Sources:
         self._home = DiskTree(config.home)
         self._vendored = config.folders("directory")
         self._checkouts: dict[str, dict[tuple[str, str], Crate]] = {}
+        self._folders_by_name = cache(_folders_by_name)
         self.places: dict[str, None] = {}
 
     def find(self, crate: Id, checksum: str | None) -> Crate | None:
@@ -50,9 +54,13 @@ class Sources:
     def _in_vendor(self, vendor: str, crate: Id, checksum: str | None) -> Crate | None:
         # An earlier revision has its own vendor folder only if that is committed.
         trees = dict.fromkeys((self._site.tree, self._site.disk))
-        for tree, name in ((tree, name) for tree in trees for name in (f"{crate.name}-{crate.version}", crate.name)):
-            if found := open_crate(tree, join(vendor, name), crate.name, crate.version):
-                sums = tree.read(join(vendor, f"{name}/.cargo-checksum.json")) or b""
+        usual = ((tree, join(vendor, name)) for tree in trees for name in (f"{crate.name}-{crate.version}", crate.name))
+        renamed = (
+            (tree, folder) for tree in trees for folder in self._folders_by_name(tree, vendor).get(crate.name, ())
+        )
+        for tree, folder in chain(usual, renamed):
+            if found := open_crate(tree, folder, crate.name, crate.version):
+                sums = tree.read(join(folder, ".cargo-checksum.json")) or b""
                 stated = re.search(rb'"package"\s*:\s*(?:"(\w+)"|null)', sums)
                 if not (stated and (checksum or crate.is_from_git)) or (stated[1] or b"").decode() == (checksum or ""):
                     return found
@@ -97,9 +105,8 @@ class Sources:
                 for short in self._home.listing(f"git/checkouts/{repository}").folders:
                     if len(short) >= _SHORTEST_COMMIT and commit.startswith(short):
                         tree = DiskTree(self._home.absolute(f"git/checkouts/{repository}/{short}"))
-                        for found in _crates_in(
-                            tree.at("", f"{repository.rpartition('-')[0]}@{commit[:_SHORTEST_COMMIT]}")
-                        ):
+                        label = f"{repository.rpartition('-')[0]}@{commit[:_SHOWN_COMMIT]}"
+                        for found in _crates_in(tree.at("", label)):
                             self._checkouts[commit].setdefault((found.manifest.name, found.manifest.version), found)
         return self._checkouts[commit].get((crate.name, crate.version))
 
@@ -128,12 +135,37 @@ def _digest(place: Place) -> str | None:
     return digest.hexdigest()
 
 
+def _folders_by_name(tree: Tree, vendor: str) -> dict[str, list[str]]:
+    """Cargo reads every folder of a vendor folder that is not hidden, whatever it is called."""
+    manifests = Manifests(tree.at(""), lambda *_: None)
+    found: dict[str, list[str]] = {}
+    for folder in (join(vendor, name) for name in tree.listing(vendor).folders if not name.startswith(".")):
+        if manifest := manifests.package(folder):
+            found.setdefault(manifest.name, []).append(folder)
+    return found
+
+
 def _crates_in(root: Place) -> Iterator[Crate]:
-    """The shallowest first."""
-    tree, manifests = root.tree, Manifests(root, lambda *parts: None if leads_out(path := resolve(*parts)) else path)
-    below = tree.walk([name for name in tree.listing().folders if name != ".git"], (".git", "target"))
-    for folder in sorted(["", *(folder for folder, files in below if FILE in files)], key=lambda f: (len(f), f)):
-        # Like Cargo, pass over a broken manifest: a repository may hold templates and test data.
-        with contextlib.suppress(GateError):
-            if manifest := manifests.package(folder):
-                yield Crate(root, "", manifest, published=False)
+    """In the order in which Cargo meets them, since it takes the first of a name and version."""
+    manifests = Manifests(root, lambda *parts: None if leads_out(path := resolve(*parts)) else path)
+    seen: set[str] = set()
+    for top in _crate_folders(root.tree):
+        pending = [top]
+        while pending:
+            # Like Cargo, pass over a broken manifest: a repository may hold templates and test data.
+            with contextlib.suppress(GateError):
+                if (folder := pending.pop()) not in seen and (manifest := manifests.package(folder)):
+                    seen.add(folder)
+                    yield Crate(root, "", manifest, published=False)
+                    pending += [one.folder for one in reversed(manifest.outline.requirements) if one.folder is not None]
+
+
+def _crate_folders(tree: Tree) -> Iterator[str]:
+    """Depth first. Cargo looks in a hidden folder, a submodule or `target` only where a manifest's path leads there."""
+    pending = [""]
+    while pending:
+        files, folders, links = tree.listing(folder := pending.pop())
+        if not (folder and ".git" in (*files, *folders)):
+            yield from [folder] if FILE in files else []
+            skipped = (*links, *(["target"] if FILE in files else []))
+            pending += [join(folder, name) for name in reversed(folders) if name[0] != "." and name not in skipped]

@@ -5,26 +5,34 @@ from licencegate.ecosystems.cargo.config import Config
 from licencegate.ecosystems.cargo.crate import is_named_as_source
 from licencegate.ecosystems.cargo.linking import FIRST_LOCK, RELOCK, Linker
 from licencegate.ecosystems.cargo.lockfile import Id, Lockfile
-from licencegate.ecosystems.cargo.manifest import Outline
+from licencegate.ecosystems.cargo.manifest import FILE, Outline, Template
 from licencegate.ecosystems.cargo.recording import recorded_as_source, recorded_outline
 from licencegate.ecosystems.cargo.sources import Sources
-from licencegate.ecosystems.cargo.workspace import Workspace
+from licencegate.ecosystems.cargo.workspace import LOCKFILE, Workspace
 from licencegate.ecosystems.graph import Entry
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.walk import Item
 from licencegate.evidence.records import Record
-from licencegate.files.tree import leads_out
+from licencegate.files.tree import join, leads_out
 from licencegate.licences.dossier import Dossier
 
 
 class CargoSurvey(Survey):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
-        workspace, config = Workspace(site), Config(site)
+        try:
+            workspace, config = Workspace(site), Config(site)
+        except Template:
+            listing = site.tree.listing(site.folder)
+            if not site.folder or listing.file(LOCKFILE):
+                raise
+            self.is_component = False
+            self.unread = [(join(site.folder, listing.file(FILE) or FILE), "it is a template, or a part of one")]
+            return
         file = workspace.lockfile
         self._lock = lockfile.read(site.listed(file), file) if file else Lockfile({}, set())
         self._sources = Sources(site, config)
-        linker = Linker(site, workspace, self._lock, list(workspace.patches(config)))
+        linker = Linker(site, workspace, self._lock, config)
         self._crates = dict(linker.forks)
         self._records: dict[Id, Record] = {}
         self._ids = linker.link(self.graph, self._outline, self._carries_source)

@@ -64,13 +64,15 @@ class Copy:
 
 
 def open_copy(place: Place, name: str) -> Copy | None:
-    """`name` stands in where the manifest has none. None for a folder with no files."""
+    """`name` stands in where the manifest has none. None for an empty folder, or Yarn's stub for another platform."""
     listing = place.listing()
     if not listing.files:
         return None
     file = listing.file("package.json")
     source = join(place.name, file or "")
     manifest = load_json((place / file).read() or b"", source) if file else {}
+    if manifest.get("mocked") is True and listing[:2] == ([file], []):
+        return None
     own = manifest.get("name")
     # Old packages hold lists and other shapes here, which npm ignores.
     needs = {

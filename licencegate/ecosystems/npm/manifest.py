@@ -13,6 +13,7 @@ _GIT = re.compile(
     r"git[+:@]|(?:github|gitlab|bitbucket|gist):"
     r"|https?://[^#]*\.git(?:#|$)|\w[\w.-]*/[\w.-]+(?:#|$)(?<!\.tgz)(?<!\.gz)"
 )
+_NAMED_REGISTRY = re.compile(r"(?!(?:npm|file|link|portal|workspace|catalog|gist):)([\w.-]+):([\d^~<>=*][^/:#]*)")
 NO_VERSION = "0.0.0"
 """What pnpm and Yarn lock for a package whose manifest has no version."""
 _ARCHIVE = (".tgz", ".tar.gz", ".tar")
@@ -33,7 +34,7 @@ class Requirement(NamedTuple):
         is_alias = wanted != self.range and re.match(r"[@A-Za-z_]", wanted)
         if is_alias or re.fullmatch(r"(?:@[^/:]+/)?[^/:@]+@[^:]*", wanted):
             return split_at_sign(wanted)
-        return self.label, wanted
+        return self.label, split_registry(wanted)[1]
 
     @property
     def pinned(self) -> str | None:
@@ -49,6 +50,12 @@ def split_at_sign(descriptor: str) -> tuple[str, str]:
     """A name, which may begin with `@`, and what follows it."""
     name, _, rest = descriptor[1:].partition("@")
     return descriptor[:1] + name, rest
+
+
+def split_registry(written: str) -> tuple[str, str]:
+    """pnpm can put the name of a registry before a range or a version: `work:^1.0.0`."""
+    found = _NAMED_REGISTRY.fullmatch(written)
+    return (found[1], found[2]) if found else ("", written)
 
 
 def requirements(manifest: dict[str, Any], *, with_dev: bool) -> Iterator[Requirement]:

@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from licencegate.ecosystems.graph import Archive, Entry
-from licencegate.ecosystems.npm.manifest import Requirement, clean_version, commit_in, local_path, split_at_sign
+from licencegate.ecosystems.npm.manifest import (
+    Requirement,
+    clean_version,
+    commit_in,
+    local_path,
+    split_at_sign,
+    split_registry,
+)
 from licencegate.ecosystems.npm.workspace import Workspace
 from licencegate.errors import GateError
 from licencegate.files.parsing import dig, load_json, load_yaml, string, table, text_of, unknown_version
@@ -73,7 +80,8 @@ class _Document:
             name, reference = split_at_sign(bare.removeprefix("/"))
         resolution = table(item.get("resolution")) or item
         folder = resolution.get("directory") or local_path(bare if bare.startswith("file:") else reference)
-        version = item.get("version") or reference.removeprefix("runtime:").removeprefix("tool:")
+        registry, bare_version = split_registry(reference)
+        version = item.get("version") or bare_version
         address, integrity = resolution.get("tarball"), resolution.get("integrity")
         return Entry(
             item.get("name") or name,
@@ -83,6 +91,7 @@ class _Document:
             floor=_FLAGS.get(item.get("dev", "")),
             here=self._workspace.fits(item),
             archives=(Archive(address and string(address), integrity and string(integrity)),),
+            index=(registry,) if registry not in ("", "runtime", "tool") else (),
             unpublished=folder is not None or "commit" in resolution,
             commit=string(resolution["commit"]) if "commit" in resolution else commit_in(address or ""),
         )

@@ -117,7 +117,7 @@ class Workspace:
 
     def _member_folders(self, patterns: list[str]) -> Iterator[str]:
         tree, top = self.site.tree, self.site.folder
-        folders = globs.expand(tree, top, patterns, skip=("node_modules",))
+        folders = globs.expand(tree, top, patterns)
         return (folder for folder in folders if folder != top and any(map(tree.listing(folder).file, _MANIFESTS)))
 
     def covered(self) -> set[str]:

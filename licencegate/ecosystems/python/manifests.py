@@ -139,7 +139,7 @@ def _read_other_tools(site: Site, project: Project, tools: dict[str, Any]) -> No
     project.overridden |= set(map(python_name, dig(tools, "pdm", "resolution", "overrides")))
     workspace = dig(uv, "workspace")
     patterns = [*map(string, array(workspace.get("members"))), *(f"!{p}" for p in array(workspace.get("exclude")))]
-    folders = globs.expand(site.tree, project.folder, patterns, skip=("node_modules",))
+    folders = globs.expand(site.tree, project.folder, patterns)
     project.members = [f for f in folders if f != project.folder and site.tree.listing(f).file("pyproject.toml")]
     # A list of sources depends on the platform, and only a lockfile settles it.
     sources = {name: table(item) for name, item in dig(uv, "sources").items() if not isinstance(item, list)}

@@ -144,7 +144,7 @@ def test_a_crate_that_is_not_here_may_turn_on_any_feature(tmp_path, home):
         ("codec-upstream", {"upstream/lib/codec.c": ""}, "runtime"),
         ("codec-packed", {"codec-1.0.tar.gz": ""}, "runtime"),
         ("empty-src", {}, "dev"),
-        ("compiler", {"src/probe.c": "", "tests/one.c": ""}, "dev"),
+        ("compiler", {"src/probe.c": "", "test-data/one.lib": ""}, "dev"),
         ("unpacker", {"zlib/inflate.c": "", "build.rs": ""}, "dev"),
     ],
 )

@@ -162,3 +162,26 @@ def test_a_replaced_crate_is_judged_as_its_replacement(crates, tmp_path):
     fork = under("fork", crate_files("leaf", licence="GPL-3.0-only") | {"COPYING": full_text("GPL-3.0-only")})
     cargo(write(tmp_path, manifest | fork), "fetch")
     assert [(p.label, p.licence) for p in licencegate.audit(tmp_path).packages] == [("leaf 1.0.0", "GPL-3.0-only")]
+
+
+@pytest.mark.parametrize(
+    ("folders", "path"),
+    [
+        ((".old", "crates/leaf"), None),
+        (("a/deep/leaf", "b"), None),
+        (("target/leaf", "z"), None),
+        (("a", "z"), "z"),
+        ((".kept", "a"), ".kept"),
+    ],
+)
+def test_of_two_copies_in_a_checkout_the_one_that_cargo_builds_is_judged(folders, path, crates, tmp_path, home):
+    files = package("top", f'[dependencies]\nleaf = {{ path = "{path}" }}' if path else "")
+    for folder, licence in zip(folders, ("MIT", "ISC"), strict=True):
+        files |= under(folder, crate_files("leaf", licence=licence))
+    commit(checkout := write(tmp_path / "checkout", files))
+    root = write(tmp_path / "app", package("app", f'[dependencies]\nleaf = {{ git = "{checkout.as_uri()}" }}'))
+    built = json.loads(cargo(root, "metadata", "--format-version=1"))["packages"]
+    # As `core.abbrev = 6` would name it.
+    (copy,) = home.glob("git/checkouts/*/*")
+    copy.rename(copy.with_name(copy.name[:6]))
+    assert [one.licence for one in licencegate.audit(root).packages] == [p["license"] for p in built if p["source"]]

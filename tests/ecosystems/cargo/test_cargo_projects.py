@@ -8,6 +8,7 @@ from licencegate.ecosystems.cargo.targets import may_apply
 from tests.ecosystems.cargo.projects import SOURCE, app, lock, package, unpacked
 from tests.ecosystems.outcomes import scopes, verdicts
 from tests.licences.texts.samples import full_text
+from tests.support.registries.cargo import crate_files
 from tests.support.repository import gate, packages, under, write
 
 
@@ -240,3 +241,35 @@ def test_a_licence_that_the_repository_keeps_for_others_does_not_make_a_fork_its
 def test_a_forks_locked_dev_dependency_is_dev(tmp_path, home):
     files = with_fork('[dev-dependencies]\nleaf = "1"', {"fork/LICENSE": full_text("ISC")}, ["leaf"])
     assert packages(write(tmp_path, files))["leaf"].scope == "dev"
+
+
+@pytest.mark.parametrize(
+    ("named", "is_stale"), [("", True), (', registry = "other"', True), (', registry = "corp"', False)]
+)
+def test_a_dependency_that_leaves_its_registry_is_missing(tmp_path, named, is_stale):
+    settings = f'[registries]\ncorp.index = "{SOURCE}"\nother.index = "sparse+https://other.example.test/"'
+    files = app("leaf") | package("app", f'[dependencies]\nleaf = {{ version = "1"{named} }}')
+    assert ("leaf" in verdicts(write(tmp_path, files | {".cargo/config.toml": settings}))) == is_stale
+
+
+def test_a_star_in_members_matches_a_hidden_folder(tmp_path):
+    files = {"Cargo.toml": '[workspace]\nmembers = ["crates/*"]'} | lock({"hidden": ["leaf"], "leaf": []}, ["hidden"])
+    write(tmp_path, files | package("hidden", '[dev-dependencies]\nleaf = "1"', "crates/.hidden"))
+    assert scopes(tmp_path) == {"leaf 1.0.0": "dev"}
+
+
+def test_a_vendored_crate_is_found_under_any_name(tmp_path):
+    settings = '[source.crates-io]\nreplace-with = "ours"\n[source.ours]\ndirectory = "vendor"'
+    files = under("vendor/rust-leaf", crate_files("leaf", licence="GPL-3.0-only"))
+    files |= under("vendor/.old", crate_files("leaf")) | {".cargo/config.toml": settings}
+    assert verdicts(write(tmp_path, app("leaf") | files)) == {"leaf 1.0.0": "denied"}
+
+
+@pytest.mark.parametrize(
+    "template", ['[package]\nname = "{{name}}"\n[dependencies]\nleaf = "1"', "{% if lib %}\n[lib]\n{% endif %}"]
+)
+def test_a_template_is_unread_unless_it_is_the_project(tmp_path, template):
+    write(tmp_path, app() | {"starter/Cargo.toml": template} | package("part", folder="starter/part"))
+    report = licencegate.audit(tmp_path)
+    assert report.passed and [one.file for one in report.unread] == ["starter/Cargo.toml", "starter/part/Cargo.toml"]
+    assert gate(tmp_path / "starter").returncode == 2

@@ -163,3 +163,10 @@ def test_buns_bundled_entry_gives_way_to_the_version_in_the_tarball(tmp_path):
 def test_buns_binary_lockfile_is_refused_with_the_command_that_converts_it(tmp_path):
     with pytest.raises(licencegate.GateError, match=r"bun\.lockb.*--save-text-lockfile"):
         licencegate.audit(write(tmp_path, {"bun.lockb": b"\0"}))
+
+
+@pytest.mark.parametrize(("wanted", "unlocked"), [("work:^1.0.0", {}), ("work:2.0.0", {"a 2.0.0": "missing"})])
+def test_pnpms_name_for_a_registry_is_no_part_of_a_version(tmp_path, wanted, unlocked):
+    lock = pnpm_lock({"dependencies": {"a": "work:1.0.0"}}, {"a@work:1.0.0": {}})
+    write(tmp_path, {"package.json": manifest(needs={"a": wanted}), "pnpm-lock.yaml": lock})
+    assert verdicts(tmp_path) == {"a 1.0.0": "missing", **unlocked}

@@ -111,3 +111,11 @@ def test_what_a_zip_bundles_is_judged(tmp_path):
     inner = installed("b", at="node_modules/@s/a/node_modules/b")
     cache(tmp_path / f".yarn/cache/@s-a-npm-1.0.0-{HASH}-{HASH}.zip", **inner)
     assert verdicts(plug_and_play(tmp_path)) == {"@s/a 1.0.0": "denied", "b 1.0.0": "allowed"}
+
+
+@pytest.mark.parametrize(("code", "unknown"), [({}, {}), ({"node_modules/a/index.js": ""}, {"a": "unknown"})])
+def test_the_stub_for_another_platform_is_no_package(tmp_path, code, unknown):
+    lock = berry_lock({"a": "npm:1.0.0"}, berry_entry("a@npm:1.0.0", conditions="os=haiku"))
+    stub = {"node_modules/a/package.json": {"name": "a", "mocked": True}, **code}
+    write(tmp_path, {"package.json": manifest(optionalDependencies={"a": "1.0.0"}), "yarn.lock": lock, **stub})
+    assert verdicts(tmp_path) == {"a 1.0.0": "skipped", **unknown}
