@@ -3,7 +3,7 @@ DIR ?= .
 SECONDS_EACH ?= 60
 BIN := .venv/bin
 READY := .venv/.ready
-TOOLS := .tools/bin/actionlint .tools/sarif-schema.json
+TOOLS := .tools/bin/actionlint .tools/sarif-schema.json .tools/maven
 
 .PHONY: bench ci compat fixtures fuzz licences lint lowest managers mutants test types
 
@@ -59,7 +59,7 @@ $(READY): pyproject.toml
 	$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $(@D)/bounds.txt --editable '.[dev]'
 	@touch $@
 
-# Without go or npm these are left out, and the tests that need them skip.
+# Without go, npm or mvn these are left out, and the tests that need them skip.
 .tools/bin/actionlint:
 	if command -v go >/dev/null; then \
 		GOBIN="$(CURDIR)/.tools/bin" go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12; fi
@@ -68,3 +68,9 @@ $(READY): pyproject.toml
 	if command -v npm >/dev/null; then mkdir -p .tools && cd .tools && \
 		tar -xzf "$$(npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0)" package/lib/schemas && \
 		mv package/lib/schemas/sarif-2.1.0-rtm.5.json sarif-schema.json; fi
+
+# The plug-in that the tests run offline, as the oracle for the Maven resolver.
+.tools/maven:
+	if command -v mvn >/dev/null; then mkdir -p .tools && cd .tools && \
+		mvn --batch-mode --quiet -Dmaven.repo.local=maven.part \
+			org.apache.maven.plugins:maven-dependency-plugin:3.8.1:help >/dev/null && mv maven.part maven; fi

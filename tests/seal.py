@@ -46,6 +46,8 @@ UNSET = (
     "CARGO_*",
     "RUSTC*",
     "RUSTFLAGS",
+    "MAVEN_*",
+    "GRADLE_*",
 )
 
 # Variable: its place under the seal's folder.

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from licencegate.ecosystems.graph import Archive
 from licencegate.ecosystems.interface import Site, Survey
+from licencegate.ecosystems.witness import Witness
 from licencegate.files.tree import Listing, Tree
 from licencegate.host import Host
 from licencegate.licences.dossier import Document
@@ -52,6 +53,9 @@ class Ecosystem:
         raise NotImplementedError
 
     def fetcher(self) -> "type[Fetcher] | None":
+        return None
+
+    def witness(self, site: Site) -> Witness | None:
         return None
 
     def is_its_file(self, start: bytes) -> bool:

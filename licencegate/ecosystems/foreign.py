@@ -1,8 +1,6 @@
 """The package managers that the gate does not read."""
 
 MANIFESTS = {
-    "Maven": r"pom\.xml",
-    "Gradle": r"(?:build|settings)\.gradle(?:\.kts)?|gradle\.lockfile",
     "Scala": r"build\.(?:sbt|mill)",
     "Ivy": r"ivy\.xml",
     "Clojure": r"deps\.edn|project\.clj",
@@ -37,6 +35,6 @@ MANIFESTS = {
 
 PURL_TYPES = (
     *("alpm", "apk", "cocoapods", "composer", "conan", "conda", "cpan", "cran", "deb", "gem", "generic", "github"),
-    *("hackage", "hex", "luarocks", "maven", "nuget", "pub", "rpm", "swift"),
+    *("hackage", "hex", "luarocks", "nuget", "pub", "rpm", "swift"),
 )
 """What an SBOM calls their packages' ecosystems."""

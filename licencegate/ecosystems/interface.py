@@ -112,6 +112,8 @@ class Survey(ABC):
         """False where the files that marked the folder turn out to describe no project."""
         self.covers: set[str] = set()
         """The members of its workspace whose files it has read in full. They are no components of their own."""
+        self.stands_for: set[tuple[str, str]] = set()
+        """The folder and ecosystem of each project that is not read, since this component speaks for it."""
         self.environment: str | None = None
         """Where its packages are installed, if other components may be installed there too."""
 

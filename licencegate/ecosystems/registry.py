@@ -3,11 +3,13 @@
 from licencegate.ecosystems.cargo.plugin import Cargo
 from licencegate.ecosystems.ecosystem import Ecosystem
 from licencegate.ecosystems.go.plugin import Go
+from licencegate.ecosystems.maven.plugin import Maven
 from licencegate.ecosystems.npm.plugin import Npm
 from licencegate.ecosystems.python.plugin import Python
 from licencegate.ecosystems.sbom.plugin import Sbom
 
-ECOSYSTEMS: dict[str, Ecosystem] = {one.name: one for one in (Sbom(), Python(), Go(), Npm(), Cargo())}
+_MANAGED = (Python(), Go(), Npm(), Cargo(), Maven())
+ECOSYSTEMS: dict[str, Ecosystem] = {one.name: one for one in (Sbom(_MANAGED), *_MANAGED)}
 """A file that is given in place of a folder goes to the first that knows it, and Go would take UTF-16 for a program."""
 
 

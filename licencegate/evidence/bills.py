@@ -4,6 +4,7 @@ import base64
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from licencegate.evidence.stated import Stated
 from licencegate.files.parsing import array, dig, string, table
 from licencegate.model import SCOPES, Scope
 
@@ -29,14 +30,6 @@ _SPDX_NEEDED_BY: dict[str, Scope] = {
     "BUILD_DEPENDENCY_OF": "dev",
     "BUILD_TOOL_OF": "dev",
 }
-
-
-class Stated(NamedTuple):
-    """A licence as a document states it: an id, an expression or a loose name, and its text or where that is."""
-
-    name: str
-    address: str = ""
-    text: bytes = b""
 
 
 class Element(NamedTuple):

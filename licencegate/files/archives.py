@@ -12,6 +12,7 @@ from typing import Any
 from licencegate import limits
 from licencegate.errors import GateError
 from licencegate.files.indexed import IndexedTree
+from licencegate.files.sampling import Sampling
 from licencegate.files.spool import Budget, Spool, Stored, Stream
 from licencegate.files.tree import Opened, Place, leads_out, resolve, too_large
 from licencegate.files.unpacking import Brotli, decoder_for, unpack
@@ -19,8 +20,11 @@ from licencegate.files.unpacking import Brotli, decoder_for, unpack
 _DAMAGE = (OSError, EOFError, RuntimeError, ValueError, OverflowError, zipfile.BadZipFile, tarfile.TarError, zlib.error)
 
 
-def open_archive(place: Place) -> Place:
-    """Its top, called `a.jar!`, so that a file in it is `a.jar!/b.txt`. A compressed file holds one: its content."""
+def open_archive(place: Place, sampled: str = "") -> Place:
+    """Its top, called `a.jar!`, so that a file in it is `a.jar!/b.txt`. A compressed file holds one: its content.
+
+    Of a zip's files whose names end with `sampled`, all but one in each folder may be left out.
+    """
     stored = Stored(place)
     outer = place.tree if isinstance(place.tree, Archive) else None
     budget = outer.budget if outer else Budget(place.name, stored.size())
@@ -35,7 +39,7 @@ def open_archive(place: Place) -> Place:
     start = content.read(0, tarfile.RECORDSIZE + 1)
     is_empty_tar = 0 < len(start) <= tarfile.RECORDSIZE and not start.strip(b"\0")
     kind = Tar if is_tar(start) or is_empty_tar else Compressed if decoder else Zip
-    return Place(kind(place, content, budget), "", f"{place.name}!")
+    return Place(kind(place, content, budget, sampled), "", f"{place.name}!")
 
 
 def is_tar(start: bytes) -> bool:
@@ -46,8 +50,9 @@ def is_tar(start: bytes) -> bool:
 
 
 class Archive(IndexedTree):
-    def __init__(self, place: Place, content: Stored | Spool, budget: Budget) -> None:
+    def __init__(self, place: Place, content: Stored | Spool, budget: Budget, sampled: str) -> None:
         self._place = place
+        self._sampled = sampled
         self._content = content
         self.budget = budget
         self.depth: int = place.tree.depth + 1 if isinstance(place.tree, Archive) else 1
@@ -143,8 +148,11 @@ class Tar(Archive):
 class Zip(Archive):
     def _index(self) -> Iterator[tuple[str, int, Any]]:
         with _naming_damage(f"{self._place.name} is not a readable zip file"):
-            self._zip = zipfile.ZipFile(Stream(self._content, self._place.name))
+            stream = Sampling(self._content, self._place.name, self._sampled)
+            self._zip = zipfile.ZipFile(stream)
+            stream.ending = b""
         for member in self._zip.infolist():
+            member.comment = b""
             kind = stat.S_IFLNK if stat.S_ISLNK(member.external_attr >> 16) else stat.S_IFREG
             yield member.filename, stat.S_IFDIR if member.filename.endswith("/") else kind, member
 

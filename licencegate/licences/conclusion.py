@@ -130,7 +130,7 @@ def _weigh(dossier: Dossier, files: list[File], reading_of: ReadingOf, reviewed:
     if faults:
         licence = all_of([licence, Term(UNREADABLE)]) if licence else None
     evidence = (*_evidence(dossier, own, reading_of), *(Evidence("fault", *fault) for fault in faults))
-    return Conclusion(licence, evidence, _bundled(further, licence), conflict, unexplained)
+    return Conclusion(licence, evidence, _bundled(further, licence, dossier.parts), conflict, unexplained)
 
 
 def _unexplained(files: list[File], licence: Expression | None, reviewed: Collection[str]) -> tuple[Unexplained, ...]:
@@ -244,12 +244,18 @@ def _parts(parts: Iterable[Part], reading_of: ReadingOf) -> Iterator[tuple[str, 
             yield declarations[0].source, Grant(licence, True, False, tuple(components))
 
 
-def _bundled(further: list[tuple[str, Grant]], licence: Expression | None) -> tuple[Bundled, ...]:
+def _bundled(
+    further: list[tuple[str, Grant]], licence: Expression | None, parts: Iterable[Part]
+) -> tuple[Bundled, ...]:
+    code = {part.declarations[0].source for part in parts if part.is_compiled_in}
     components: dict[tuple[str, str], dict[str, None]] = {}
     for source, grant in further:
         if grant.expression != licence:
             components.setdefault((source, str(grant.expression)), {}).update(dict.fromkeys(grant.components))
-    return tuple(Bundled(found, source, tuple(names)) for (source, found), names in sorted(components.items()))
+    return tuple(
+        Bundled(found, source, tuple(names), "code" if source in code else "paper")
+        for (source, found), names in sorted(components.items())
+    )
 
 
 def _evidence(dossier: Dossier, own: list[File], reading_of: ReadingOf) -> Iterator[Evidence]:

@@ -92,6 +92,8 @@ class Part(NamedTuple):
 
     name: str
     declarations: tuple[Declaration, ...]
+    is_compiled_in: bool = False
+    """Its code is known to be among the package's own, as in a shaded jar."""
 
 
 class KeptText(NamedTuple):

@@ -159,7 +159,7 @@ class _Scan(Generic[Result]):
         is_reported = all(result is not None for *_, result in components)
         libraries = [one for one in folders - own if is_reported and (one, ecosystem) in self._lockless]
         supplies = {library: needed_through(survey.graph, reported, library) for library in libraries}
-        members = {(member, ecosystem) for member in survey.covers - {folder}}
+        members = {(member, ecosystem) for member in survey.covers - {folder}} | survey.stands_for
         return _Surveyed(candidate, components, None, passed, members, folders, supplies, survey.places)
 
     def _without_supplied(self, candidate: Candidate, one: Inventory) -> Inventory:

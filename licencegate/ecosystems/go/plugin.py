@@ -40,7 +40,8 @@ class Go(Ecosystem):
         return GoFetcher
 
     def is_its_file(self, start: bytes) -> bool:
-        return b"\0" in start or b"\xff Go buildinf:" in start
+        is_zip_or_script = start.startswith((b"PK", b"#!"))
+        return (b"\0" in start or b"\xff Go buildinf:" in start) and not is_zip_or_script
 
     def further_mark(self, tree: Tree, folder: str, listing: Listing) -> Mark | None:
         is_locked = "go.sum" in listing.files or "vendor" in listing.folders

@@ -5,16 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from licencegate import limits
 from licencegate.errors import GateError
-from licencegate.evidence.bills import Stated
+from licencegate.evidence.stated import Stated, in_bundle_header, is_bundle_header
 from licencegate.files.parsing import text_of
-from licencegate.licences import kinship, spdx
+from licencegate.licences import spdx
 from licencegate.licences.dossier import Declaration, Document, Dossier
-from licencegate.licences.expression import Expression, terms
+from licencegate.licences.expression import terms
 from licencegate.licences.names import is_prose, normalise
 
 _REFERENCE = re.compile(r"(?<![\w:.-])LicenseRef-[\w.-]+")
-_ADDRESS = re.compile(r"\w++://\S+")
-_LINKED_NAME = re.compile(r'"?([^";]+)"?;\s*link="?([^",;]+)"?')
 _ID = re.compile(r"[\w.+-]+")
 _NAMELESS = re.compile(r"(?:(?:sha256:|LicenseRef-)?[0-9a-f]{64})?")
 _SHORTEST_TEXT = 400
@@ -22,8 +20,9 @@ _SHORTEST_TEXT = 400
 _NO_LICENCE = ("none", "unknown")
 
 
-def dossier_of(licences: Sequence[Stated], extracted: Mapping[str, Stated], source: str) -> Dossier:
-    """Each is an expression or a text of its own, so all are required."""
+def dossier_of(licences: Sequence[Stated], extracted: Mapping[str, Stated], source: str, is_choice: bool) -> Dossier:
+    """Each is an expression or a text of its own. All are required, unless a list `is_choice` in their ecosystem."""
+    is_choice = is_choice and not any(" AND " in licence.name for licence in licences)
     declarations, documents, faults = [], [], []
     for stated in (one for licence in licences for one in _separate(licence)):
         if text := _text_alone(extracted.get(stated.name, stated)):
@@ -34,9 +33,11 @@ def dossier_of(licences: Sequence[Stated], extracted: Mapping[str, Stated], sour
         documents += [Document("named", source, text) for text in texts if len(text) > _SHORTEST_TEXT]
         if len(stated.name) > limits.EXPRESSION_CHARACTERS:
             raise GateError(f"{source} has a licence expression of over {limits.EXPRESSION_CHARACTERS:,} characters")
-        value = _spelt(stated._replace(name=_REFERENCE.sub(lambda ref: _extracted(ref[0], extracted), stated.name)))
+        value = stated._replace(name=_REFERENCE.sub(lambda ref: _extracted(ref[0], extracted), stated.name)).spelt
         if value or stated.address:
-            declarations.append(Declaration("expression", value or stated.address, source))
+            declarations.append(
+                Declaration("alternative" if is_choice else "expression", value or stated.address, source)
+            )
         # A pointer is to somebody's terms, and must not vanish beside another licence.
         if normalise(value) is None and (stated.address or value.lower() not in _NO_LICENCE):
             faults.append((source, "it states a licence that has no name, or only says where the licence is"))
@@ -45,10 +46,8 @@ def dossier_of(licences: Sequence[Stated], extracted: Mapping[str, Stated], sour
 
 def _separate(stated: Stated) -> list[Stated]:
     """Tools copy a jar's `Bundle-License` header, which is a list of addresses or a name with a link."""
-    if linked := _LINKED_NAME.fullmatch(stated.name):
-        return [Stated(linked[1], linked[2])]
-    if all(map(_ADDRESS.fullmatch, parts := [part.strip() for part in stated.name.split(",")])):
-        return [Stated("", part) for part in parts]
+    if is_bundle_header(stated.name):
+        return in_bundle_header(stated.name)
     parts = stated.name.split(" AND ")
     is_plain_list = len(parts) > 1 and "LicenseRef-" in stated.name and all(map(_ID.fullmatch, parts))
     return list(map(Stated, parts)) if is_plain_list else [stated]
@@ -64,30 +63,7 @@ def _text_alone(stated: Stated) -> bytes:
 def _extracted(reference: str, extracted: Mapping[str, Stated]) -> str:
     """SPDX has no place for a loose name, so tools put it behind a reference. That stays if the name says no more."""
     stated = extracted.get(reference, Stated(""))
-    found = [normalise(_spelt(one)) for one in _separate(stated) if not is_prose(one.name)]
+    found = [normalise(one.spelt) for one in _separate(stated) if not is_prose(one.name)]
     if not any(spdx.is_identified(term.licence) for licence in found if licence for term in terms(licence)):
         return reference
     return "(" + " AND ".join(f"({licence or reference})" for licence in found) + ")"
-
-
-def _is_identified(licence: Expression | None) -> bool:
-    return licence is not None and all(spdx.is_identified(term.licence) for term in terms(licence))
-
-
-def _spelt(stated: Stated) -> str:
-    """An address stands in for a name, or gives one its version. It never overrules a name."""
-    name, address, _ = stated
-    licence = normalise(name)
-    is_vague = kinship.is_vague(str(licence))
-    if not address or (_is_identified(licence) and not is_vague):
-        return name
-    from licencegate.licences.texts.names import addressed
-
-    there = normalise((addressed(address) or "").removesuffix("?"))
-    if not _is_identified(there):
-        return name
-    version = re.search(r"\d[\d.]*", str(there))
-    settles = is_vague and kinship.settles(str(there), str(licence))
-    if licence is None or settles or (version and normalise(f"{name} {version[0]}") == there):
-        return str(there)
-    return name

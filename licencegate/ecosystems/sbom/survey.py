@@ -3,17 +3,22 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
-from licencegate.ecosystems.ecosystem import purl
-from licencegate.ecosystems.graph import Edge, Entry
+from licencegate.ecosystems.ecosystem import Ecosystem, purl
+from licencegate.ecosystems.graph import Edge, Entry, Release
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.sbom.licences import dossier_of
 from licencegate.ecosystems.sbom.names import GENERIC, Named, named
 from licencegate.ecosystems.walk import Item
+from licencegate.ecosystems.witness import Witness
 from licencegate.errors import GateError
 from licencegate.evidence.about import about
-from licencegate.evidence.bills import Bill, Element, Stated, read_bill
+from licencegate.evidence.bills import Bill, Element, read_bill
+from licencegate.evidence.stated import Stated
 from licencegate.files.parsing import dig, load_json, shape_of, text_of, unknown_version
 from licencegate.licences.dossier import Dossier
 from licencegate.model import SCOPES
@@ -23,11 +28,16 @@ _NOT_PACKAGES = ("file", "operating-system")
 
 
 class SbomSurvey(Survey):
-    def __init__(self, site: Site, path: str | None = None) -> None:
+    def __init__(self, site: Site, others: Sequence[Ecosystem], path: str | None = None) -> None:
         """`path` is a document that is judged in place of a folder."""
         super().__init__(site)
         self._file = file = (site.inside(path) or os.path.basename(path)) if path else site.sbom or ""
         self._elements: dict[str, tuple[Element, Named]] = {}
+        self._others = others
+        self._required: list[Entry] = []
+        self._dossiers: dict[Release, list[Dossier]] = {}
+        if not path:
+            self._stand_in()
         content = site.disk.read(path) if path else site.tree.read(file)
         if content is None and site.is_work_tree:
             raise GateError(f"there is no SBOM {file}; write it before the gate runs")
@@ -42,8 +52,27 @@ class SbomSurvey(Survey):
         self._add_links(bill)
         if not self._elements:
             raise GateError(f"{file} lists no packages")
+        self._add_unlisted()
         self.places = [file]
-        self.warnings.insert(0, f"the licences in {file} are that document's word; no package was inspected")
+        self.warnings.insert(
+            0, f"the licences in {file} are that document's word, but for packages whose files are here"
+        )
+
+    @cached_property
+    def _witnesses(self) -> dict[str, Witness]:
+        return {one.name: witness for one in self._others if (witness := one.witness(self.site))}
+
+    def _stand_in(self) -> None:
+        for ecosystem, witness in self._witnesses.items():
+            folders, entries = witness.project()
+            self.stands_for |= {(folder, ecosystem) for folder in folders}
+            self._required += (replace(entry, ecosystem=ecosystem) for entry in entries)
+
+    def _add_unlisted(self) -> None:
+        """What the project's manifest names, and the document lacks."""
+        listed = {(e.name, version, e.ecosystem) for e in self.graph.values() for version in (e.version, None)}
+        absent = {f"\0{entry.release}": entry for entry in self._required if entry.release not in listed}
+        self.graph.update(absent)
 
     def _add_elements(self, bill: Bill, has_headings: bool) -> None:
         # Some tools say that the document describes every package in it.
@@ -100,18 +129,36 @@ class SbomSurvey(Survey):
             parent.edges.append(Edge(link.child, "runtime" if is_as_narrow else scope))
 
     def purl(self, item: Item) -> str | None:
-        names = (self._elements[key][1] for key in item.entries)
-        return next((name.purl for name in names if name.purl), purl(GENERIC, item.name, item.version))
+        if not (listed := self._listed(item)):
+            own = next((one for one in self._others if one.name == item.first.ecosystem), None)
+            return own.purl(item.name, item.version) if own else None
+        return next((name.purl for _, name in listed if name.purl), purl(GENERIC, item.name, item.version))
+
+    def _listed(self, item: Item) -> list[tuple[Element, Named]]:
+        return [self._elements[key] for key in item.entries if key in self._elements]
 
     def evidence(self, item: Item) -> list[Dossier]:
+        if item.first.release not in self._dossiers:
+            self._dossiers[item.first.release] = list(self._evidence(item))
+        return self._dossiers[item.first.release]
+
+    def _evidence(self, item: Item) -> Iterator[Dossier]:
         """A tool that meets a package twice may find its licence only once. With no purl, they may be two."""
-        elements = [self._elements[key][0] for key in item.entries]
-        stated = list(dict.fromkeys(one.licences for one in elements if one.licences or not one.purl)) or [()]
-        found = about(elements[0].addresses, elements[0].suppliers)
-        return [dossier_of(licences, self._extracted, self._file)._replace(about=found) for licences in stated]
+        elements = [element for element, _ in self._listed(item)]
+        witness = self._witnesses.get(item.first.ecosystem)
+        distinct = {
+            (one.licences, one.purl if witness else ""): one for one in elements if one.licences or not one.purl
+        }
+        for one in distinct.values() or elements[:1]:
+            stated = dossier_of(one.licences, self._extracted, self._file, bool(witness and witness.lists_are_choices))
+            own = witness.evidence(item.name, item.version, one.purl, stated.declarations) if witness else ()
+            yield from own or [stated._replace(about=about(elements[0].addresses, elements[0].suppliers))]
 
     def is_on_disk(self, item: Item) -> bool:
-        return False
+        return any(dossier.contents for dossier in self.evidence(item))
+
+    def why_missing(self, item: Item) -> str:
+        return f"{item.first.file} names it, and {self._file} does not list it"
 
     def remedy(self, item: Item) -> str:
         return f"the tool that wrote {self._file}"

@@ -60,6 +60,9 @@ class Paperwork:
     def placed(self, entries: Sequence[Bundled]) -> Iterator[Bundled]:
         """Each entry with its kind, less those of tests, those that a finding stands for, and harmless choices."""
         for entry in entries:
+            if entry.kind == "code":
+                yield entry
+                continue
             folder = posixpath.dirname(entry.source)
             place = "product" if self._contents.compiled else place_of_folder(folder, "licence")
             if place != "left out" and not self._is_found(entry):

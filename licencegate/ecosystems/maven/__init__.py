@@ -1,0 +1,1 @@
+"""Maven and Gradle builds, and the jars that they make."""

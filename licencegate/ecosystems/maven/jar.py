@@ -1,0 +1,112 @@
+"""One jar, in any tree: its manifest, the POMs that it carries, and its dossier."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from licencegate import limits
+from licencegate.ecosystems.maven import declarations
+from licencegate.ecosystems.maven.models import Located, Model, Models
+from licencegate.ecosystems.maven.pom import FILE, Coordinates, read_pom
+from licencegate.errors import GateError
+from licencegate.evidence.about import about
+from licencegate.evidence.collector import Collector, licence_files
+from licencegate.files.archives import open_archive
+from licencegate.files.parsing import text_of
+from licencegate.files.tree import Place
+from licencegate.licences.dossier import About, Declaration, Dossier, Part
+
+ENDINGS = (".jar", ".war", ".ear", ".aar", ".rar", ".zip", ".hpi", ".jpi", ".nar")
+_POMS = "META-INF/maven"
+_MANIFEST = "META-INF/MANIFEST.MF"
+_HEADER = re.compile(r"^([\w-]+): ?(.*)$", re.MULTILINE)
+_PROPERTY = re.compile(r"^(groupId|artifactId|version) *= *(\S+)", re.MULTILINE)
+
+
+class Carried(NamedTuple):
+    """A POM that the build put into a jar: the jar's own, or that of code which is shaded into it."""
+
+    coordinates: Coordinates
+    folder: Place
+
+    def model(self, models: Models) -> Model | None:
+        content = (self.folder / FILE).read()
+        if content is None:
+            return models.find(self.coordinates)
+        return models.build(Located(read_pom(content, (self.folder / FILE).name)))
+
+
+class Jar:
+    def __init__(self, place: Place) -> None:
+        self.place = place
+        # Classes are nine files in ten, and say nothing but for where they lie.
+        self.top = open_archive(place, sampled=".class")
+
+    @cached_property
+    def paths(self) -> list[str]:
+        collector = Collector(self.top)
+        return collector.walk(collector.listing())
+
+    @cached_property
+    def manifest(self) -> dict[str, str]:
+        """Its main section."""
+        text = text_of((self.top / _MANIFEST).head(limits.MEBIBYTE)).replace("\r\n", "\n")
+        return dict(_HEADER.findall(text.partition("\n\n")[0].replace("\n ", "")))
+
+    @cached_property
+    def carried(self) -> list[Carried]:
+        return list(self._carried())
+
+    def _carried(self) -> Iterator[Carried]:
+        for group in (self.top / _POMS).listing().folders:
+            for artifact in (self.top / _POMS / group).listing().folders:
+                folder = self.top / _POMS / group / artifact
+                found = dict(_PROPERTY.findall(text_of((folder / "pom.properties").head(limits.MEBIBYTE))))
+                if "version" not in found and (content := (folder / FILE).read()):
+                    found["version"] = read_pom(content, (folder / FILE).name).coordinates.version
+                if "version" in found:
+                    yield Carried(Coordinates(group, artifact, found["version"]), folder)
+
+    def dossier(
+        self, models: Models, own: Coordinates, model: Model | None, others: Sequence[Declaration] = ()
+    ) -> Dossier:
+        """`others` is what an SBOM says of it."""
+        collector = Collector(self.top)
+        collector.add_folder("", "own")
+        collector.add_folder("META-INF", "own")
+        collector.add_bundled(licence_files(self.paths))
+        shaded = [one for one in self.carried if one.coordinates[:2] != own[:2]]
+        parts = [part for one in shaded if (part := _part(one, models)).declarations]
+        found = collector.dossier((), parts, self.paths)
+        bundle = declarations.in_manifest(self.manifest.get("Bundle-License", ""), (self.top / _MANIFEST).name)
+        statements = [*_statements(model, bundle), others]
+        declared = declarations.combined(statements, [one for one in found.documents if one.role == "own"])
+        vendors = (self.manifest.get(key) for key in ("Implementation-Vendor", "Bundle-Vendor"))
+        self.top.tree.release()
+        return found._replace(declarations=tuple(declared), about=_about(model, *vendors))
+
+
+def _statements(model: Model | None, bundle: Sequence[Declaration] = ()) -> list[Sequence[Declaration]]:
+    return [declarations.in_pom(model), bundle, declarations.in_header(model)] if model else [bundle]
+
+
+def _part(shaded: Carried, models: Models) -> Part:
+    try:
+        found = declarations.combined(_statements(shaded.model(models)), ())
+    except GateError:
+        found = []
+    return Part(shaded.coordinates.name, tuple(one._replace(source=(shaded.folder / FILE).name) for one in found), True)
+
+
+def _about(model: Model | None, *vendors: str | None) -> About:
+    if model is None:
+        return about((), vendors)
+    addresses = (pom.fields.get(key, "") for pom in model.lineage[:2] for key in ("scm.url", "url"))
+    people = (pom.fields.get("organization.name", "") for pom in model.lineage)
+    return about(map(model.expand, addresses), (*map(model.expand, people), *vendors))
+
+
+def pom_dossier(model: Model, others: Sequence[Declaration] = ()) -> Dossier:
+    """For a package that is only a POM, or whose jar is not here."""
+    return Dossier(tuple(declarations.combined([*_statements(model), others], ())), about=_about(model))

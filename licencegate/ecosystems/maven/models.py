@@ -1,0 +1,267 @@
+"""A POM with its parents, its active profiles, its properties and the BOMs that it imports."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from licencegate import limits
+from licencegate.ecosystems.maven import versions
+from licencegate.ecosystems.maven.pom import Coordinates, Dependency, Pom, Profile, Section
+from licencegate.ecosystems.maven.profiles import Machine
+from licencegate.ecosystems.maven.store import Store
+from licencegate.errors import GateError
+
+_REFERENCE = re.compile(r"\$\{([^${}]+)\}")
+_LONGEST_VALUE = 2000
+_NO_SECRET = re.compile(r"\d{1,8}(?:\.\d{1,8}){0,5}(?:[.-][A-Za-z]{1,10}\d{0,4}){0,2}|-SNAPSHOT|[a-z]{0,7}")
+"""A POM can name any variable, and a version is printed and sent to registries. So only these come in from outside."""
+
+
+class Located(NamedTuple):
+    pom: Pom
+    folder: str | None = None
+    """Only for one that is source code."""
+
+
+class Model:
+    """`lineage` begins with the POM itself. What it lacks to be whole is in `absent`."""
+
+    def __init__(self, models: "Models", lineage: list[Located], absent: Coordinates | None, is_ours: bool) -> None:
+        self._models = models
+        self._is_ours = is_ours
+        self._absent_parent = absent
+        self._expanded: dict[str, str | None] = {}
+        self.lineage = [one.pom for one in lineage]
+        self.pom, self.folder = lineage[0]
+        active = [
+            models.machine.active(pom.profiles, pom.section.properties, self.folder, is_ours) for pom, _ in lineage
+        ]
+        self.active = active[0]
+        self._sections = [_with_profiles(pom.section, found) for pom, found in zip(self.lineage, active, strict=True)]
+        self.modules = self._sections[0].modules
+
+    @cached_property
+    def _properties(self) -> dict[str, str]:
+        return {name: value for section in reversed(self._sections) for name, value in section.properties.items()}
+
+    def declared_property(self, name: str) -> str:
+        return self.expand(self._properties.get(name, ""))
+
+    @cached_property
+    def _fields(self) -> dict[str, str]:
+        found = {"packaging": "jar", **self.pom.fields}
+        return found | dict(zip(("groupId", "artifactId", "version"), self.pom.coordinates, strict=True))
+
+    def expand(self, text: str) -> str:
+        """A reference to a property that is not set stays as it is."""
+        if "${" not in text:
+            return text
+        left = _LONGEST_VALUE
+
+        def replace(reference: re.Match[str]) -> str:
+            nonlocal left
+            value = self._value(reference[1])
+            if (left := left - len(value)) < 0:
+                raise GateError(f"the properties of {self.pom.source} expand to over {_LONGEST_VALUE:,} characters")
+            return value
+
+        return _REFERENCE.sub(replace, text)
+
+    def _value(self, name: str) -> str:
+        if name not in self._expanded:
+            self._expanded[name] = None
+            written = self._written(name)
+            try:
+                self._expanded[name] = f"${{{name}}}" if written is None else self.expand(written)
+            except RecursionError:
+                raise GateError(f"the properties of {self.pom.source} are nested too deeply") from None
+        if (value := self._expanded[name]) is None:
+            raise GateError(f"the properties of {self.pom.source} are a cycle: ${{{name[:80]}}} needs itself")
+        return value
+
+    def _written(self, name: str) -> str | None:
+        prefix, _, field = name.partition(".")
+        if prefix in ("project", "pom") and field in self._fields:
+            return self._fields[field]
+        if name in ("basedir", "project.basedir") and self.folder is not None:
+            return "."
+        machine = self._models.machine
+        outside = self._models.overrides.get(name) if self._is_ours else None
+        if outside is None and name in self._properties:
+            return self._properties[name]
+        outside = machine.settings.value(name) if outside is None else outside
+        if outside is None:
+            return machine.facts.get(name, self._fields.get(name))
+        return outside if _NO_SECRET.fullmatch(outside) or machine.settings.committed.get(name) == outside else None
+
+    def _expanded_all(self, written: Iterable[Dependency]) -> list[Dependency]:
+        found = []
+        for one in written:
+            if "${" in "".join((*one[:-1], *one.exclusions)):
+                parts = (self.expand(part) for part in one[:-1])
+                one = Dependency._make((*parts, tuple(map(self.expand, one.exclusions))))
+            found.append(one)
+        return found
+
+    @cached_property
+    def coordinates(self) -> Coordinates:
+        return Coordinates(*map(self.expand, self.pom.coordinates))
+
+    @cached_property
+    def relocation(self) -> Coordinates | None:
+        moved = (self.expand(self.pom.relocation.get(key, "")) for key in ("groupId", "artifactId", "version"))
+        return Coordinates(*moved) if self.pom.relocation else None
+
+    @cached_property
+    def _own_management(self) -> list[Dependency]:
+        return self._expanded_all(_inherited(section.managed for section in self._sections))
+
+    @cached_property
+    def imports(self) -> "dict[Coordinates, Model | None]":
+        wanted = [one.coordinates for one in self._own_management if _is_import(one)]
+        return self._models.imported(self, wanted)
+
+    @cached_property
+    def absent(self) -> tuple[Coordinates, ...]:
+        """The parents and BOMs that are not here."""
+        if self._absent_parent:
+            return (self._absent_parent,)
+        found = (one for wanted, model in self.imports.items() for one in (model.absent if model else [wanted]))
+        return tuple(dict.fromkeys(found))
+
+    @cached_property
+    def management(self) -> dict[tuple[str, ...], Dependency]:
+        """Its own entries beat imported ones, and an earlier import beats a later one."""
+        found: dict[tuple[str, ...], Dependency] = {}
+        for bom in reversed(self.imports.values()):
+            found |= bom.management if bom else {}
+        own = [one for one in self._own_management if not _is_import(one)]
+        # Of two entries with one key the first counts, but importing a BOM makes it the last.
+        return found | {one.key: one for one in (own if self.imports else reversed(own))}
+
+    @cached_property
+    def dependencies(self) -> list[Dependency]:
+        written = self._expanded_all(_inherited(section.dependencies for section in self._sections))
+        return [_managed(one, self.management.get(one.key)) for one in written]
+
+    @property
+    def repositories(self) -> list[dict[str, str]]:
+        found = (one for section in self._sections for one in section.repositories)
+        return [{key: self.expand(value) for key, value in one.items()} for one in found]
+
+
+def _is_import(entry: Dependency) -> bool:
+    return entry.scope == "import" and entry.type == "pom"
+
+
+def _managed(own: Dependency, managed: Dependency | None) -> Dependency:
+    managed = managed or own
+    return own._replace(
+        version=own.version or managed.version,
+        scope=own.scope or managed.scope or "compile",
+        system_path=own.system_path or managed.system_path,
+        exclusions=own.exclusions or managed.exclusions,
+    )
+
+
+def _with_profiles(section: Section, profiles: list[Profile]) -> Section:
+    every = [section, *(profile.section for profile in profiles)]
+    managed = section.managed
+    if any(one.managed for one in every[1:]):
+        managed = tuple({entry.key: entry for one in every for entry in one.managed}.values())
+    return Section(
+        {name: value for one in every for name, value in one.properties.items()} if profiles else section.properties,
+        tuple({entry.key: entry for one in every for entry in one.dependencies}.values()),
+        managed,
+        tuple(dict.fromkeys(module for one in every for module in one.modules)),
+        tuple(repository for one in reversed(every) for repository in one.repositories),
+    )
+
+
+def _inherited(generations: Iterable[tuple[Dependency, ...]]) -> Iterable[Dependency]:
+    """A child's entries come first, and each replaces its parent's whole."""
+    found: Iterable[Dependency] = ()
+    for own in reversed(list(generations)):
+        if found:
+            merged = {one.key: one for one in own}
+            for one in found:
+                merged.setdefault(one.key, one)
+            found = merged.values()
+        else:
+            found = own
+    return found
+
+
+class Models:
+    """Every model of one resolution."""
+
+    def __init__(self, store: Store, machine: Machine) -> None:
+        self.store = store
+        self.machine = machine
+        self.members: dict[Coordinates, Model] = {}
+        """The build's own modules, which come before anything that is published."""
+        self.parent_in_source: Callable[[Located], Located | None] = lambda child: None
+        self._published: dict[Coordinates, Model | None] = {}
+        self._importing: list[Model] = []
+        settings = machine.settings
+        self.users_profiles = [
+            profile for one in settings.profiles for profile in machine.active([one], {}, None, is_ours=True)
+        ]
+        properties = (profile.section.properties for profile in self.users_profiles)
+        self.overrides: Mapping[str, str] = {k: v for one in (*properties, settings.user) for k, v in one.items()}
+        """They beat the properties of the project, though not those of its dependencies."""
+
+    def find(self, wanted: Coordinates) -> Model | None:
+        if wanted in self.members:
+            return self.members[wanted]
+        if wanted not in self._published:
+            pom = self.store.pom(wanted)
+            self._published[wanted] = self.build(Located(pom)) if pom else None
+        return self._published[wanted]
+
+    def build(self, start: Located) -> Model:
+        lineage, absent = [start], None
+        while not absent and (wanted := lineage[-1].pom.parent):
+            parent = self.parent_in_source(lineage[-1]) or self._published_parent(wanted)
+            if parent is None:
+                absent = wanted
+            elif len(lineage) > limits.NESTING or any(parent.pom.source == one.pom.source for one in lineage):
+                raise GateError(
+                    f"the parents of {start.pom.source} are a cycle, or have no end: {wanted} is one of them"
+                )
+            else:
+                lineage.append(parent)
+        return Model(self, lineage, absent, is_ours=start.folder is not None)
+
+    def _published_parent(self, wanted: Coordinates) -> Located | None:
+        newest = self.versions(wanted)[-1:]
+        pom = self.store.pom(wanted._replace(version=newest[0])) if newest else None
+        return Located(pom) if pom else None
+
+    def imported(self, importer: Model, wanted: list[Coordinates]) -> dict[Coordinates, Model | None]:
+        if importer in self._importing or len(self._importing) > limits.NESTING:
+            raise GateError(f"the BOMs that {importer.pom.source} imports are a cycle, or have no end")
+        self._importing.append(importer)
+        try:
+            found = {one: self.find(one) for one in wanted}
+            for bom in filter(None, found.values()):
+                # Its own imports are followed now, while a cycle can be seen.
+                _ = bom.absent
+            return found
+        finally:
+            self._importing.pop()
+
+    def versions(self, wanted: Coordinates) -> list[str]:
+        """Those that a written version can stand for, oldest first. For a range, Maven's list of them must be here."""
+        written = wanted.version
+        if written in ("LATEST", "RELEASE"):
+            known = self.store.versions(wanted)
+            return [one for one in known if written == "LATEST" or not one.endswith("SNAPSHOT")][-1:]
+        if not versions.is_range(written):
+            return [written] if written and "${" not in "".join(wanted) else []
+        if exact := versions.pinned(written):
+            return [exact]
+        own = (one.version for one in self.members if one[:2] == wanted[:2])
+        known = sorted({*self.store.versions(wanted), *own}, key=versions.order)
+        return [one for one in known if versions.admits(written, one)]
