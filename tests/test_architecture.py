@@ -88,7 +88,7 @@ def names_an_ecosystem(tree):
 
 
 def test_nothing_outside_an_ecosystems_folder_branches_on_it():
-    assert names_an_ecosystem(ast.parse('if component.ecosystem in ("go", "maven"): pass')) == ["go"]
+    assert names_an_ecosystem(ast.parse('if component.ecosystem in ("go", "gem"): pass')) == ["go"]
     # In licences/, which cannot import an ecosystem, "python" is the name of a licence.
     outside = [name for name in MODULES if not (ecosystem_of(name) or name.startswith("licences."))]
     named = {name: names_an_ecosystem(tree) for name, tree in MODULES.items() if name in outside}

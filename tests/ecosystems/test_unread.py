@@ -12,7 +12,7 @@ from tests.support.repository import gate, git, go_app, npm_app, under, write
 
 APP = npm_app({"one": "MIT"})
 SERVICE = go_app({"copyleft": "GPL-3.0"})
-POM = {"billing/pom.xml": "<project/>"}
+POM = {"billing/ivy.xml": "<project/>"}
 
 
 def unread(root):
@@ -24,7 +24,7 @@ def paths(root):
 
 
 @pytest.mark.parametrize(
-    "file", ["pom.xml", "build.gradle.kts", "Gemfile", "composer.json", "App.CSPROJ", "pixi.toml", "Package.swift"]
+    "file", ["ivy.xml", "build.gradle.kts", "Gemfile", "composer.json", "App.CSPROJ", "pixi.toml", "Package.swift"]
 )
 def test_a_foreign_project_is_named_and_by_default_passes(tmp_path, file):
     write(tmp_path, {**APP, f"other/{file}": ""})
@@ -39,7 +39,7 @@ def test_every_format_names_it(tmp_path, name, setting, status):
     write(tmp_path, {**APP, **POM, "licencegate.toml": f'unread = "{setting}"'})
     done = gate("--format", name, "--output", "out", cwd=tmp_path)
     report = (tmp_path / "out").read_text()
-    assert done.returncode == status and "billing/pom.xml" in report + done.stderr
+    assert done.returncode == status and "billing/ivy.xml" in report + done.stderr
     if name == "junit":
         assert ElementTree.fromstring(report).get("failures") == str(status)
 
@@ -142,10 +142,10 @@ def test_sarif_has_the_fingerprint_that_github_reads(tmp_path):
 
 def test_an_sbom_stands_in_only_for_the_project_in_its_folder_and_its_modules(tmp_path):
     document = {"bomFormat": "CycloneDX", "specVersion": "1.6", "components": [{"name": "a"}]}
-    files = {"bom.json": document, "core/pom.xml": "", "site/Gemfile": ""}
+    files = {"bom.json": document, "core/ivy.xml": "", "site/Gemfile": ""}
     write(tmp_path, {**files, "licencegate.toml": '[components.all]\npath = "."\nsbom = "bom.json"'})
     assert [path for path, _ in unread(tmp_path)] == ["core", "site"]
-    assert [path for path, _ in unread(write(tmp_path, {"pom.xml": ""}))] == ["site"]
+    assert [path for path, _ in unread(write(tmp_path, {"ivy.xml": ""}))] == ["site"]
 
 
 def test_a_package_managers_trace_alone_hides_nothing(tmp_path):

@@ -125,7 +125,7 @@ def test_a_new_record_that_decides_a_verdict_is_shown(tmp_path):
 
 def test_pytest_takes_a_floor_and_fails_on_an_unread_project(pytester, floor):
     floor.write_text('unread = "fail"')
-    write(pytester.path, {**COPYLEFT, "licencegate.toml": LOOSENINGS["lists"], "billing/pom.xml": ""})
+    write(pytester.path, {**COPYLEFT, "licencegate.toml": LOOSENINGS["lists"], "billing/ivy.xml": ""})
     pytester.runpytest("--licences").assert_outcomes(passed=1)
     pytester.runpytest("--licences", f"--licences-floor={floor}").assert_outcomes(failed=2)
 
@@ -168,12 +168,12 @@ def test_a_floors_rules_for_a_folder_reach_all_below_it_from_wherever_it_is_run(
 
 def test_a_change_cannot_drop_its_sbom(tmp_path):
     policy = 'unread = "fail"\n[components.java]\nsbom = "java/bom.json"'
-    commit(tmp_path, {**CLEAN, "java/pom.xml": "", "java/bom.json": sbom("MIT"), "licencegate.toml": policy})
+    commit(tmp_path, {**CLEAN, "java/ivy.xml": "", "java/bom.json": sbom("MIT"), "licencegate.toml": policy})
     write(tmp_path, {"java/bom.json": sbom("GPL-3.0-only"), "licencegate.toml": ""})
     assert new_problems(diff(tmp_path, "HEAD", "--policy-from", "base")) == ["a"]
     (tmp_path / "java/bom.json").unlink()
     assert not diff(tmp_path, "HEAD", "--policy-from", "base")["passed"]
-    (tmp_path / "java/pom.xml").unlink()
+    (tmp_path / "java/ivy.xml").unlink()
     assert diff(tmp_path, "HEAD", "--policy-from", "base")["passed"]
 
 

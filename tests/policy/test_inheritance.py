@@ -151,5 +151,5 @@ def test_one_file_in_a_list_does_not_lift_anothers_denial(tmp_path):
 @pytest.mark.parametrize(("preset", "bundled"), [("web-runtime", "warn"), ("strict", "fail")])
 def test_a_components_extends_keeps_what_it_does_not_set(tmp_path, preset, bundled):
     policy = f'unread = "fail"\nbundled = "warn"\n[components.web]\nextends = "{preset}"'
-    report = audit(write(tmp_path, {**under("web", ONE), "web/pom.xml": "", "licencegate.toml": policy}))
+    report = audit(write(tmp_path, {**under("web", ONE), "web/ivy.xml": "", "licencegate.toml": policy}))
     assert not report.passed and [s.values for s in report.policy if s.key == "bundled"][-1] == (bundled,)

@@ -87,9 +87,9 @@ def test_a_gap_is_named_and_fails_only_when_strict(tmp_path, licence, files, gap
 
 
 def test_a_lockfiles_word_and_an_unread_project_are_gaps(tmp_path):
-    write(tmp_path, npm_lock(["lib"], {"lib": ("1.0.0", "MIT")}) | {"java/pom.xml": "<project/>"})
+    write(tmp_path, npm_lock(["lib"], {"lib": ("1.0.0", "MIT")}) | {"java/ivy.xml": "<project/>"})
     text = notices(tmp_path, status=1)
-    assert "- lib 1.0.0: its own licence and NOTICE files are not here\n- java/pom.xml: its dependencies" in text
+    assert "- lib 1.0.0: its own licence and NOTICE files are not here\n- java/ivy.xml: its dependencies" in text
 
 
 @pytest.mark.parametrize(

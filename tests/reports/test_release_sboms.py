@@ -35,7 +35,7 @@ def root(tmp_path_factory):
     library = "wheel.libs/libquadmath-96973f99.so.0.0.0"
     api = distribution("wheel", "1.0", "License: MIT", files={"RECORD": f"{library},,\n"})
     api |= {f"{SITE}/{library}": b"\x7fELF" + bytes(100), "requirements.txt": f"wheel==1.0 --hash=sha256:{'ab' * 32}\n"}
-    files |= {"node_modules/lib/LICENSE": MIT, "licencegate.toml": POLICY, "java/pom.xml": "<project/>"}
+    files |= {"node_modules/lib/LICENSE": MIT, "licencegate.toml": POLICY, "java/ivy.xml": "<project/>"}
     return write(tmp_path_factory.mktemp("product"), files | under("api", api))
 
 
@@ -57,7 +57,7 @@ def test_cyclonedx_has_the_minimum_elements(root):
     metadata, found = bom["metadata"], {one["name"]: one for one in bom["components"]}
     assert (metadata["component"]["name"], metadata["component"]["version"]) == ("app", "2.5.0")
     assert (metadata["timestamp"], metadata["supplier"]) == ("1970-01-02T00:01:01Z", {"name": "Acme"})
-    assert metadata["properties"] == [{"name": "licencegate:unread", "value": "java/pom.xml"}]
+    assert metadata["properties"] == [{"name": "licencegate:unread", "value": "java/ivy.xml"}]
     assert found.keys() == {"lib", "waived", "wheel"}
     assert found["lib"]["supplier"] == {"name": "Example Ltd"}
     assert found["lib"]["hashes"] == [{"alg": "SHA-512", "content": DIGEST.hexdigest()}]
@@ -74,7 +74,7 @@ def test_spdx_has_the_minimum_elements(root):
     assert (found["Shop"].version, found["Shop"].supplier.name) == ("7", "Acme UK")
     assert (found["lib"].supplier.name, found["lib"].download_location) == ("Example Ltd", TARBALL)
     assert [checksum.value for checksum in found["lib"].checksums] == [DIGEST.hexdigest()]
-    assert "java/pom.xml" in document.creation_info.document_comment
+    assert "java/ivy.xml" in document.creation_info.document_comment
     assert (found["wheel"].spdx_id, "CONTAINS") in [
         (r.spdx_element_id, r.relationship_type.name) for r in document.relationships
     ]

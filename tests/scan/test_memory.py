@@ -28,7 +28,7 @@ EDITS = [
     {"server/main.go": "package main\n\nfunc main() {}\n"},
     {"server/vendor/example.test/router/code.go": f"{GPL_HEADER}package code\n"},
     {"server/vendor/example.test/retired/LICENSE": full_text("GPL-3.0")},
-    {"docs/deep/pom.xml": ""},
+    {"docs/deep/ivy.xml": ""},
     under("docs/deep", npm_app({"one": "GPL-3.0-only"})),
 ]
 

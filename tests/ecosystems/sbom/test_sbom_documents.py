@@ -67,7 +67,7 @@ def test_a_maven_project_is_read_through_its_sbom(tmp_path):
     files = {"pom.xml": "<project/>", "bom.json": (FIXTURES / "maven.cdx.json").read_bytes()}
     report = licencegate.audit(write(tmp_path, {"licencegate.toml": policy, **under("billing", files)}))
     found = {package.name: package for package in report.packages}
-    assert found["ch.qos.logback:logback-classic"].licence == "EPL-1.0 AND LGPL-2.1-only"
+    assert found["ch.qos.logback:logback-classic"].licence == "EPL-1.0 OR LGPL-2.1-only"
     assert found["ch.qos.logback:logback-core"].verdict == "allowed"
     assert found["com.itextpdf:itextpdf"].licence == "AGPL-3.0-only"
     assert found["org.bouncycastle:bcprov-jdk18on"].licence == "MIT"
