@@ -56,7 +56,7 @@ def test_a_link_loop_is_not_followed(tmp_path):
 
 @pytest.mark.parametrize("files", [{"README.md": "x"}, {"pyproject.toml": "[tool.licencegate]"}])
 def test_finding_nothing_is_an_error(tmp_path, files):
-    with pytest.raises(GateError, match="no Python, Go, npm, Cargo.* component"):
+    with pytest.raises(GateError, match=r"no Python, Go, npm, Cargo.* component"):
         audit(write(tmp_path, files))
 
 
