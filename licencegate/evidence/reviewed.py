@@ -11,22 +11,22 @@ from licencegate.licences.dossier import Declaration, Dossier
 _CHANGES_EACH_RELEASE = re.compile(rb"\$date:[^$\n]*\$|\b(?:19|20)\d\d(?:\s*[-,]\s*(?:19|20)\d\d)*\b|\s+")
 
 
-class Review(NamedTuple):
+class ReviewedPackage(NamedTuple):
     reason: str
     licences: dict[str, str]
     """By `digest`."""
 
 
 _DOCUTILS = "CC-PDDC AND BSD-2-Clause AND BSD-3-Clause"
-REVIEWS = {
-    "aiohappyeyeballs": Review(
+REVIEWED = {
+    "aiohappyeyeballs": ReviewedPackage(
         "its Other/Proprietary classifier matches nothing in its LICENSE, which is CPython's",
         {
             "250a620a61a737c7a09c1feb59656695": "Python-2.0.1",  # 2.4.0
             "a01f015d51f30f98774ce9ca338be33d": "PSF-2.0",  # 2.4.3
         },
     ),
-    "docutils": Review(
+    "docutils": ReviewedPackage(
         "its GPL classifier is for tools/editors/emacs/rst.el, which is not in its wheel",
         {
             "03f59eebca2e1cde1ad83e29dbb37d3e": f"{_DOCUTILS} AND Python-2.0.1",  # 0.18.1
@@ -36,7 +36,7 @@ REVIEWS = {
             "e5611675c7ce7caa3320dd732454f743": f"{_DOCUTILS} AND 0BSD",  # 0.22.2, 0.23.2
         },
     ),
-    "qrcode": Review(
+    "qrcode": ReviewedPackage(
         "its Other/Proprietary classifier matches nothing in its LICENSE",
         {
             "6ec580e0d58f7d194814818742600c0a": "BSD-3-Clause AND MIT",  # 8.0, 8.2
@@ -47,7 +47,7 @@ REVIEWS = {
 
 def clarified(name: str, dossier: Dossier) -> Dossier:
     """With the reviewed licence in place of its declarations, if its evidence is what was reviewed."""
-    review = REVIEWS.get(name)
+    review = REVIEWED.get(name)
     if review and (licence := review.licences.get(digest(dossier))):
         source = f"licencegate's reviewed clarification ({review.reason})"
         return dossier._replace(declarations=(Declaration("reviewed", licence, source),))

@@ -55,11 +55,11 @@ def binds_the_package(expression: Expression, *, links_statically: bool) -> bool
     if not isinstance(expression, Term):
         parts = (binds_the_package(part, links_statically=links_statically) for part in expression.parts)
         return all(parts) if expression.operator == "OR" else any(parts)
-    family = expression.licence.removeprefix(spdx.REF).partition("-")[0]
+    family = spdx.family_of(expression.licence)
     if family in ("GPL", "AGPL") or (family == "LGPL" and links_statically):
         return not _frees_linking(expression)
     return of_licence(expression.licence) == "not-open"
 
 
 def _frees_linking(term: Term) -> bool:
-    return term.exception is not None and not _NOT_ABOUT_LINKING.search(term.exception)
+    return term.exception == spdx.LINKING or not (term.exception is None or _NOT_ABOUT_LINKING.search(term.exception))

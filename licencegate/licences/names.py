@@ -6,8 +6,26 @@ from functools import cache
 
 from licencegate import limits
 from licencegate.errors import GateError
-from licencegate.licences import spdx, spellings
+from licencegate.licences import spdx
 from licencegate.licences.expression import Expression, Term, all_of, parse
+from licencegate.licences.mentions import (
+    EXCEPTIONS,
+    TABLE,
+    UNSETTLED,
+    has_versions,
+    names_table,
+    numbered,
+    settle,
+    stem_of,
+)
+from licencegate.licences.tables import data, rows
+
+_NAMES = names_table("declared_names", "names")
+_NOISE, _PLACEHOLDERS = frozenset(data(TABLE)["noise"]), frozenset(data(TABLE)["placeholders"])
+_COMPOUNDS = rows(TABLE, "compounds")
+_CLASSIFIERS: dict[str, str] = {
+    name: licence for licence, names in data(TABLE)["classifiers"].items() for name in names
+}
 
 _OPERATOR = r"(?<![\w.-])(?:and/or|and|or|with)(?![\w.-])|\s\+\s|&&?|\|\|?|,\s*(?:and|or)\s|[,;/]"
 _TOKENS = re.compile(rf"({_OPERATOR}|[()])", re.IGNORECASE)
@@ -22,8 +40,6 @@ _ASIDES = re.compile(
 )
 _FILE_NAME = re.compile(r"(?:file:? *|\./)?(?:copying|licen[sc]e)(?:\.(?:md|rst|txt))?", re.IGNORECASE)
 _WORDS = re.compile(r"[a-z]+|\d+(?:\.\d+)*|\+|[^\x00-\x7f]")
-_GNU = re.compile(r"(?<![a-z])([AL]?GPL)(?![a-uw-z])(?![ -]compat)|(Affero|Lesser General|General Public)", re.I)
-_GNU_WORDS = {"affero": "AGPL", "lesser general": "LGPL", "general public": "GPL"}
 _WELL_FORMED = re.compile(r"[\s(]*+[\w.+:-]++(?:[\s)]++(?:AND|OR|WITH)[\s(]++[\w.+:-]++)*+[\s)]*+", re.IGNORECASE)
 _REFERENCE = re.compile(r"(?:DocumentRef-[\w.-]+:)?LicenseRef-([A-Za-z0-9.-]+)", re.IGNORECASE)
 
@@ -50,15 +66,15 @@ def normalise(value: str) -> Expression | None:
         return Term(exact)
     if exact_expression := _as_written(value):
         return exact_expression
-    if value in spellings.CLASSIFIERS:
-        return Term(spellings.CLASSIFIERS[value])
+    if value in _CLASSIFIERS:
+        return Term(_CLASSIFIERS[value])
     text = _ASIDES.sub(" ", value)
-    for phrase, replacement in spellings.COMPOUNDS.items():
+    for phrase, replacement in _COMPOUNDS:
         text = re.sub(phrase, replacement, text, flags=re.IGNORECASE)
     if _FILE_NAME.fullmatch(text.strip()):
         return None
     text, offers = _CHOICE.subn(" ", text)
-    if " ".join(_words(text)) in spellings.PLACEHOLDERS:
+    if " ".join(_words(text)) in _PLACEHOLDERS:
         return None
     tokens = list(_named(_tokens(text), _operators(text, bool(offers))))
     if not tokens:
@@ -145,8 +161,9 @@ def _named(tokens: Iterator[str], operators: dict[str, str]) -> Iterator[str]:
 
 def _exception(text: str, licence: str) -> str:
     words = _words(text)
-    name = " ".join(word for word in words if not word.startswith("exception") and not word[0].isdigit())
-    if known := spdx.exception_id(text) or spellings.EXCEPTIONS.get(name):
+    name = " ".join([*(word for word in words if word.isalpha() and not word.startswith("exception")), "exception"])
+    named = (found for match, (_, found) in EXCEPTIONS.matches(name, frozenset(words)) if match[0] == name)
+    if known := spdx.exception_id(text) or next(named, None):
         return known
     # Prose such as "LGPL with exceptions" can only loosen a GNU licence, so the licence alone is the safe reading.
     if "GPL" in licence and "-" not in text and any(word.startswith("exception") for word in words):
@@ -181,28 +198,44 @@ def _lookup(text: str) -> Expression | None:
         return Term(spdx.REF + reference[1])
     if exact := spdx.licence_id(re.sub(r"^the | licen[sc]e$", "", text, flags=re.IGNORECASE)):
         return Term(exact)
-    words = _words(text)
-    later = "+" in words
-    words = [word for word in words if word not in ("+", "only")]
-    if name := spellings.NAMES.get(" ".join(words)):
-        return parse(name)
+    words = _words(text, frozenset({"+", "only"}))
+    found = _from_table(words) or spdx.licence_id("-".join(word for word in words if word not in _NOISE))
+    is_later = "+" in text and any(word[0].isdigit() for word in words)
+    return parse(spdx.or_later(found) if is_later else found) if found else None
+
+
+def _from_table(words: list[str]) -> str | None:
+    """The licence that these words name, with nothing but noise and its version left over."""
     numbers = [word for word in words if word[0].isdigit()]
-    stem = spellings.STEMS.get(" ".join(word for word in words if word not in numbers))
-    if stem and not numbers:
-        return Term(spdx.REF + stem) if stem in spdx.FAMILIES else None
-    spelt = [f"{stem}-{numbers[0]}{tail}" for tail in ("", ".0", ".0.0")] if stem and len(numbers) == 1 else []
-    found = next(filter(None, map(spdx.licence_id, [*spelt, "-".join(words)])), None)
-    return Term(spdx.or_later(found) if later else found) if found else None
+    for dropped in dict.fromkeys((_NOISE, frozenset(numbers), _NOISE.union(numbers))):
+        text = " ".join([*(word for word in words if word not in dropped), "license"])
+        for match, (stem, _) in _NAMES.matches(text, frozenset(words)):
+            left = [*_words(f"{text[: match.start()]} {text[match.end() :]}"), *(n for n in numbers if n in dropped)]
+            if not left:
+                return _without_version(stem)
+            if len(numbers) == 1 and left == numbers:
+                return numbered(stem_of(stem), numbers[0])
+    return None
 
 
-def _words(text: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])v(?=\.?\d)", " ", text.lower())
-    return [word for word in _WORDS.findall(spaced) if word not in spellings.NOISE]
+def _without_version(stem: str) -> str | None:
+    """A vague name is never given a version, unless the licence has only one that is in use."""
+    if stem in spdx.FAMILIES:
+        return spdx.REF + stem
+    found = settle(stem + UNSETTLED, []) if has_versions(stem) else stem
+    return None if found == spdx.UNKNOWN_TERMS else found
+
+
+def _words(text: str, without: frozenset[str] = _NOISE) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])v(?=\.?\d)", " ", text.lower().replace("licenc", "licens"))
+    return [word for word in _WORDS.findall(spaced) if word not in without]
 
 
 def _unidentified(text: str) -> Expression:
     """Terms that cannot be named are still denied if they name a GNU licence."""
-    families = [short.upper() or _GNU_WORDS[long.lower()] for short, long in _GNU.findall(text)]
+    words = [word for word in _words(re.sub(r"(?i)gpl[ -]compat", "", text)) if word.isalpha()]
+    named = _NAMES.matches(" ".join(words).replace("public", "public license") + " license", frozenset(words))
+    families = [name.stem for _, name in named if name.stem in spdx.GNU]
     if not families and re.search(r"(?<!non-)\bproprietary\b", text, re.IGNORECASE):
         return Term(spdx.PROPRIETARY)
     reference = spdx.REF + _slug(text)

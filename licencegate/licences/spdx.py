@@ -10,6 +10,9 @@ UNKNOWN_TERMS = "LicenseRef-Unknown-Terms"
 RESTRICTION = "LicenseRef-Restriction"
 COMMONS_CLAUSE = "LicenseRef-Commons-Clause"
 REF = "LicenseRef-"
+LINKING = "AdditionRef-linking-exception"
+"""An exception for programs that link the code, in words that have no SPDX id."""
+GNU = ("GPL", "LGPL", "AGPL")
 
 SOURCE_AVAILABLE = (
     "CC-BY-NC",
@@ -96,6 +99,11 @@ def _index() -> _Index:
     return index
 
 
+def listed(folded: str) -> str | None:
+    """The id with this spelling in lower case. A GNU licence with a bare version is `-only`."""
+    return _index().licences.get(f"{folded}-only") or _index().licences.get(folded)
+
+
 def scancode_category(licence: str) -> str | None:
     return _index().categories.get(licence)
 
@@ -120,7 +128,7 @@ def licence_id(word: str) -> str | None:
         return None
     if _GNU.fullmatch(bare):
         return licence_id(bare + ("-or-later" if later else "-only"))
-    found = _REPLACED.get(folded) or _index().licences.get(folded) or _newer(bare)
+    found = _REPLACED.get(folded) or listed(folded) or _newer(bare)
     return or_later(found) if found and later else found
 
 
@@ -184,3 +192,17 @@ def is_identified(licence: str) -> bool:
 def is_closed(licence: str) -> bool:
     """Whether these terms are known not to be open source."""
     return licence.startswith(SOURCE_AVAILABLE) or licence in (PROPRIETARY, RESTRICTION, COMMONS_CLAUSE)
+
+
+def family_of(licence: str) -> str:
+    """GPL, LGPL or AGPL for any version of one; the id itself for another licence."""
+    family = licence.removeprefix(REF).partition("-")[0]
+    return family if family in GNU else licence
+
+
+def is_gnu(licence: str) -> bool:
+    return family_of(licence) in GNU
+
+
+def is_unknown_addition(exception: str | None) -> bool:
+    return exception is not None and exception.startswith("AdditionRef-") and exception != LINKING

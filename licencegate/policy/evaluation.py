@@ -99,7 +99,7 @@ class Lists:
                 return Ruling(term, "denied", self._denied[term])
             if term in self._allowed:
                 return self._allow(term, term)
-            if term.exception.startswith("AdditionRef-"):
+            if spdx.is_unknown_addition(term.exception):
                 return Ruling(term, "unknown")
         bare = Term(term.licence)
         category = categories.of_licence(term.licence)
@@ -138,7 +138,7 @@ def covers(exception: Override, term: Term) -> bool:
     offered = {term.licence, *spdx.versions(term.licence)}
     for named in terms(exception.licence):
         # An exception for a licence says nothing of unidentified terms that are added to it.
-        with_known_terms = named.exception is None and not (term.exception or "").startswith("AdditionRef-")
+        with_known_terms = named.exception is None and not spdx.is_unknown_addition(term.exception)
         if (named.exception == term.exception or with_known_terms) and offered & {
             named.licence,
             *spdx.versions(named.licence),

@@ -20,7 +20,9 @@ COPYING = "Copyright 2020 A. Person. All of it is under the ISC licence, but for
 @pytest.fixture(autouse=True)
 def review(monkeypatch):
     read = Dossier((Declaration("classifier", CLASSIFIER, ""),), (Document("own", "", COPYING.encode()),))
-    monkeypatch.setitem(reviewed.REVIEWS, "left", reviewed.Review("it is not shipped", {reviewed.digest(read): "ISC"}))
+    monkeypatch.setitem(
+        reviewed.REVIEWED, "left", reviewed.ReviewedPackage("it is not shipped", {reviewed.digest(read): "ISC"})
+    )
 
 
 def installed(root, text=COPYING, code=""):
@@ -54,5 +56,5 @@ def test_a_review_is_recorded_and_verified(tmp_path, index):
 
 
 def test_every_row_names_spdx_licences():
-    licences = (licence for review in reviewed.REVIEWS.values() for licence in review.licences.values())
+    licences = (licence for review in reviewed.REVIEWED.values() for licence in review.licences.values())
     assert all(spdx.licence_id(term.licence) == term.licence for licence in licences for term in terms(parse(licence)))

@@ -3,9 +3,9 @@ import os
 import pytest
 
 from licencegate.errors import GateError
+from licencegate.licences.budget import Budget
 from licencegate.licences.conclusion import conclude
 from licencegate.licences.dossier import Declaration, Document, Dossier, Finding, Reading
-from licencegate.licences.texts.matches import Budget
 from tests.licences.texts.samples import BSD_3, MIT, full_text, read
 from tests.support.repository import SITE, distribution, go_app, npm_app, packages, under, write
 

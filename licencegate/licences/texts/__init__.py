@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from licencegate.licences.dossier import Reading
 from licencegate.licences.texts.explaining import HOLDER, without_holders
 from licencegate.licences.texts.reader import read_text
-from licencegate.licences.texts.tidying import tidy
+from licencegate.licences.tidying import tidy
 
 Spread = Callable[[Callable[[str], Reading], list[str]], Iterable[Reading]]
 """Like `map`. The scan passes one that shares the work among processes."""

@@ -7,8 +7,9 @@ from itertools import accumulate, pairwise, takewhile
 from operator import eq
 from typing import NamedTuple
 
+from licencegate.licences.budget import Budget
 from licencegate.licences.texts.library import Pattern, Run, pattern, size
-from licencegate.licences.texts.matches import Budget, Edit
+from licencegate.licences.texts.matches import Edit
 
 DISCLAIMER_WEIGHT = 0.15
 """A disclaimer is often cut or swapped for another, and the licence stays what it was."""

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import takewhile
 
 from licencegate.licences import kinship, spdx
+from licencegate.licences.budget import Budget
 from licencegate.licences.expression import Expression, Group, Term, any_of, is_choice, substitute, terms
+from licencegate.licences.mentions import UNSETTLED, settle, stem_of
 from licencegate.licences.texts.claims import Claim, Offer
 from licencegate.licences.texts.gathering import Gathered
-from licencegate.licences.texts.matches import Budget
 from licencegate.licences.texts.nameless import with_nameless
-from licencegate.licences.texts.names import UNSETTLED, settle, stem_of
 
 PARTS = {
     "Python-2.0": ("PSF-2.0", "CNRI-Python", "CNRI-Python-GPL-Compatible", "HPND"),

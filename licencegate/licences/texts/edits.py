@@ -3,10 +3,10 @@
 import re
 from difflib import get_close_matches
 
+from licencegate.licences.tables import vocabulary
 from licencegate.licences.texts.explaining import LOADED, strange_words
 from licencegate.licences.texts.folding import Folded, fold
 from licencegate.licences.texts.matches import Edit
-from licencegate.licences.texts.rules import vocabulary
 
 _COMMON = vocabulary("verbs", "common")
 _HARMLESS = (_COMMON | vocabulary("credits", "conditions", "disclaimers")) - LOADED

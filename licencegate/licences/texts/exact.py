@@ -5,9 +5,10 @@ from collections.abc import Container, Iterable
 from operator import eq
 from typing import NamedTuple
 
+from licencegate.licences.budget import Budget
 from licencegate.licences.texts.index import IndexRow, index
 from licencegate.licences.texts.library import Branches, Pattern, Run, pattern
-from licencegate.licences.texts.matches import Budget, Edit, Match
+from licencegate.licences.texts.matches import Edit, Match
 
 _SHORT_REACH = 640
 _FEW = 2

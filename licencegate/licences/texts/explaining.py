@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
 
+from licencegate.licences.mentions import NAMES
+from licencegate.licences.tables import vocabulary, wordings
 from licencegate.licences.texts.folding import fold
-from licencegate.licences.texts.names import NAMES
-from licencegate.licences.texts.rules import vocabulary, wordings
 
 STANDARD = os.path.join(os.path.dirname(__file__), "standard_sentences.txt")
 HOLDER = "Copyright 2000 X"

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
 
+from licencegate.licences.sentences import HTML
+
 _SAME_WORD = {
     "are": "is",
     "them": "it",
@@ -23,12 +25,6 @@ _SAME_WORD = {
 }
 _ASCII = bytes(byte if byte > 127 else ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(256))
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
-# Only real tag names, so that "<not for resale>" is still read.
-HTML = re.compile(
-    r"</?(?:[abipsu]|h[1-6r]|br|[uod]l|li|d[dt]|em|tt|t[rdh]|div|span|pre|code|strong|font|su[bp]|table|tbody|center|"
-    r"blockquote|html|head|body|title|meta|o:p|small|big)(?:\s+[\w:-]+=[^<>]{0,400}+)?\s?/?>",
-    re.IGNORECASE,
-)
 _MARKUP = (
     ("<", HTML),
     ("&", re.compile(r"&(?:#\w{1,6}|[a-zA-Z]{2,8});")),

@@ -3,17 +3,18 @@
 import re
 
 from licencegate.licences import spdx
+from licencegate.licences.budget import Budget
 from licencegate.licences.dossier import DOCUMENTATION, OTHER_VERSIONS, FindingKind
 from licencegate.licences.expression import Term, terms
+from licencegate.licences.mentions import EXCEPTIONS, addressed, stem_of
+from licencegate.licences.sentences import Sentence, sentences
+from licencegate.licences.tables import compiled
 from licencegate.licences.texts import edits, explaining, grant_table, notices, variants
 from licencegate.licences.texts.claims import Claim, Offer, expression_of
 from licencegate.licences.texts.folding import Folded, fold
-from licencegate.licences.texts.matches import Budget, Edit, Match
-from licencegate.licences.texts.names import COPYLEFT, EXCEPTIONS, addressed, stem_of
+from licencegate.licences.texts.matches import Edit, Match
+from licencegate.licences.texts.ownership import Ownership
 from licencegate.licences.texts.restrictions import obliges, restriction, reverses
-from licencegate.licences.texts.rules import compiled
-from licencegate.licences.texts.sections import Sections
-from licencegate.licences.texts.sentences import Sentence, sentences
 
 _NEAR = 300
 """Characters within which an introduction still speaks of what follows."""
@@ -48,7 +49,7 @@ class Gathered:
         self._passing: list[Claim] = []
         """Demanding licences that a sentence names without granting or disowning them."""
         self._folded, self._budget = folded, budget
-        self._sections = Sections(is_bundle=len(matches) >= _BUNDLE_TEXTS)
+        self._owner = Ownership(is_bundle=len(matches) >= _BUNDLE_TEXTS)
         self._texts = len(matches)
         """A file with many texts is a collection of other people's terms, so it takes more to make one of them bind."""
         self._quiet_until = 0
@@ -69,8 +70,8 @@ class Gathered:
 
     def _add(self, claim: Claim, part: str | None = None) -> None:
         """`part` is what the file says that the claim is for, if that is not the whole package."""
-        sections = self._sections
-        claim.section, claim.third_party, claim.component = sections.number, sections.third_party, sections.component
+        owner = self._owner
+        claim.section, claim.third_party, claim.component = owner.section, owner.third_party, owner.component
         if claim.kind == "restriction":
             # A rider under the package's own licence is never excused by a remark about other people's code.
             claim.third_party &= not self._is_only_a_remark()
@@ -79,7 +80,7 @@ class Gathered:
             if claim.kind != "url":
                 claim.alternative = claim.start <= self._alternative_until
                 self._alternative_until = -1
-            sections.saw_licence()
+            owner.saw_licence()
         if part and _can_be_set_aside(str(claim.expression), part):
             claim.third_party, claim.component = True, part
         self.claims.append(claim)
@@ -87,7 +88,7 @@ class Gathered:
     def _is_only_a_remark(self) -> bool:
         """Whether other people's code has been mentioned, but no terms of theirs have been set out."""
         last = self.claims[-1] if self.claims else None
-        return not (last and last.third_party and (last.kind in ("text", "restriction") or self._sections.is_listing))
+        return not (last and last.third_party and (last.kind in ("text", "restriction") or self._owner.is_listing))
 
     def _read_text(self, match: Match, start: int, end: int) -> None:
         self._quiet_until = 0
@@ -165,7 +166,7 @@ class Gathered:
                 self._introduced = said.end + _NEAR, part
             is_quiet = self._is_quiet(said)
             if not is_quiet and is_today:
-                self._sections.read(said, any(not name.ambiguous or name.licence != "Zlib" for name in statement.named))
+                self._owner.read(said, any(not name.ambiguous or name.licence != "Zlib" for name in statement.named))
                 if not self._read_grants(statement, part):
                     self._read_nameless(said, part)
             elif not is_quiet and not is_past and (present := notices.before_the_promise(statement)):
@@ -176,7 +177,7 @@ class Gathered:
                     self._add(Claim(Term(found), "restriction", said.start, said.end), part if is_today else None)
                 else:
                     self.leftovers.append((said.start, said.end))
-                    if obliges(said) and not self._sections.third_party:
+                    if obliges(said) and not self._owner.third_party:
                         duties.append(said)
         # Prose that makes a grant and sets unusual duties is a licence of its own.
         if len(duties) > (self._texts > 1) and any(c.kind == "text" for c in self.nameless[nameless_before:]):
@@ -209,13 +210,13 @@ class Gathered:
         if grant_table.ALTERNATIVELY.match(text) and (claim or len(text) < 20 or "following" in said.words):
             self._alternative_until = said.end + _NEAR
         if notices.speaks_of_dual_licensing(said):
-            self.dual_sections.add(self._sections.number)
+            self.dual_sections.add(self._owner.section)
         if claim:
             self._add(claim, part)
         elif _introduces_a_part(said):
             self._scoped_until = said.end + _NEAR
         if (not claim or isinstance(claim.expression, Term)) and (offer := notices.offer(said)):
-            offer.section = self._sections.number
+            offer.section = self._owner.section
             self.offers.append(offer)
         self._read_mentions(statement, claim is not None, part)
         return claim is not None
@@ -228,7 +229,7 @@ class Gathered:
         for mention in statement.named:
             name = Claim(expression_of(mention.licence), "notice", said.start, said.end, exact=False)
             self.mentioned.append(name)
-            is_copyleft = mention.licence.startswith(COPYLEFT)
+            is_copyleft = mention.licence.startswith(spdx.GNU)
             if is_neutral and (is_copyleft or mention.licence.startswith((*spdx.SOURCE_AVAILABLE, spdx.REF))):
                 self._passing.append(name)
             if is_neutral and is_copyleft and said.words & {"license", "licenses", "gnu"}:
@@ -248,8 +249,8 @@ class Gathered:
             claim.limits_use = named and bool(compiled(grant_table.CLOSED_LICENCE).search(said.plain))
             sets_terms = compiled(grant_table.CONDITIONAL_GRANT).search(said.plain)
             claim.conditional = bool(sets_terms) and not explaining.is_paperwork(said.written, frozenset())
-            claim.third_party = self._sections.third_party or part is not None
-            claim.component = part or self._sections.component
+            claim.third_party = self._owner.third_party or part is not None
+            claim.component = part or self._owner.component
             self.nameless.append(claim)
             if named:
                 self.leftovers.append((said.start, said.end))

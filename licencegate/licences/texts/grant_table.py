@@ -2,7 +2,7 @@
 
 import re
 
-from licencegate.licences.texts.rules import wordings
+from licencegate.licences.tables import wordings
 
 NOT_A_GRANT, PAST, FUTURE = wordings("not_a_grant"), wordings("past"), wordings("future")
 CUSTOMARY_PAIRS, PUBLIC_DOMAIN = wordings("customary_pairs"), wordings("public_domain")

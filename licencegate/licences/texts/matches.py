@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from licencegate.licences.dossier import TooIrregular
-
 
 class Edit(NamedTuple):
     """Words inside a match that are not the licence's own."""
@@ -27,17 +25,3 @@ class Match(NamedTuple):
     end: int
     edits: tuple[Edit, ...]
     exact: bool = True
-
-
-class Budget:
-    """Bounds the work on one file. It counts steps and not seconds, so the outcome is the same on every machine."""
-
-    STEPS = 6_000_000
-
-    def __init__(self) -> None:
-        self.spent = 0
-
-    def spend(self, steps: int) -> None:
-        self.spent += steps
-        if self.spent > self.STEPS:
-            raise TooIrregular("this licence text is too long and too irregular to read")

@@ -7,13 +7,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from licencegate.licences import spdx
+from licencegate.licences.budget import Budget
 from licencegate.licences.dossier import DOCUMENTATION
 from licencegate.licences.expression import Expression, Term, all_of, any_of, parse, substitute, terms
+from licencegate.licences.mentions import OR_LATER, UNSETTLED, Mention, mentions, stem_of
+from licencegate.licences.sentences import LICENCE_FILE, PATH, Sentence, sentence
 from licencegate.licences.texts import grant_table as table
 from licencegate.licences.texts.claims import Claim, Offer, expression_of
-from licencegate.licences.texts.matches import Budget
-from licencegate.licences.texts.names import COPYLEFT, OR_LATER, UNSETTLED, Mention, known_ids, mentions, stem_of
-from licencegate.licences.texts.sentences import LICENCE_FILE, PATH, Sentence, sentence
 
 _ITEM = " \u00a6 "
 _TAG = re.compile(
@@ -91,7 +91,7 @@ def grant(statement: Statement, is_whole_file: bool) -> Claim | None:
     if tagged is None:
         return _notice(statement, is_whole_file)
     stems = {stem_of(term.licence) for term in terms(tagged.expression)}
-    others = [m for m in statement.named if m.licence.startswith(COPYLEFT) and stem_of(m.licence) not in stems]
+    others = [m for m in statement.named if m.licence.startswith(spdx.GNU) and stem_of(m.licence) not in stems]
     if beside := _notice(statement._replace(named=tuple(others)), is_whole_file):
         tagged.expression = all_of([tagged.expression, beside.expression])
     return tagged
@@ -113,7 +113,7 @@ def _tag(said: Sentence) -> Claim | None:
 def _current(term: Term) -> Expression:
     if split := spdx.SPLIT.get(term.licence.lower()):
         return Term(*split)
-    licence = known_ids().get(term.licence.lower()) or spdx.licence_id(term.licence)
+    licence = spdx.licence_id(term.licence)
     if licence is None:
         named = mentions(sentence(term.licence))
         whole = named and (named[0].start, named[0].end) == (0, len(term.licence))
@@ -185,7 +185,7 @@ def _is_granted(text: str, mention: Mention, named: list[Mention]) -> bool:
     if cues or follows or table.INTRODUCES.search(*before(40)):
         return True
     return (
-        mention.licence.startswith(COPYLEFT)
+        mention.licence.startswith(spdx.GNU)
         and not mention.licence.endswith(UNSETTLED)
         and not table.DISCUSSES.search(text, max(0, mention.start - _LOOK_BACK), mention.end + _LOOK_BACK)
         and not _is_heading(text, named)

@@ -1,6 +1,7 @@
 """Reads one text: known licences first, then the prose around them, then what it all comes to."""
 
 from licencegate.licences import spdx
+from licencegate.licences.budget import Budget
 from licencegate.licences.dossier import Finding, Passage, Reading
 from licencegate.licences.expression import Expression, all_of, required_parts, terms
 from licencegate.licences.texts.claims import Claim
@@ -9,7 +10,6 @@ from licencegate.licences.texts.exact import exact_matches
 from licencegate.licences.texts.explaining import digest
 from licencegate.licences.texts.folding import Folded
 from licencegate.licences.texts.gathering import Gathered
-from licencegate.licences.texts.matches import Budget
 from licencegate.licences.texts.reworded import with_reworded
 
 _SAME_PASSAGE = 200

@@ -5,15 +5,15 @@ This need not catch every wording: a limit that it misses is reported as unexpla
 
 import re
 
+from licencegate.licences.sentences import Sentence
 from licencegate.licences.spdx import RESTRICTION
+from licencegate.licences.tables import WORDINGS, WordingTable, rows, wordings
 from licencegate.licences.texts.matches import Edit
-from licencegate.licences.texts.rules import WordingTable, rows, wordings
-from licencegate.licences.texts.sentences import Sentence
 
 _LIMITS: WordingTable[str] = WordingTable(
     [
-        *((triggers, wording, name) for triggers, wording, name in rows("wordings.toml", "named_limits")),
-        *((triggers, wording, RESTRICTION) for triggers, wording in rows("wordings.toml", "limits")),
+        *((triggers, wording, name) for triggers, wording, name in rows(WORDINGS, "named_limits")),
+        *((triggers, wording, RESTRICTION) for triggers, wording in rows(WORDINGS, "limits")),
     ]
 )
 _HARMLESS, _USUAL_DUTIES = wordings("harmless"), wordings("usual_duties")

@@ -4,9 +4,10 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import compress
 
+from licencegate.licences.budget import Budget
 from licencegate.licences.texts.alignment import Alignment, align
 from licencegate.licences.texts.index import SHINGLE_WORDS, IndexRow, by_shingle, index, shingles
-from licencegate.licences.texts.matches import Budget, Match
+from licencegate.licences.texts.matches import Match
 
 USUAL = frozenset(
     {"MIT", "MIT-CMU", "X11", "ISC", "HPND", "HPND-sell-variant", "Zlib", "Unlicense", "PSF-2.0", "Python-2.0"}

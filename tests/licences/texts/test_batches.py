@@ -1,8 +1,8 @@
 import pytest
 
 from licencegate.errors import GateError
+from licencegate.licences.budget import Budget
 from licencegate.licences.texts import read_texts
-from licencegate.licences.texts.matches import Budget
 from tests.licences.texts.samples import BSD_3, MIT, read
 
 BATCH = [MIT, "", BSD_3, MIT + "No commercial use.", "Licensed under the GPLv2 or MIT.", "x\n" * 7 + MIT]

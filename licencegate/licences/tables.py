@@ -1,4 +1,4 @@
-"""Loads the tables in this folder's TOML files. Only the rows that a sentence could match are ever compiled."""
+"""Loads the tables of wordings from their TOML files. Only the rows that a sentence could match are ever compiled."""
 
 import pkgutil
 import re
@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from licencegate.files.parsing import load_toml
 
+WORDINGS = "licences/texts/wordings.toml"
 Value = TypeVar("Value")
 _PLACEHOLDER = re.compile(r"\{([a-z_]+)\}|(?:^|\n) {4}")
 
@@ -49,22 +50,23 @@ class WordingTable(Generic[Value]):
 
 @cache
 def data(file: str) -> dict[str, Any]:
-    return load_toml(pkgutil.get_data(__name__, file) or b"", file)
+    """`file` is a path from the top of the package."""
+    return load_toml(pkgutil.get_data("licencegate", file) or b"", file)
+
+
+def expanded(file: str, cell: str) -> str:
+    """With its fragments filled in and its line breaks taken out."""
+    return _PLACEHOLDER.sub(lambda found: expanded(file, data(file)["fragments"][found[1]]) if found[1] else "", cell)
 
 
 def rows(file: str, table: str) -> list[list[Any]]:
-    """A table's rows, with their fragments filled in and their line breaks taken out."""
-
-    def expanded(cell: str) -> str:
-        return _PLACEHOLDER.sub(lambda found: expanded(data(file)["fragments"][found[1]]) if found[1] else "", cell)
-
-    return [[expanded(cell) if isinstance(cell, str) else cell for cell in row] for row in data(file)[table]]
+    return [[expanded(file, cell) if isinstance(cell, str) else cell for cell in row] for row in data(file)[table]]
 
 
-def wordings(table: str) -> WordingTable[bool]:
+def wordings(table: str, file: str = WORDINGS) -> WordingTable[bool]:
     """A table whose rows all mean the same."""
-    return WordingTable((triggers, wording, True) for triggers, wording in rows("wordings.toml", table))
+    return WordingTable((triggers, wording, True) for triggers, wording in rows(file, table))
 
 
 def vocabulary(*lists: str) -> frozenset[str]:
-    return frozenset(word for name in lists for word in data("vocabulary.toml")[name].split())
+    return frozenset(word for name in lists for word in data("licences/texts/vocabulary.toml")[name].split())

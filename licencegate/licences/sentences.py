@@ -1,4 +1,4 @@
-"""The prose around licence texts, cut into sentences and spelt one way."""
+"""Prose, cut into sentences and spelt one way."""
 
 import re
 import unicodedata
@@ -7,8 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from licencegate.licences.texts.folding import HTML
-from licencegate.licences.texts.matches import Budget
+from licencegate.licences.budget import Budget
 
 URL, PATH, LICENCE_FILE = "_url_", "_path_", "_file_"
 """What stands in `Sentence.plain` for things whose spelling must not be taken for a licence's name."""
@@ -40,6 +39,12 @@ _IS_PROSE = re.compile(r"\b(?:is|are|be|under|may|must|you|the|of|or|to|with)\b"
 _CONTINUES = re.compile(r"(?i)v(?:ersion)?\W{0,2}\d|licen[cs]e(?!d|:)|(?:general )?public|\(")
 _FULL_STOP = re.compile(
     r"[.!?](?=[\"') ])(?<!\b[vA-Z]\.)(?<!\b[Vv]er\.)(?<!\b[ei]\.[ge]\.)(?<!\bInc\.)[\"')]? +(?=[^a-z (])(?!Version \d)"
+)
+# Only real tag names, so that "<not for resale>" is still read.
+HTML = re.compile(
+    r"</?(?:[abipsu]|h[1-6r]|br|[uod]l|li|d[dt]|em|tt|t[rdh]|div|span|pre|code|strong|font|su[bp]|table|tbody|center|"
+    r"blockquote|html|head|body|title|meta|o:p|small|big)(?:\s+[\w:-]+=[^<>]{0,400}+)?\s?/?>",
+    re.IGNORECASE,
 )
 _XML_TAG = re.compile(r"</?[a-z]{2,20}/?>")
 _BADGE = re.compile(r"\[?!\[[^\[\]]{0,100}+\][(\[][^\s()\[\]]{0,400}+[)\]](?:\]\([^()]{0,400}+\))?")

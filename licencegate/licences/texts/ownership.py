@@ -2,8 +2,8 @@
 
 import re
 
-from licencegate.licences.texts.rules import vocabulary, wordings
-from licencegate.licences.texts.sentences import Sentence
+from licencegate.licences.sentences import Sentence
+from licencegate.licences.tables import vocabulary, wordings
 
 _ANNOUNCES, _RETURNS, _NAMES = wordings("announces_others"), wordings("returns_to_own"), wordings("names_a_component")
 _TITLE = re.compile(r"\W*(?:[\w-]+ ){0,2}(?:third|3rd)[- ]party (?:software |code )?(?:notices?|licenses?)\b.{0,30}")
@@ -12,12 +12,12 @@ _HEADING = re.compile(r"[`*]*([\w@][\w@/.+-]{1,60}(?: [\w.+-]{1,20}){0,2})[`*]*:
 _NOT_A_COMPONENT = vocabulary("headings")
 
 
-class Sections:
+class Ownership:
     """Call `read` with each sentence in turn; the attributes then describe the section that it is in."""
 
     def __init__(self, is_bundle: bool) -> None:
         self._is_bundle = is_bundle
-        self.number = 0
+        self.section = 0
         self.third_party = False
         self.component: str | None = None
         self._has_own_licence = False
@@ -40,7 +40,7 @@ class Sections:
         if not said.after_rule and _TRIGGERS.isdisjoint(said.words):
             return
         if not self._is_bundle and _RETURNS.first(said.plain, said.words):
-            self.number, self.third_party, self.component = 0, False, None
+            self.section, self.third_party, self.component = 0, False, None
             return
         component = next((match[1] for match, _ in _NAMES.matches(said.written, said.words)), None)
         if component is None and (self.third_party or self._is_bundle) and said.after_rule and not names_a_licence:
@@ -49,7 +49,7 @@ class Sections:
         if component or _ANNOUNCES.first(said.plain, said.words):
             if component or (self._section_has_licence and (said.after_rule or not self._is_under_heading)):
                 self.component, self._is_under_heading = component, said.after_rule
-            self.number += 1
+            self.section += 1
             self.third_party, self._section_has_licence = True, False
         elif said.after_rule and self._section_has_licence and not names_a_licence:
             self.component = None
