@@ -26,7 +26,7 @@ class Stated(NamedTuple):
         is_vague = kinship.is_vague(str(licence))
         if not address or (is_identified(licence) and not is_vague):
             return name
-        from licencegate.licences.texts.names import addressed
+        from licencegate.licences.mentions import addressed
 
         there = normalise((addressed(address) or "").removesuffix("?"))
         if not is_identified(there):

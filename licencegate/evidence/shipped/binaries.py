@@ -11,7 +11,7 @@ from licencegate.evidence.shipped import libraries, sections
 from licencegate.evidence.shipped.bounds import PIECE_BYTES, Allowance, Exhausted
 from licencegate.evidence.shipped.libraries import Library
 from licencegate.evidence.shipped.search import OVERLAP, Search
-from licencegate.evidence.shipped.statements import stated
+from licencegate.evidence.shipped.statements import granted
 from licencegate.files.tree import Opened
 
 GZIP = b"\x1f\x8b"
@@ -54,7 +54,7 @@ class Strings:
         start = data.rfind(b"\0", max(at - _BANNER_BYTES, 0), at)
         end = data.find(b"\0", at, at + _BANNER_BYTES)
         if start >= 0 and end >= 0:
-            self._banners.update(map(str, stated(data[start + 1 : end], is_header=True)))
+            self._banners.update(str(licence) for licence, note in granted(data[start + 1 : end], True) if not note)
 
     def libraries(self, named: Library | None = None) -> list[Library]:
         return libraries.native().identify(self._found, named)

@@ -7,6 +7,8 @@ from licencegate.evidence.shipped.selection import Form
 
 _REACH = 6000
 """How far a comment is followed each way from a hit."""
+_LONGEST_BLOCK = 64 << 10
+"""How far back the opening of a block comment is looked for."""
 _HEADER_BYTES = 600
 MOST_LEXED = 256 << 10
 
@@ -34,7 +36,9 @@ _SLASH_MARK = re.compile(_LINE_START % b"//")
 _BOXED_LINE = re.compile(_LINE_START % rb"[/(]\*(?!!)(?=(?:(?!\*[/)]).){0,200}+\*[/)][ \t\r]*+(?:\n|\Z))")
 """Some headers open and close a block comment on every line."""
 _SEQUEL = re.compile(rb"[\s/*#;!%-]{0,200}(?:As a special exception|Alternatively|In addition, as a)", re.IGNORECASE)
-_BEFORE_A_DOCSTRING = re.compile(rb"(?:\A(?:\xef\xbb\xbf)?|[^=(,\[{+\\\s]\s*\n|\A\s*\n)[ \t]*[rRuU]?\Z")
+_BEFORE_A_DOCSTRING = re.compile(
+    rb"(?:\A(?:\xef\xbb\xbf)?|[^=(,\[{+\\\s]\s*\n|\A\s*\n|__(?:copyright|licen[sc]e|doc)__ *=)[ \t]*[rRuU]?\Z"
+)
 
 _QUOTED = rb'"(?:[^"\\\n]++|\\.)*+"|' + rb"'(?:[^'\\\n]++|\\.)*+'"
 _C_COMMENTS = rb"//[^\n]*+|/\*.*?\*/"
@@ -60,23 +64,32 @@ def comment_around(data: bytes, at: int, form: Form) -> Comment | None:
     span = (
         _lines(data, at, floor, form, _LINE_MARKS.get(form, _SLASH_MARK))
         or _lines(data, at, floor, form, _BOXED_LINE)
-        or _block(data, at, floor, form)
+        or _block(data, at, max(at - _LONGEST_BLOCK, 0), form)
     )
     if span is None:
-        return None
+        return _licence_field(data, at) if form == "py" else None
     start, end = span
     if _SEQUEL.match(data, end):
         end += _REACH // 4
-    text = data[start:end]
+    text = data[max(start, floor) : end]
     if form in ("script", "map") and b"\n" not in text:
         # The source is itself in a string, as in a source map or a bundle of `eval`s.
         text = text.replace(b"\\r", b"").replace(b"\\n", b"\n").replace(b"\\t", b" ").replace(b'\\"', b'"')
-    if text.startswith((b'"""', b"'''")):
+    if data.startswith((b'"""', b"'''"), start):
         is_header = all(line.lstrip(b"\xef\xbb\xbf \t")[:1] in b"#rRuU" for line in data[floor:start].splitlines())
-        # A function's docstring is about what it loads or calls, unless it bears a copyright.
-        return Comment(start, end, text, is_header) if is_header or b"opyright" in text else None
+        # A function's docstring is about what it loads or calls, unless it bears a copyright or the GNU notice.
+        is_notice = is_header or b"opyright" in text or b"is free software" in text
+        return Comment(start, end, text, is_header) if is_notice else None
     opens = start < _HEADER_BYTES or data[start - 1 : start] == b'"'
-    return Comment(start, end, text, opens or text.startswith((b"/*!", b"(*!")))
+    return Comment(start, end, text, opens or data.startswith((b"/*!", b"(*!"), start))
+
+
+def _licence_field(data: bytes, at: int) -> Comment | None:
+    """A line that sets `__license__` is as good as a header."""
+    start = data.rfind(b"\n", max(at - 200, 0), at) + 1
+    line = data[start : at + 200].partition(b"\n")[0]
+    is_field = line.startswith((b"__license__", b"__licence__"))
+    return Comment(start, start + len(line), line.replace(b"'", b'"'), True) if is_field else None
 
 
 def _lines(data: bytes, at: int, floor: int, form: Form, pattern: re.Pattern[bytes]) -> tuple[int, int] | None:
@@ -136,7 +149,7 @@ def _block(data: bytes, at: int, floor: int, form: Form) -> tuple[int, int] | No
 
 def is_quoted(data: bytes, comment: Comment, at: int, form: Form) -> bool:
     """Whether what looks like a comment is in a string or in code, by reading the file from its start."""
-    if form not in _TOKENS or at > MOST_LEXED:
+    if form not in _TOKENS or at > MOST_LEXED or comment.text.startswith(b"__licen"):
         return False
     for token in re.compile(_TOKENS[form], re.DOTALL).finditer(data, 0, at + MOST_LEXED):
         if token.end() <= at:
@@ -144,8 +157,10 @@ def is_quoted(data: bytes, comment: Comment, at: int, form: Form) -> bool:
         if token.start() > at:
             return form == "py"
         first = data[token.start() : token.start() + 1]
+        if form == "script" and first in b"\"'":
+            # Bundlers put whole modules in strings, so a string is data only if it has no code beside the comment.
+            return not re.search(rb"[(=;]", data[token.start() : comment.start] + data[comment.end : token.end()])
         if form == "script":
-            # Bundlers put whole modules in strings. Only a template that starts close by is taken for data.
             return first == b"`" and comment.start - token.start() < _HEADER_BYTES and len(token[0]) < 4 * _REACH
         return first not in b"/#" and token.start() != comment.start
     return False

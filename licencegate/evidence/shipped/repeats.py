@@ -1,10 +1,30 @@
-"""Whether a licence found in a package is anything more than the package's own."""
+"""Whether a licence found in a package asks for anything more than the package's own."""
 
 from collections.abc import Callable
+from functools import cache
 
-from licencegate.evidence.shipped.wordings import family_of, is_closed
-from licencegate.licences import kinship, spdx
-from licencegate.licences.expression import Expression, Group, Term, terms
+from licencegate.licences import categories, kinship, spdx
+from licencegate.licences.expression import Expression, Group, Term, is_choice, parse, terms
+from licencegate.licences.mentions import UNSETTLED, settle
+
+
+@cache
+def is_mild(name: str) -> bool:
+    """Whether a comment that names this licence is not worth reporting. The name may lack its version."""
+    licence = settle(name, []) if name.endswith(UNSETTLED) else name
+    if name.startswith(("Artistic", "LicenseRef-Artistic", "Ruby", "CC-BY", "GFDL")):
+        return not spdx.is_closed(name)
+    return categories.of_expression(parse(licence)) in ("public-domain", "permissive")
+
+
+def can_fail(licence: str) -> bool:
+    return all(spdx.is_gnu(term.licence) or spdx.is_closed(term.licence) for term in terms(parse(licence)))
+
+
+def has_permissive_branch(licence: Expression) -> bool:
+    """Whether it is a choice that leaves a way round its copyleft."""
+    ids = [part.licence for part in licence.parts if isinstance(part, Term)] if isinstance(licence, Group) else []
+    return is_choice(licence) and any(map(spdx.is_gnu, ids)) and any(map(is_mild, ids))
 
 
 def repeats(licence: Expression, own: Expression | None) -> bool:
@@ -26,7 +46,7 @@ def _is_met(licence: Expression, is_covered: Callable[[Term], bool]) -> bool:
 
 
 def _covers(own: Term, found: Term) -> bool:
-    if is_closed(found.licence):
+    if spdx.is_closed(found.licence):
         # A vendor's own terms have no id to compare.
         return own.licence == found.licence or own.licence == spdx.PROPRIETARY or not spdx.is_identified(own.licence)
-    return family_of(own.licence) == family_of(found.licence) or kinship.same(own.licence, found.licence)
+    return spdx.family_of(own.licence) == spdx.family_of(found.licence) or kinship.same(own.licence, found.licence)

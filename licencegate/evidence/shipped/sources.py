@@ -8,9 +8,11 @@ from typing import NamedTuple
 from licencegate.evidence.shipped import binaries, bounds, libraries
 from licencegate.evidence.shipped.bounds import Allowance
 from licencegate.evidence.shipped.comments import MOST_LEXED, Comment, comment_around, is_quoted
+from licencegate.evidence.shipped.repeats import repeats
 from licencegate.evidence.shipped.search import Search
 from licencegate.evidence.shipped.selection import Form
-from licencegate.evidence.shipped.statements import is_overruled, stated
+from licencegate.evidence.shipped.statements import Statement, granted, is_relicensed, tagged
+from licencegate.evidence.shipped.subjects import SetAside
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import Opened
 from licencegate.licences.expression import Expression
@@ -19,7 +21,7 @@ from licencegate.licences.expression import Expression
 # because the search tests the first three before the rest.
 _WORDS = (
     *(b"GPL", b"gpl", b"GNU ", b"l Public", b"l public", b"L PUBLIC", b"c Licen", b"c licen", b"SPDX-License-Id"),
-    *(b"GNU\n", b"GNU\r", b"spdx-license-id", b"n-profit"),
+    *(b"GNU\n", b"GNU\r", b"spdx-license-id", b"n-profit", b"n Software L"),
     *(b" MPL", b"EUPL", b"CDDL", b"CeCILL", b"BUSL", b"SSPL", b"BY-NC", b"by-nc", b"yForm ", b"ss Source L"),
     *(
         b"mmercial",
@@ -43,7 +45,6 @@ _WORDS = (
         b"e a licen",
     ),
 )
-_LICENCE_FIELDS = (b"__license__", b"__licence__")
 _GO_HEAD_BYTES = 16 << 10
 _NEIGHBOUR_BYTES = 600
 _COMMENT_BYTES = 200
@@ -75,23 +76,36 @@ def stated_in(
     data: bytes, form: Form, allowance: Allowance, is_news: Callable[[Expression, bool], bool]
 ) -> Iterator[Stated]:
     """Each licence that `is_news` accepts. That is also told whether the licence is in an SPDX tag."""
-    done = 0
+    done, last_tags = 0, (0, tuple[Expression, ...]())
     for at, _ in _search().hits(data):
         if at < done:
             continue
         allowance.spend(comments=1)
-        if comment := comment_around(data, at, form):
-            done = comment.end
-            allowance.spend(comments=len(comment.text) // _COMMENT_BYTES)
-            is_tag = b"SPDX-License-Id" in comment.text
-            licences = [licence for licence in stated(comment.text, comment.is_header) if is_news(licence, is_tag)]
-            if licences and not is_overruled(_neighbours(data, comment)):
-                allowance.spend(comments=min(at, MOST_LEXED) // (50 * _COMMENT_BYTES))
-                if not is_quoted(data, comment, at, form):
-                    yield from (Stated(licence, at, None, libraries.of_header(comment.text)) for licence in licences)
-        elif form == "py" and data.startswith(_LICENCE_FIELDS, line := data.rfind(b"\n", 0, at) + 1):
-            assigned = data[line : at + 200].partition(b"\n")[0].replace(b'"', b"").replace(b"'", b"")
-            yield from (Stated(licence, at) for licence in stated(assigned, True) if is_news(licence, False))
+        if not (comment := comment_around(data, at, form)):
+            continue
+        done = comment.end
+        allowance.spend(comments=len(comment.text) // _COMMENT_BYTES)
+        tags = tagged(comment.text)
+        # A tag often has a comment to itself, above the notice that it stands for.
+        above = last_tags[1] if comment.start - last_tags[0] < _NEIGHBOUR_BYTES else ()
+        last_tags = (comment.end, tags) if tags else last_tags
+        found = [Statement(tag) for tag in tags if is_news(tag, True)]
+        found += [
+            one
+            for one in _in_prose(comment)
+            if not any(repeats(one.licence, tag) for tag in above) and is_news(one.licence, False)
+        ]
+        if found:
+            allowance.spend(comments=min(at, MOST_LEXED) // (50 * _COMMENT_BYTES))
+            note = SetAside.QUOTED if is_quoted(data, comment, at, form) else None
+            note = note or (SetAside.LAPSED if is_relicensed(_neighbours(data, comment)) else None)
+            yield from (Stated(one.licence, at, one.note or note, libraries.of_header(comment.text)) for one in found)
+
+
+def _in_prose(comment: Comment) -> tuple[Statement, ...]:
+    """Most comments that are found hold only a tag, and need not be cut into sentences."""
+    is_only_tags = all(word.lower().startswith(b"spdx") for _, word in _search().hits(comment.text))
+    return () if is_only_tags else granted(comment.text, comment.is_header)
 
 
 def source_of(file: Opened, form: Form, allowance: Allowance) -> tuple[bytes, bool]:

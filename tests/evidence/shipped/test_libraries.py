@@ -17,7 +17,7 @@ from licencegate.evidence.shipped import libraries
         ("libdb-5.3.so", "Sleepycat"),
         ("libdb-6.2.so", "AGPL-3.0-only"),
         ("libQt6Core.so.6", "LGPL-3.0-only OR GPL-2.0-only"),
-        ("Qt6Quick3DUtils.dll", "GPL-3.0-only OR LicenseRef-Proprietary"),
+        ("Qt6Quick3DUtils.dll", "GPL-3.0-only"),
         ("libmpv.so.2", "GPL-2.0-or-later"),
     ],
 )

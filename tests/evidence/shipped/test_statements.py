@@ -1,10 +1,13 @@
 import pytest
 
-from licencegate.evidence.shipped.statements import stated
+from licencegate.evidence.shipped.statements import granted, tagged
+from licencegate.evidence.shipped.subjects import SetAside
+from tests.evidence.shipped.packages import notice
 
 
 def read(text, is_header=True):
-    return [str(licence) for licence in stated(text.encode(), is_header)]
+    comment = text.encode()
+    return list(map(str, [*tagged(comment), *(licence for licence, note in granted(comment, is_header) if not note)]))
 
 
 @pytest.mark.parametrize(
@@ -13,6 +16,27 @@ def read(text, is_header=True):
         ("// SPDX-License-Identifier: GPL-2.0+", "GPL-2.0-or-later"),
         ("/* SPDX-License-Identifier: Apache-2.0 */", "Apache-2.0"),
         ("# SPDX-License-Identifier: LicenseRef-AcmeProprietary", "LicenseRef-Proprietary"),
+        ("# Subject to the Mozilla Public License 1.0.", "MPL-1.0"),
+        ("# Licensed under the GPL version 2 or 3.", "GPL-2.0-only OR GPL-3.0-only"),
+        ("# Licensed under the Open Software License version 3.0", "OSL-3.0"),
+        ("# Licensed under the LGPL: https://www.gnu.org/licenses/lgpl-2.1.html", "LGPL-2.1-only"),
+        ("# Copyright {{ year }}. Licensed under the GPL.", "LicenseRef-GPL"),
+        ("# Copyright 2020 Jo\n# Font renderer, released under the GPLv3.", "GPL-3.0-only"),
+        ("# This file is part of Knob, which is licensed under the GPLv3.", "GPL-3.0-only"),
+        ("# MIT licensed.\n# Copyright 2015 Knob. Knob is licensed under the GPLv3.", "GPL-3.0-only"),
+        ("// SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note", "GPL-2.0-only WITH Linux-syscall-note"),
+        (
+            '# Licensed under the GPL v2. This file is subject to the "Classpath" exception.',
+            "GPL-2.0-only WITH Classpath-exception-2.0",
+        ),
+        (
+            "# Licensed under the GPL 3. As a special exception, you may distribute a larger work under any terms.",
+            "GPL-3.0-only WITH AdditionRef-linking-exception",
+        ),
+        ("# Licensed under the GPL 3. As a special exception, you may link it with Knob.", "GPL-3.0-only"),
+        ("# Jo licenses this file to you under the GNU GPL v3.", "GPL-3.0-only"),
+        ("# The GNU GPL v3 applies to this file.", "GPL-3.0-only"),
+        ("# Example code released under the GPL v3.", "GPL-3.0-only"),
         ("# Licensed under the GPLv3+", "GPL-3.0-or-later"),
         ("/*! Knob | (c) A. Author | SPDX-License-Identifier: GPL-2.0-only */", "GPL-2.0-only"),
         ("// Copyright 2020 Knob. SPDX-License-Identifier: GPL-2.0-only", "GPL-2.0-only"),
@@ -68,7 +92,7 @@ def read(text, is_header=True):
         ),
         (
             "# Copyright 2015 Knob\n\n# Licensed under the GPL v2.\n\n# Licensed under the Apache License.",
-            "GPL-2.0-only OR Apache-2.0",
+            "GPL-2.0-only OR LicenseRef-Apache",
         ),
         (
             "# Copyright 2020 Us. Licensed under the MIT license.\n# Copyright 2015 Knob. Licensed under the GPL v2.",
@@ -86,7 +110,7 @@ def read(text, is_header=True):
         ("/* Dual licensed under the MIT and GPL licenses. */", "MIT OR LicenseRef-GPL"),
         (
             "// Licensed under the Apache License. Alternatively, it may be used under the GPL v2.",
-            "GPL-2.0-only OR Apache-2.0",
+            "GPL-2.0-only OR LicenseRef-Apache",
         ),
     ],
 )
@@ -108,13 +132,9 @@ def test_a_statement_is_read(text, licence):
         "/* Copyright A. This header is BSD-style. The rest of Knob is licensed under the GPL, version 2. */",
         "# Copyright A.\n#\n# Other tools:\n# - knob:\n#     GPL\n#     Linux only",
         "# The pretrained weights are released under CC BY-NC 4.0.",
-        "# Licensed under the GPL 3. As a special exception, you may distribute a larger work under any terms.",
-        "// SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note",
         "// SPDX-License-Identifier: UNLICENSED",
-        "# Copyright {{ year }}. Licensed under the GPL.",
         "# Free for commercial and non-commercial use.",
         "# Licensed under the MIT license.",
-        '# Licensed under the GPL v2. This file is subject to the "Classpath" exception.',
         "# Permission to use this software for non-profit or commercial purposes is granted.",
         "# Checks for a GPL-3.0 license",
         "# The Knob dataset.\n#\n# Copyright 2020 Knob.\n# Knob is released under CC BY-NC-SA 4.0.",
@@ -146,3 +166,48 @@ def test_the_lgpls_own_words_on_the_gpl_grant_nothing():
 
     Most GNU software, including some libraries, is covered by the ordinary GNU General Public License. */"""
     assert read(text) == ["LGPL-2.1-only"]
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "An alternative JSON parser.",
+        "A job runner with exception handling.",
+        "Checks the permissions of ${HOME}, or else selects either Apache or MIT logs",
+        "The logo is used with permission.",
+        "The icons were relicensed under the MIT license.",
+        "Relicensed from the MIT license in 2019.",
+        "For alternative licensing terms, write to us.",
+        "It uses Knob (MIT license).",
+        "Loads fonts if they are not there",
+    ],
+)
+@pytest.mark.parametrize("grant", [notice(), "# Copyright 2020 Jo\n# Released under the GNU GPL v3 or later.\n"])
+def test_no_other_sentence_cancels_a_grant(grant, remark):
+    assert read(f"# {remark}\n{grant}") == read(f"{grant}# {remark}") == ["GPL-3.0-or-later"]
+
+
+def test_a_tag_does_not_hide_another_licence_in_the_prose():
+    assert read("# SPDX-License-Identifier: MIT\n" + notice()) == ["MIT", "GPL-3.0-or-later"]
+    assert read("# SPDX-License-Identifier: MIT OR GPL-3.0-only\n" + notice()) == ["MIT OR GPL-3.0-only"]
+    assert read("# Parses a tag such as\n# SPDX-License-Identifier: GPL-2.0-only") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("Bindings for Knob.\nCopyright 2020 Jo.\nKnob is licensed under the GPL.", SetAside.OTHER),
+        ("Copyright 2020 Jo. MIT licence.\nKnob is licensed under the GPL.", SetAside.OTHER),
+        ("Copyright 2020 Jo. Knob is licensed under the GPL; install it yourself.", SetAside.OTHER),
+        ("Copyright 2020 Jo. A replacement for Knob, a library licensed under the GPL.", SetAside.OTHER),
+        ("Copyright 2020 Jo. It calls Knob, which is available under the GPL.", SetAside.OTHER),
+        ("Copyright 2020 Jo. The fonts used by this library are licensed under the GPL.", SetAside.CONTENT),
+        ("Copyright 2020 Jo. Requires Knob (GPL).", SetAside.OTHER),
+        ("Copyright 2020 Jo. This file works with any program distributed under the GPL.", SetAside.OTHER),
+        ("Copyright 2020 Jo. The dependencies of this package are licensed under the GPL.", SetAside.OTHER),
+        ("This file was originally released under the GPL.", SetAside.LAPSED),
+        ("Alternatively, this file may be distributed under the GPL.", SetAside.ALTERNATIVE),
+    ],
+)
+def test_a_grant_that_is_set_aside_says_why(text, note):
+    assert [(str(found.licence), found.note) for found in granted(text.encode(), True)] == [("LicenseRef-GPL", note)]
