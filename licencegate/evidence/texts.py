@@ -6,7 +6,7 @@ import os
 import re
 
 from licencegate.errors import GateError
-from licencegate.files.parsing import text_of
+from licencegate.files.parsing import quotable_text_of
 from licencegate.files.tree import DiskTree, Tree, join
 from licencegate.files.writing import write_atomically
 from licencegate.licences.copyrights import copyright_lines
@@ -22,7 +22,7 @@ _MOST_COPYRIGHTS = 5
 
 def tidy(content: bytes) -> bytes:
     """UTF-8, with the line ends that git, an editor or a commit hook would give it, so that none of them changes it."""
-    text = "\n".join(line.rstrip() for line in text_of(content).splitlines()).strip("\n")
+    text = "\n".join(line.rstrip() for line in quotable_text_of(content).splitlines()).strip("\n")
     return f"{text}\n".encode("utf-8", "replace") if text else b""
 
 
@@ -41,7 +41,7 @@ def texts_in(dossier: Dossier) -> list[Document]:
 
 def copyrights_in(dossier: Dossier) -> tuple[str, ...]:
     """The package's own, and not those of what it bundles."""
-    own = (text_of(found.content) for found in texts_in(dossier) if found.role not in ("bundled", "subfolder"))
+    own = (quotable_text_of(found.content) for found in texts_in(dossier) if found.role not in ("bundled", "subfolder"))
     lines = dict.fromkeys(line for text in own for line in copyright_lines(text))
     return tuple(lines)[:_MOST_COPYRIGHTS] or dossier.about.copyrights
 

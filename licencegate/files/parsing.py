@@ -15,7 +15,17 @@ _JSONC_EXTRAS = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)
 
 
 def text_of(content: bytes) -> str:
+    """For text that is parsed or matched, where a stray byte makes no difference."""
     return content.decode(json.detect_encoding(content), "replace")
+
+
+def quotable_text_of(content: bytes) -> str:
+    """For text that is passed on to people. It also reads cp1252."""
+    if content.isascii():
+        return text_of(content)  # The library is slow to import, and logs a warning for an empty file.
+    from bs4 import UnicodeDammit
+
+    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
 
 
 def refuse_conflict(text: str, name: str) -> None:

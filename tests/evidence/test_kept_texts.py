@@ -67,3 +67,12 @@ def test_an_entry_cannot_name_a_file_elsewhere(tmp_path, releases):
     lock.write_text(lock.read_text().replace('file = "', 'file = "../'))
     done = gate("notices", tmp_path)
     assert done.returncode == 2 and "is not the name of a kept text" in done.stderr
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+def test_a_holders_name_reaches_the_notices_in_any_usual_encoding(tmp_path, encoding):
+    licence = MIT.replace("The Example Authors", "Jörg Müller").encode(encoding)
+    manifest = '{"name": "one", "version": "1.0.0", "license": "MIT"}'
+    files = {"node_modules/one/package.json": manifest, "node_modules/one/LICENSE": licence}
+    write(tmp_path, {"package.json": '{"dependencies": {"one": "1.0.0"}}', **files})
+    assert "Copyright (c) 2024 Jörg Müller" in gate("notices", tmp_path).stdout
