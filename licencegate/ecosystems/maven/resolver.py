@@ -138,14 +138,15 @@ class _Walk:
             yield _Request(parent, wanted, hard, has_managed_scope, is_settled=False)
         for version in offered:
             one = wanted if version == wanted.version else wanted._replace(version=version)
-            # Of a range's versions only those that can win are opened: there may be hundreds.
-            target = self._relocated(one) if not hard or version == offered[-1] else None
+            target = self._relocated(one)
             if target is None:
                 yield _Request(parent, one, hard, has_managed_scope)
             elif moves > limits.NESTING:
                 raise GateError(f"the relocations of {one.coordinates} are a cycle")
             else:
                 yield from self._requested(parent, target, moves + 1, keep=target[:2] == one[:2])
+                # Maven looks no further in a range than its first version that has moved.
+                return
 
     def _relocated(self, wanted: Dependency) -> Dependency | None:
         model = None if wanted.system_path else self._models.find(wanted.coordinates)

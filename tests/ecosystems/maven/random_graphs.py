@@ -2,7 +2,18 @@
 
 import random
 
-from tests.ecosystems.maven.builds import bom, dependency, jar, listed_versions, parent, pom, section, stem, tags
+from tests.ecosystems.maven.builds import (
+    bom,
+    dependency,
+    jar,
+    listed_versions,
+    parent,
+    pom,
+    published,
+    section,
+    stem,
+    tags,
+)
 
 VERSIONS = ("1.0-beta-2", "1.0", "1.9", "1.10")
 RANGES = ("[1.0,)", "(,1.9]", "[1.9]", "(1.0-alpha,1.10)", "[1.0],[1.10]")
@@ -23,7 +34,7 @@ class Build:
     def __init__(self, seed):
         self.name = f"m{seed}"
         self._random = random.Random(seed)
-        self._has_ranges, self._has_cycles = self._chance(0.3), self._chance(0.15)
+        self._has_ranges, self.has_cycles = self._chance(0.3), self._chance(0.15)
         self.files = {}
         for at in range(LIBRARIES):
             self._library(at)
@@ -55,7 +66,7 @@ class Build:
         self.files[f"{stem(name)}.pom"] = pom(name, packaging="pom", properties=self._properties(), **more)
 
     def _later(self, at, count):
-        later = range(LIBRARIES) if self._has_cycles and self._chance(0.2) else range(at + 1, LIBRARIES)
+        later = range(LIBRARIES) if self.has_cycles and self._chance(0.2) else range(at + 1, LIBRARIES)
         return [f"{self.name}-l{one}" for one in self._random.sample(later, min(count, len(later))) if one != at]
 
     def _entry(self, name, at, **more):
@@ -86,11 +97,16 @@ class Build:
         name, family = f"{self.name}-l{at}", f"family{at}"
         self.files |= listed_versions(name, *VERSIONS)
         inherited = self._later(at, 1)
-        self._shared(family, manages=[self._entry(one, at).replace("native", "") for one in inherited])
+        self._shared(family, manages=[self._entry(one, at).replace(tags(classifier="native"), "") for one in inherited])
+        # Either all its versions have moved to another library, or the later ones to a name of their own.
+        target = (self._later(at, 1) if self._chance(0.03) and not self.has_cycles else None) or [f"{name}-new"]
+        first_moved = 0 if target != [f"{name}-new"] else 2 if self._chance(0.1) else len(VERSIONS)
         for version in VERSIONS:
+            moved = target if version in VERSIONS[first_moved:] else []
+            if moved == [f"{name}-new"]:
+                self.files |= published(moved[0], version, self._needs(at, 2), properties=self._properties())
             needs = self._needs(at, 4)
             needs += [dependency(one, None) for one in inherited if f">{one}<" not in "".join(needs)]
-            moved = self._later(at, 1) if self._chance(0.02) and not self._has_cycles else []
             self.files[f"{stem(name, version)}.pom"] = pom(
                 name,
                 version,
