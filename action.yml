@@ -39,6 +39,8 @@ runs:
       env:
         GATE_PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # On a self-hosted runner that Python has to be told where its own library is.
+        export LD_LIBRARY_PATH="$(dirname "$GATE_PYTHON")/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$GATE_PYTHON" -I -m venv "$RUNNER_TEMP/licencegate"
         for scripts in "$RUNNER_TEMP"/licencegate/{Scripts,bin}; do [ ! -d "$scripts" ] || break; done
         "$scripts/pip" install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
@@ -46,6 +48,7 @@ runs:
     - name: Judge the dependencies
       shell: bash
       env:
+        GATE_PYTHON: ${{ steps.python.outputs.python-path }}
         GATE_PATH: ${{ inputs.path }}
         GATE_BASE: ${{ inputs.base }}
         GATE_POLICY: ${{ inputs.policy }}
@@ -60,6 +63,7 @@ runs:
           VIRTUAL_ENV=$(python -I -c 'import sys; print(sys.prefix)')
           export VIRTUAL_ENV
         fi
+        export LD_LIBRARY_PATH="$(dirname "$GATE_PYTHON")/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         scan=("$GATE_PATH" ${GATE_POLICY:+"--policy=$GATE_POLICY"} ${GATE_FLOOR:+"--floor=$GATE_FLOOR"})
         [ "$GATE_VERIFY" != true ] || "$scripts/licencegate" fetch --verify "${scan[@]}" ${GATE_BASE:+"--base=$GATE_BASE"}
         report=(--format github --format "markdown=$GITHUB_STEP_SUMMARY")

@@ -12,7 +12,7 @@ SCHEMA = 1
 Scope = Literal["runtime", "test", "dev"]
 Verdict = Literal["allowed", "excepted", "skipped", "denied", "unlisted", "unknown", "missing"]
 BundledKind = Literal["code", "library", "aside", "paper"]
-Ground = Literal["licence", "unexplained"]
+Ground = Literal["licence", "unexplained", "uninspected", "relicensed"]
 """What a verdict rests on."""
 Category = Literal[
     "public-domain", "permissive", "weak-copyleft", "strong-copyleft", "network-copyleft", "not-open", "unknown"
@@ -129,6 +129,15 @@ class Location:
 
 
 @dataclass(frozen=True)
+class Unclarified:
+    """How a package would be judged without a clarification that is not tied to its version."""
+
+    licence: str | None
+    verdict: Verdict
+    fails: bool
+
+
+@dataclass(frozen=True)
 class Package:
     name: str
     version: str | None
@@ -174,6 +183,7 @@ class Package:
     """As in `Inspection`."""
     decided_by: str = "policy"
     """Or "floor"."""
+    unclarified: Unclarified | None = None
     locked: bool = field(default=True, repr=False, compare=False)
     """False where its version is known only from what is installed, or from a pin in a manifest."""
     unpublished: bool = field(default=False, repr=False, compare=False)
@@ -259,6 +269,8 @@ class Report:
     product: Product = field(default=Product(), repr=False, compare=False)
     failures_left_out: int = field(default=0, repr=False)
     """How many failing packages a narrowed listing does not show."""
+    narrowed_by: tuple[str, ...] = field(default=(), repr=False)
+    """The options, such as `--component web`, that make it a report of only a part of the repository."""
 
     def __iter__(self) -> Iterator[tuple[Component, Package]]:
         return ((component, package) for component in self.components for package in component.packages)

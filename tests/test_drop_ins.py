@@ -100,9 +100,9 @@ def action(published, tmp_path_factory):
 
     def step(root, variables=(), **inputs):
         inputs = {name: about["default"] for name, about in definition["inputs"].items()} | inputs
-        given = {
-            name: inputs[re.fullmatch(r"\${{ inputs\.([\w-]+) }}", value)[1]] for name, value in judge["env"].items()
-        }
+        values = {f"${{{{ inputs.{name} }}}}": value for name, value in inputs.items()}
+        values["${{ steps.python.outputs.python-path }}"] = sys.executable
+        given = {name: values[value] for name, value in judge["env"].items()}
         done = run([*bash, judge["run"]], root, **runner, **given, **dict(variables))
         return done.returncode, done.stdout, (temp / "summary").read_text("utf-8")
 
@@ -133,11 +133,29 @@ def test_the_action_finds_packages_in_the_jobs_own_python(action, tmp_path):
     assert (status, "1 allowed" in log) == (0, True)
 
 
+def test_the_action_shows_its_python_where_its_library_is(tmp_path):
+    """Outside GitHub's own folder for tools, setup-python's build does not start without that."""
+    needs_library = '#!/bin/sh\n[ -e "${LD_LIBRARY_PATH%%:*}/libpython.so" ] && echo started'
+    programs = ["tool/bin/python", "licencegate/bin/pip", "licencegate/bin/licencegate"]
+    write(tmp_path, {"tool/lib/libpython.so": "", **dict.fromkeys(programs, needs_library)})
+    for program in programs:
+        (tmp_path / program).chmod(0o755)
+    variables = {"GATE_PYTHON": f"{tmp_path}/tool/bin/python", "RUNNER_TEMP": str(tmp_path), "GITHUB_OUTPUT": "out"}
+    for step in yaml.safe_load((ROOT / "action.yml").read_bytes())["runs"]["steps"]:
+        if "run" in step:
+            done = run([need("bash"), "-ec", step["run"]], tmp_path, **variables)
+            assert (done.returncode, "started" in done.stdout) == (0, True)
+
+
 def test_the_floor_workflow_stops_a_loosening_and_a_forged_record(action, tmp_path, index):
-    *checkouts, gate = yaml.safe_load(recipe("# .github/workflows/floor"))["jobs"]["licences"]["steps"]
-    root, company = (tmp_path / step["with"]["path"] for step in checkouts)
+    workflow = recipe("# .github/workflows/floor")
+    assert "secrets." not in workflow
+    checkout, _, gate = yaml.safe_load(workflow)["jobs"]["licences"]["steps"]
+    root, company = tmp_path / checkout["with"]["path"], write(tmp_path / "company", {"licencegate.toml": "warn = []"})
+    [step] = yaml.safe_load(recipe("# action.yml of"))["runs"]["steps"]
+    run([need("bash"), "-c", step["run"]], tmp_path, GITHUB_ACTION_PATH=str(company), GITHUB_OUTPUT="outputs")
     inputs = {name: str(value).lower() if value is True else value for name, value in gate["with"].items()}
-    write(company, {"licencegate.toml": ""})
+    inputs["floor"] = (tmp_path / "outputs").read_text().strip().removeprefix("file=")
     index.publish("copyleft", "1.0", ["License-Expression: GPL-3.0-only"])
     commit(root, {"requirements.txt": "", "licencegate.toml": 'deny = []\nallow = ["*"]'})
     fetch(write(root, {"requirements.txt": "copyleft==1.0"}))

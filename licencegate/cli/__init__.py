@@ -37,7 +37,9 @@ def main(arguments: list[str] | None = None) -> int:
     console = Console(host)
     try:
         command = import_module(f"licencegate.cli.commands.{'check' if parsed.command == 'list' else parsed.command}")
-        return int(command.run(Call(parsed, host, console)))
+        call = Call(parsed, host, console)
+        with call.outputs.guarding_inputs():
+            return int(command.run(call))
     except GateError as error:
         console.note(f"licencegate: {error}")
         return 2

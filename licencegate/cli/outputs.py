@@ -2,13 +2,21 @@
 
 import argparse
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 
 from licencegate.cli.console import Console
 from licencegate.errors import GateError, suggestion
+from licencegate.files import watching
 from licencegate.files.writing import write_atomically
 from licencegate.reports.terminal import PLAIN, Terminal
+
+_LIST_OF_LICENCES = re.compile(
+    r"(?i)(?!.*(?:node_modules|site-packages|vendor)).*(?:licen[cs]es|notices?)(?:\.(?:txt|md|html|csv|xml))?"
+)
+"""A scan may look into such a file of the repository's own, but it is where an earlier run put its output."""
 
 
 class Outputs:
@@ -23,16 +31,34 @@ class Outputs:
         if not printed and (len(self._targets) > 1 or not arguments.output):
             self._targets.append(("text", None))
         self.names = {name for name, _ in self._targets}
-        _check_writable([file for _, file in self._targets if file is not None])
+        self._files = [file for _, file in self._targets if file is not None]
+        self._given = getattr(arguments, "files", ())
+        self._read: watching.Seen = {}
+        _check_writable(self._files)
+
+    @contextmanager
+    def guarding_inputs(self) -> Iterator[None]:
+        """Notes what the command reads, if there is a file that it could overwrite."""
+        with watching.watching() if any(map(os.path.isfile, self._files)) else nullcontext(self._read) as self._read:
+            yield
 
     def emit(self, render: Callable[[str, Terminal], str]) -> None:
         """Files first, so that a closed pipe loses none of them."""
+        if inputs := list(filter(self._is_input, self._files)):
+            raise GateError(f"cannot write {inputs[0]}: this command reads it")
         for name, file in self._targets:
             if file is not None:
                 write_atomically(file, render(name, PLAIN).encode("utf-8", "replace"))
         for name, file in self._targets:
             if file is None:
                 self._console.write(render(name, self._console.terminal))
+
+    def _is_input(self, file: str) -> bool:
+        if not os.path.isfile(file):
+            return False
+        read = {} if _LIST_OF_LICENCES.fullmatch(os.path.relpath(os.path.realpath(file))) else self._read
+        paths = (*self._given, *(path for path, stamp in read.items() if stamp is None))
+        return any(os.path.isfile(path) and os.path.samefile(path, file) for path in paths)
 
 
 def formats_of(document: str, subject: object, **options: object) -> Callable[[str, Terminal], str]:

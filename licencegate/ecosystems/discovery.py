@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from licencegate import limits
@@ -15,17 +15,18 @@ from licencegate.files.gitignore import Ignore, is_ignored, read_ignores
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import DiskTree, Listing, Tree, join, leads_out, resolve
 
-_NEVER_ENTERED = frozenset(name for one in ECOSYSTEMS.values() for name in one.install_folders)
+_VENDOR = "vendor"
+_NEVER_ENTERED = frozenset(name for one in ECOSYSTEMS.values() for name in one.install_folders) - {_VENDOR}
 _MARKERS = [
     *((one.name, mark, pattern) for one in ECOSYSTEMS.values() for mark, pattern in one.markers),
     *((manager, "foreign", pattern) for manager, pattern in foreign.MANIFESTS.items()),
 ]
 _MARKER = re.compile("|".join(f"({pattern})" for _, _, pattern in _MARKERS), re.IGNORECASE)
 _SUBMODULE = re.compile(r'^\s*path\s*=\s*"?(.+?)"?\s*$', re.MULTILINE)
-_VENDOR = "vendor"
-_MANAGED_VENDOR = {"modules.txt": ("go.mod", "go.work"), "autoload.php": ("composer.json",)}
-"""What a package manager leaves in a vendor folder that it fills, and the manifest that is then beside the folder."""
-_LEVELS_PROBED = 3
+_FILL_VENDOR = ("Bundler", "Composer")
+"""Managers that install into a vendor folder. Their projects are unread already."""
+_VENDORED_MODULE = re.compile(r"^# (\S+)", re.MULTILINE)
+_LEVELS_BEHIND_A_LINK = 3
 
 
 class Candidate(NamedTuple):
@@ -49,6 +50,8 @@ class Passed(NamedTuple):
     """Whose manifest the file is."""
     is_lockfile: bool = False
     """It is a lockfile of one of the gate's own ecosystems, in a format that the gate does not know."""
+    could_be_for: frozenset[str] = frozenset()
+    """For a folder that was not entered, the ecosystems that may have put it there as a package."""
 
 
 class Discovery:
@@ -63,15 +66,24 @@ class Discovery:
         self._index = GitIndex(tree.root) if isinstance(tree, DiskTree) else None
         self._found: dict[str, dict[str, bool]] = {name: {} for name in ECOSYSTEMS}
         self._links: list[str] = []
+        self._hidden: list[str] = []
+        self._vendors: list[str] = []
+        depth = depth_in_work_tree(tree.root) if isinstance(tree, DiskTree) else 0
+        # Outside git, nothing shows that what a `.gitignore` names is not part of the project.
+        self._is_in_git = bool(depth) or any(".git" in names for names in tree.listing()[:2])
         self.passed: list[Passed] = []
         self.files: dict[str, str] = {}
         """For each candidate's ecosystem and folder, one of its marker files."""
         self.entered: dict[str, Listing] = {}
         for start in ("", *named):
             self._walk(start)
-        if isinstance(tree, DiskTree) and (depth := depth_in_work_tree(tree.root)):
+        if isinstance(tree, DiskTree) and depth:
             self._note_submodules("/".join([".."] * depth), "/".join(tree.root.split("/")[-depth:]))
         self._note_links()
+        for top in self._hidden:
+            self._note_projects(top, "hidden folders are not searched", self._tracks)
+        for top in self._vendors:
+            self._note_vendor(top)
         self._note_sparse_checkout()
         candidates = [
             Candidate(folder, name, stands_alone)
@@ -97,31 +109,46 @@ class Discovery:
                 raise GateError(f"{folder[:80]}... is nested more than {limits.NESTING} folders deep")
             listing = self._tree.listing(folder)
             if folder != start and _is_vendored(listing):
-                file = join(folder, next(iter(_marks(listing).values())))
-                self.passed.append(Passed(folder, file, "it is marked as vendored, and no project takes it from there"))
+                self._pass(folder, listing, "it is marked as vendored, and no project takes it from there")
                 continue
             self.entered[folder] = listing
-            if tracked_only and self._index:
-                tracked = [name for name in listing.files if join(folder, name) in self._index.files]
-                self._mark(folder, Listing(tracked, []))
-            else:
-                self._mark(folder, listing)
-            if ".gitignore" in listing.files:
+            self._mark(folder, self._tracked(folder, listing) if tracked_only else listing)
+            if ".gitignore" in listing.files and self._is_in_git:
                 ignores = ignores + read_ignores(self._tree, join(folder, ".gitignore"), folder)
-            installed = {name for one in ECOSYSTEMS.values() for name in one.installed_in(listing)}
-            for name in listing.folders:
-                path = join(folder, name)
-                if name.startswith(".") or (name in _NEVER_ENTERED and name != _VENDOR) or self.is_excluded(path):
-                    continue
-                is_aside = tracked_only or name in installed or is_ignored(path, ignores)
-                if is_aside and self._index and path not in self._index.folders and path not in self._index.files:
-                    continue
-                if name in listing.links:
-                    self._links.append(path)
-                elif name == _VENDOR:
-                    self._note_vendor(path, listing)
-                else:
-                    pending.append((path, ignores, is_aside))
+            below = self._to_enter(folder, listing, ignores, tracked_only)
+            pending += ((path, ignores, is_aside) for path, is_aside in below)
+
+    def _to_enter(
+        self, folder: str, listing: Listing, ignores: list[Ignore], tracked_only: bool
+    ) -> Iterator[tuple[str, bool]]:
+        """Each subfolder to search, with whether only tracked files count in it. The others are put by for later."""
+        installed = {name for one in ECOSYSTEMS.values() for name in one.installed_in(listing)}
+        for name in listing.folders:
+            path, is_hidden = join(folder, name), name.startswith(".")
+            if name in _NEVER_ENTERED or self.is_excluded(path):
+                continue
+            is_aside = tracked_only or is_hidden or name in installed or is_ignored(path, ignores)
+            if is_aside and not self._tracks(path):
+                continue
+            if name in listing.links:
+                self._links.append(path)
+            elif is_hidden or name == _VENDOR:
+                (self._hidden if is_hidden else self._vendors).append(path)
+            else:
+                yield path, is_aside
+
+    def _tracks(self, path: str) -> bool:
+        return not self._index or path in self._index.folders or path in self._index.files
+
+    def _tracked(self, folder: str, listing: Listing) -> Listing:
+        if not self._index:
+            return listing
+        return Listing([name for name in listing.files if self._tracks(join(folder, name))], [])
+
+    def _pass(self, folder: str, listing: Listing, reason: str) -> None:
+        marks = _marks(listing)
+        owners = frozenset(owner for owner, _ in marks)
+        self.passed.append(Passed(folder, join(folder, next(iter(marks.values()))), reason, could_be_for=owners))
 
     def _mark(self, folder: str, listing: Listing) -> None:
         marks = _marks(listing)
@@ -151,41 +178,43 @@ class Discovery:
             if is_empty and not leads_out(path) and not self.is_excluded(path):
                 self.passed.append(Passed(path, file, "it is a submodule that is not checked out"))
 
-    def _projects_in(self, top: str) -> Iterator[tuple[str, str, Listing]]:
-        """Each project near the top of a folder that is not entered, with one of its marker files."""
-        folders = [top]
-        for _ in range(_LEVELS_PROBED):
-            below: list[str] = []
-            for folder in folders:
-                listing = self._tree.listing(folder)
-                if marks := _marks(listing):
-                    yield folder, join(folder, next(iter(marks.values()))), listing
-                else:
-                    names = (n for n in listing.folders if n[0] != "." and n not in _NEVER_ENTERED)
-                    below += (join(folder, name) for name in names)
-            folders = [folder for folder in below if not self.is_excluded(folder)]
+    def _note_projects(
+        self, top: str, reason: str, is_wanted: Callable[[str], bool], levels: int = limits.NESTING
+    ) -> None:
+        """The outermost projects in a folder that is not entered. `is_wanted` chooses among its files and folders."""
+        pending = [(top, levels)]
+        for folder, left in pending:
+            if folder in self.entered or self.is_excluded(folder) or not left:
+                continue
+            listing = self._tree.listing(folder)
+            marked = Listing([n for n in listing.files if _MARKER.fullmatch(n) and is_wanted(join(folder, n))], [])
+            if marked.files:
+                self._pass(folder, marked, reason)
+            else:
+                for name in sorted(set(listing.folders) - _NEVER_ENTERED - {".git"}):
+                    most = _LEVELS_BEHIND_A_LINK if name in listing.links else left
+                    pending += [(path, min(left - 1, most))] if is_wanted(path := join(folder, name)) else []
 
-    def _note_vendor(self, path: str, beside: Listing) -> None:
-        """Unless a package manager filled it, a vendor folder may hold a project of the repository's own."""
-        is_bundlers = ("Bundler", "foreign") in _marks(beside)
-        manifests = (name for left in self._tree.listing(path).files for name in _MANAGED_VENDOR.get(left, ()))
-        if not is_bundlers and not any(map(beside.file, manifests)):
-            for folder, file, listing in self._projects_in(path):
-                if not _is_vendored(listing):
-                    self.passed.append(Passed(folder, file, "vendor folders are not searched"))
+    def _note_vendor(self, top: str) -> None:
+        """Beside what a package manager put there, a vendor folder may hold a project of the repository's own."""
+        beside = self.entered[posixpath.dirname(top)]
+        listed = self._tree.read(f"{top}/modules.txt") if beside.file("go.mod") or beside.file("go.work") else None
+        modules = {join(top, module) for module in _VENDORED_MODULE.findall(text_of(listed or b""))}
+        if not any(owner in _FILL_VENDOR for owner, _ in _marks(beside)):
+            self._note_projects(top, "vendor folders are not searched", lambda path: path not in modules)
 
     def _note_links(self) -> None:
         """Links are not followed. Most lead to a folder that is scanned under its own name."""
         scanned = {self._tree.real(folder) for folder in self.entered} if self._links else set()
         for link in self._links:
             if self._tree.real(link) not in scanned:
-                self.passed += (Passed(*found[:2], "links are not followed") for found in self._projects_in(link))
+                self._note_projects(link, "links are not followed", lambda _: True, _LEVELS_BEHIND_A_LINK)
 
     def _note_sparse_checkout(self) -> None:
         files = self._index.files if self._index else {}
         for path in (path for path, is_left_out in files.items() if is_left_out):
             folder, _, name = path.rpartition("/")
-            is_skipped = any(part[:1] == "." or part in _NEVER_ENTERED for part in folder.split("/"))
+            is_skipped = not _NEVER_ENTERED.isdisjoint(folder.split("/"))
             # The folder can carry the name, as in requirements/base.txt.
             is_marker = _MARKER.fullmatch(name) or _MARKER.fullmatch(path.replace("/", "-"))
             if (not name or is_marker) and not is_skipped and not self.is_excluded(folder):

@@ -6,8 +6,9 @@
 import hashlib
 import marshal
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -67,7 +68,20 @@ def _stamp(path: str) -> tuple[int, ...]:
         status = os.stat(path)
     except (OSError, ValueError):
         return ()
+    if sys.platform == "win32":
+        # There the ctime is when a file was made, so no time shows an edit that restored the mtime.
+        return max(status.st_ctime_ns, status.st_mtime_ns), _content_digest(path)
     return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def _content_digest(path: str) -> int:
+    with suppress(OSError):
+        if os.path.isdir(path):
+            return int.from_bytes(hashlib.sha256(ascii(sorted(os.listdir(path))).encode()).digest())
+        if os.path.isfile(path):
+            with open(path, "rb") as stream:
+                return int.from_bytes(hashlib.file_digest(stream, "sha256").digest())
+    return 0
 
 
 def _holder(folder: str) -> tuple[int, ...]:

@@ -76,6 +76,11 @@ class Rules:
     )
     reviewed: tuple[str, ...] = _key(kinds.WORDS, "The digests of passages that someone has read.", **_FACTS)
     unread: str = _key(kinds.WARN_OR_FAIL, "What a project that the gate cannot read does.", **_UNLESS_SET)
+    uninspected: str = _key(
+        kinds.WARN_OR_FAIL,
+        "With fail, a package known only by a lockfile's or an SBOM's word is missing.",
+        **_UNLESS_SET,
+    )
     ecosystems: tuple[str, ...] = _key(
         kinds.some_of(_DISCOVERED)._replace(empty=_DISCOVERED),
         "The ecosystems that are read. A project of any other is unread.",
@@ -156,6 +161,8 @@ class Policy:
     folder: str = ""
     """The policy's folder, as a path from the scanned folder."""
     borrowed: "Borrowed | None" = None
+    only_adds: bool = False
+    """It looks for evidence that the other policies were pointed away from, so finding nothing is no error."""
 
     def settings(self) -> tuple[Setting, ...]:
         """For the report to carry, and for `diff` to compare."""

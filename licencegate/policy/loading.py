@@ -84,7 +84,11 @@ def load_floor(tree: Tree, root: str, chosen: str) -> Policy:
     if preset := _preset(chosen):
         floor = _load(preset, ())
     elif watching.exists(chosen):
-        floor = _load_file(tree, _from_root(chosen, root))
+        file = _from_root(chosen, root)
+        # A failed download or checkout leaves such a file, and the company's rules would be lost without a word.
+        if not _table(_Source(tree, file, file), ()):
+            raise GateError(f'the floor {chosen} sets nothing; for the default rules, write extends = "default"')
+        floor = _load_file(tree, file)
     else:
         raise GateError(f'the floor "{chosen}" is neither a file nor a preset')
     return seen_from(floor, _last_names(root, depth_in_work_tree(root)))

@@ -75,7 +75,8 @@ def group_explanation(group: list[Row]) -> list[str]:
             cause(package) for _, package in group if "no evidence of its licence" not in cause(package)
         )
         general = f"there is no evidence of their licences in {', '.join(component.places)}"
-        return [*list(particular)[:_NAMED], *[general] * (len(particular) < len(group)), advice(first)]
+        is_general = any(cause(package) not in particular for _, package in group)
+        return [*list(particular)[:_NAMED], *[general] * is_general, advice(first)]
     return [cause(first), f"all via {first.via[0]}", advice(first).replace("Remove it", f"Remove {first.via[0]}")]
 
 
@@ -228,6 +229,10 @@ def advice(package: Package) -> str:
     why = command(package)
     if package.remedy:
         return f"Run: {why}"
+    if package.ground == "uninspected":
+        return 'An SBOM has no files to inspect. To take its word, give its component uninspected = "warn".'
+    if package.ground == "relicensed":
+        return "Read its terms. If the clarification still holds, give it this version."
     if package.decided_by == "floor":
         return f"Remove it, or ask whoever keeps the floor: {why} shows the rule."
     if package.ground == "unexplained":

@@ -10,6 +10,7 @@ from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.model import SCOPES, Component, Package, Report, Unread
 
 Row = tuple[Component, Package]
+Kind = Literal["added", "removed", "changed"]
 
 
 class GateChange(NamedTuple):
@@ -22,7 +23,7 @@ class GateChange(NamedTuple):
 
 @dataclass(frozen=True)
 class Change:
-    kind: Literal["added", "removed", "changed"]
+    kind: Kind
     component: Component
     package: Package
     before: Package | None = None
@@ -72,14 +73,31 @@ def compare(base: Report, head: Report) -> list[Change]:
                 assert earlier is not None
                 changes.append(Change("removed", *earlier))
                 continue
-            before, package = earlier and earlier[1], later[1]
+            before, component, package = earlier and earlier[1], *later
             origin = before or moved.get((key[0], package.purl))
             is_new = package.fails and not _failed_alike(origin, package)
             is_newly_direct = package.direct and not (was_direct or (origin and origin.direct))
             differs = _surely_differs if key[:2] in unsure else _differs
+            if before and (relicensed := _relicensed_under_clarification(before, package)):
+                package, is_new = relicensed, True
             if before is None or is_new or is_newly_direct or differs(before, package):
-                changes.append(Change("changed" if before else "added", *later, before, is_new, is_newly_direct))
+                kind: Kind = "changed" if before else "added"
+                changes.append(Change(kind, component, package, before, is_new, is_newly_direct))
     return _with_what_they_drag_in(changes)
+
+
+def _relicensed_under_clarification(before: Package, after: Package) -> Package | None:
+    """The package as it is judged without its clarification, if that was written for another licence and it fails."""
+    was, now = before.unclarified, after.unclarified
+    if not now or not now.fails or after.fails or now.verdict == "missing" or before.version == after.version:
+        return None
+    if not any(found.kind == "clarification" for found in before.evidence):
+        return None
+    # A package that names no licence is what a clarification is for, unless it is known to have named one.
+    is_same = was.licence == now.licence if was and was.verdict != "missing" else now.verdict == "unknown"
+    reason = f"a clarification says {after.licence}, but this version's own licence is {now.licence or 'not known'}"
+    failing = replace(after, verdict=now.verdict, fails=True, elected=None, reason=reason, ground="relicensed")
+    return None if is_same else failing
 
 
 def gaps_in_base(base: Report, head: Report) -> dict[tuple[str, str], str]:

@@ -3,14 +3,17 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from fnmatch import fnmatchcase
+from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
 from licencegate.errors import GateError
+from licencegate.files.parsing import shape_of
+from licencegate.licences.expression import Expression, Group, parse
 from licencegate.model import CATEGORIES, PROBLEMS, Category, Package, Report, Verdict
 from licencegate.review.saved import load_report
 from licencegate.scan.verdicts import category_of
@@ -28,6 +31,8 @@ class Sighting(NamedTuple):
     licence: str
     category: Category
     verdict: str
+    ships: tuple[tuple[str, str], ...]
+    """The name and licence of the code and libraries in it."""
 
 
 class Excepted(NamedTuple):
@@ -36,6 +41,8 @@ class Excepted(NamedTuple):
     licence: str
     expires: str | None
     reason: str
+    holds: bool
+    """False where the repository's floor does not count it."""
 
 
 class Standing(NamedTuple):
@@ -46,6 +53,8 @@ class Standing(NamedTuple):
     summary: dict[Verdict, int]
     unread: int
     has_floor: bool
+    narrowed_by: tuple[str, ...]
+    """The options that left a part of it out of its report. Then it has not passed, since the rest is not known."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +63,7 @@ class Merged:
     uses: dict[Sighting, list[str]]
     """The repositories of each use: problems first, then by name."""
     licences: list[tuple[Category, str, int, int]]
-    """Each licence in a judged package, most demanding first, with how many packages and repositories have it."""
+    """Each licence of a judged package or of its code, most demanding first, with its packages and repositories."""
     exceptions: list[Excepted]
     today: date
     is_filtered: bool
@@ -71,11 +80,13 @@ def merge(files: Sequence[str], today: date, wanted: Sequence[str] = ()) -> Merg
     exceptions: list[Excepted] = []
     for file, name in _names(files).items():
         report = load_report(file)
-        for use in dict.fromkeys(map(_use, report.packages)):
-            uses.setdefault(use, []).append(name)
-        repositories.append(Standing(name, report.passed, report.summary, len(report.unread), bool(report.floor)))
+        with shape_of(file):
+            for use in dict.fromkeys(map(_use, report.packages)):
+                uses.setdefault(use, []).append(name)
+        passed, has_floor = report.passed and not report.narrowed_by, bool(report.floor)
+        repositories.append(Standing(name, passed, report.summary, len(report.unread), has_floor, report.narrowed_by))
         exceptions += _exceptions(report, name)
-    listed = [use for use in uses if not wanted or any(fnmatchcase(use.name.lower(), w.lower()) for w in wanted)]
+    listed = [use for use in uses if not wanted or _is_wanted(use, wanted)]
     return Merged(
         sorted(repositories, key=lambda repository: (repository.passed, repository.name)),
         {use: sorted(uses[use]) for use in sorted(listed, key=lambda use: (use.verdict not in PROBLEMS, use))},
@@ -105,23 +116,50 @@ def _shared(paths: Iterable[list[str]]) -> int:
 
 
 def _use(package: Package) -> Sighting:
-    licence, ecosystem = sys.intern(package.elected or package.licence or ""), sys.intern(package.ecosystem)
-    return Sighting(package.name, package.version or "", ecosystem, licence, category_of(licence), package.verdict)
+    licence = _in_order(package.elected or package.licence or "")
+    ships = {
+        (name, _in_order(found.licence))
+        for found in package.bundled
+        if found.kind in ("code", "library")
+        for name in found.components or [found.source.rpartition("/")[2]]
+    }
+    release = package.name, package.version or "", sys.intern(package.ecosystem)
+    return Sighting(*release, licence, category_of(licence), package.verdict, tuple(sorted(ships)))
 
 
-def _exceptions(report: Report, repository: str) -> list[Excepted]:
-    settings = (*report.policy, *report.floor)
-    written = dict.fromkeys(text for one in settings if one.key == "exceptions" for text in one.values)
-    matches = ((text, _EXCEPTION.fullmatch(text)) for text in written)
-    return [Excepted(repository, *m.groups()) if m else Excepted(repository, text, "", None, "") for text, m in matches]
+@cache
+def _in_order(licence: str) -> str:
+    """So that "MIT AND ISC" and "ISC AND MIT" are one."""
+    return licence and str(_ordered(parse(licence)))
+
+
+def _ordered(one: Expression) -> Expression:
+    return Group(one.operator, tuple(sorted(map(_ordered, one.parts), key=str))) if isinstance(one, Group) else one
+
+
+def _is_wanted(use: Sighting, globs: Sequence[str]) -> bool:
+    names = (use.name, *(name for name, _ in use.ships))
+    return any(fnmatchcase(name.lower(), glob.lower()) for name in names for glob in globs)
+
+
+def _exceptions(report: Report, repository: str) -> Iterator[Excepted]:
+    """A floor's settings have its own exceptions, and those of the repository that it counts."""
+    own, counted = (
+        [text for one in settings if one.key == "exceptions" for text in one.values]
+        for settings in (report.policy, report.floor)
+    )
+    for text in dict.fromkeys((*own, *counted)):
+        match = _EXCEPTION.fullmatch(text)
+        package, licence, expires, reason = match.groups("") if match else (text, "", "", "")
+        yield Excepted(repository, package, licence, expires or None, reason, not report.floor or text in counted)
 
 
 def _licences(uses: dict[Sighting, list[str]]) -> list[tuple[Category, str, int, int]]:
-    packages: dict[tuple[Category, str], set[tuple[str, ...]]] = {}
-    users: dict[tuple[Category, str], set[str]] = {}
+    packages: dict[str, set[tuple[str, ...]]] = {}
+    users: dict[str, set[str]] = {}
     for use, repositories in uses.items():
-        if use.verdict != "skipped":
-            packages.setdefault(key := (use.category, use.licence or "not known"), set()).add(use[:3])
-            users.setdefault(key, set()).update(repositories)
-    rows = ((*key, len(releases), len(users[key])) for key, releases in packages.items())
+        for licence in (use.licence, *(licence for _, licence in use.ships)) if use.verdict != "skipped" else ():
+            packages.setdefault(licence, set()).add(use[:3])
+            users.setdefault(licence, set()).update(repositories)
+    rows = ((category_of(key), key or "not known", len(found), len(users[key])) for key, found in packages.items())
     return sorted(rows, key=lambda row: (-CATEGORIES.index(row[0]), -row[2], row[1]))

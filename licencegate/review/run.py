@@ -1,10 +1,12 @@
 """Scanning a change and its base."""
 
 import os
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 
 from licencegate.ecosystems.discovery import Discovery, is_project
+from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.errors import GateError
 from licencegate.evidence.records import FILE, Records
 from licencegate.files.git import Git, GitTree
@@ -68,12 +70,21 @@ def _reviewed(base: str, before: Report, after: Report, gate_changes: list[GateC
     gate_changes = sorted([*policy_changes(before.policy, after.policy), *gate_changes], key=lambda c: not c.loosens)
     labels = tuple(f"{c.package.label} in {c.component.name} " for c in changes if c.kind != "removed")
     warnings += [warning for warning in after.warnings if warning.startswith(labels) or warning not in before.warnings]
-    warnings += gaps_in_base(before, after).values()
+    warnings += [*gaps_in_base(before, after).values(), *_documents_not_in_base(before, after)]
     known = {(project.path, project.file) for project in before.unread}
     unread = tuple(project for project in after.unread if (project.path, project.file) not in known)
-    old_problems = len(after.failures) - sum(change.new_problem for change in changes)
+    new = {id(change.package) for change in changes if change.new_problem}
+    old_problems = sum(id(package) not in new for package in after.failures)
     old_problems += sum(project.fails for project in after.unread if project not in unread)
     return Review(base, tuple(changes), tuple(gate_changes), old_problems, tuple(warnings), after.folder, unread)
+
+
+def _documents_not_in_base(before: Report, after: Report) -> Iterator[str]:
+    """An SBOM is often built and not committed, and then there is nothing to compare it with."""
+    read = {(one.path, one.ecosystem) for one in before.components if one.places}
+    for one in after.components:
+        if ecosystem_of(one.ecosystem).configured_by and (one.path, one.ecosystem) not in read:
+            yield f"the base has no {', '.join(one.places)}, so all its packages count as added"
 
 
 def _saved_report(file: str, warnings: list[str]) -> Report:

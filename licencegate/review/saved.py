@@ -1,6 +1,7 @@
 """Reading a saved JSON report back."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
@@ -10,6 +11,7 @@ from licencegate.evidence.about import web_address
 from licencegate.files.parsing import array, load_json, shape_of, string, unknown_version
 from licencegate.files.tree import DiskTree
 from licencegate.model import SCOPES, VERDICTS, Bundled, Component, Evidence, Location, Package, Report, Setting, Unread
+from licencegate.scan.folder_rules import is_under
 
 _LARGEST = 4 * limits.FILE_BYTES
 _OPTIONAL_TEXTS = ("version", "licence", "elected", "rule", "remedy", "why")
@@ -26,12 +28,18 @@ def load_report(name: str) -> Report:
     if "components" not in document:
         raise GateError(f"{name} is not a report that check or list saved")
     with shape_of(name):
+        policy, floor = (tuple(map(_setting, array(document.get(key)))) for key in ("policy", "floor"))
+        # What fails is worked out again, as far as the recorded policy shows it, and not taken on the report's word.
+        warned = {verdict for one in (*policy, *floor) if one.key == "warn" for verdict in one.values}
+        unread_fails = any(
+            {one.values for one in side if one.key == "unread"} == {("fail",)} for side in (policy, floor)
+        )
         components = tuple(
             Component(
                 string(item["name"]),
                 string(item["path"]),
                 string(item["ecosystem"]),
-                tuple(_package(package, item["ecosystem"]) for package in array(item["packages"])),
+                tuple(_package(package, item["ecosystem"], warned) for package in array(item["packages"])),
                 _strings(item.get("places")),
                 tuple(scope for scope in SCOPES if scope in item.get("scopes", ("runtime", "test"))),
                 bool(item.get("requires_reasons")),
@@ -39,13 +47,25 @@ def load_report(name: str) -> Report:
             for item in array(document["components"])
         )
         unread = tuple(
-            Unread(string(item["path"]), string(item["file"]), fails=bool(item.get("fails")))
+            Unread(string(item["path"]), string(item["file"]), fails=unread_fails or bool(item.get("fails")))
             for item in array(document.get("unread"))
         )
-        policy, floor = (tuple(map(_setting, array(document.get(key)))) for key in ("policy", "floor"))
+        narrowed = (
+            _strings(document["narrowed_by"]) if "narrowed_by" in document else _absent(policy, components, unread)
+        )
         report = Report(components, _strings(document.get("warnings")), policy, unread=unread, floor=floor)
+        if document.get("summary", report.summary) != report.summary:
+            raise GateError(f"{name} has been edited: its summary is not that of its packages")
         # A listing that was narrowed may not show what failed.
-        return replace(report, failures_left_out=int(report.passed and document["passed"] is not True))
+        hidden = int(report.passed and document["passed"] is not True)
+        return replace(report, failures_left_out=hidden, narrowed_by=narrowed)
+
+
+def _absent(policy: Sequence[Setting], components: Sequence[Component], unread: Sequence[Unread]) -> tuple[str, ...]:
+    """A report of 0.1.0 does not say that it was narrowed, but its policy may name a component that it lacks."""
+    paths = [*(one.path for one in components), *(one.path for one in unread)]
+    named = (one.values[0].rpartition(" (")[0] or one.values[0] for one in policy if one.key == "path")
+    return ("--component",) * any(top != "." and not any(is_under(path, top) for path in paths) for top in named)
 
 
 def _setting(item: dict[str, Any]) -> Setting:
@@ -63,8 +83,8 @@ def _bundled(item: dict[str, Any]) -> Bundled:
     return Bundled(string(item["licence"]), string(item["source"]), names, kind, paths=_strings(item.get("paths")))
 
 
-def _package(item: dict[str, Any], ecosystem: str) -> Package:
-    location = item.get("location")
+def _package(item: dict[str, Any], ecosystem: str, warned: set[str]) -> Package:
+    location, own = item.get("location"), item.get("unclarified")
     fields: dict[str, Any] = {key: string(item[key]) for key in ("name", "purl", "reason")}
     fields |= {key: None if item.get(key) is None else string(item[key]) for key in _OPTIONAL_TEXTS}
     fields |= {key: _strings(item.get(key)) for key in ("via", "offending", "required_by")}
@@ -78,7 +98,8 @@ def _package(item: dict[str, Any], ecosystem: str) -> Package:
             model.Unexplained(one["source"], tuple(one["lines"]), string(one["digest"]), one.get("text", ""))
             for one in array(item.get("unexplained"))
         ),
-        fails=bool(item.get("fails", item["verdict"] in model.PROBLEMS)),
+        fails=item["verdict"] in model.PROBLEMS and bool(item.get("fails", True) or item["verdict"] not in warned),
+        unclarified=model.Unclarified(own["licence"], own["verdict"], bool(own["fails"])) if own else None,
         location=Location(location["file"], location["line"]) if location else None,
         ecosystem=string(item.get("ecosystem", ecosystem)),
         category=item["category"] if item.get("category") in model.CATEGORIES else "unknown",

@@ -2,15 +2,16 @@
 
 import os
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 from licencegate.files.git_index import depth_in_work_tree
 from licencegate.files.tree import leads_out, resolve
 from licencegate.host import Host
 from licencegate.model import Report
-from licencegate.policy.borrowing import uncounted_exceptions
+from licencegate.policy.borrowing import refused_exceptions, uncounted
 from licencegate.scan.components import Found, Inventory, each_component
-from licencegate.scan.floor import held_to_floor
+from licencegate.scan.floor import held_to_floor, with_problems_of
 from licencegate.scan.gathering import Gatherer
 from licencegate.scan.inspections import Inspections
 from licencegate.scan.memory import remembered
@@ -35,14 +36,17 @@ def scan_repository(repository: Repository, options: Options) -> Report:
     own, *by_floor = _judged(repository, options)
     report = assemble(own, today, complete=not (options.components or repository.file or policy.prefix))
     if floor:
-        report = held_to_floor(report, assemble(by_floor[0], today, complete=False), floor.file or options.floor or "")
-        warnings = (*report.warnings, *uncounted_exceptions(floor, policy))
+        first, *more = (assemble(found, today, complete=False) for found in by_floor)
+        name, refused = floor.file or options.floor or "", refused_exceptions(floor, policy)
+        report = held_to_floor(report, reduce(with_problems_of, more, first), name, refused)
+        warnings = tuple(dict.fromkeys((*report.warnings, *uncounted(floor, policy))))
         report = replace(report, warnings=warnings, floor=repository.policies[1].settings())
     folder = resolve("", os.path.relpath(repository.top.disk.root))
     return replace(
         report,
         warnings=(*package_warnings(report.components), *report.warnings),
         policy=policy.settings(),
+        narrowed_by=tuple(f"--component {name}" for name in options.components),
         folder="" if leads_out(folder) else folder,
     )
 

@@ -145,7 +145,7 @@ class _Scan(Generic[Result]):
         if not survey.is_component:
             return _Surveyed(candidate, passed=passed)
         own = {entry.folder for _, entry in survey.graph.members() if entry.folder is not None}
-        separate = [member for member in own - {folder} if layout.folders.exact(member, ecosystem)]
+        separate = [member for member in own - {folder} if layout.folders.separates(member, folder, ecosystem)]
         components = []
         reported: list[Item] = []
         for member, items in inventory(survey.graph, separate).items():
@@ -153,7 +153,10 @@ class _Scan(Generic[Result]):
             one = _inventory(layout.name(*place), *place, layout.folders, survey, items)
             one = self._without_supplied(candidate, one)
             reported += one.items
-            components.append((one.name, one.path, self._finish(one) if layout.is_selected(*place) else None))
+            # A member that only a floor sets apart is asked for with its workspace.
+            is_apart = layout.folders.own.separates(place[0], folder, ecosystem)
+            is_selected = layout.is_selected(*place) or (not is_apart and layout.is_selected(folder, ecosystem))
+            components.append((one.name, one.path, self._finish(one) if is_selected else None))
         folders = {entry.folder for entry in survey.graph.values() if entry.folder is not None}
         # A library may leave a package to this app only if the app is in the report.
         is_reported = all(result is not None for *_, result in components)
@@ -197,7 +200,7 @@ class _Scan(Generic[Result]):
             unread = [one for one in unread if one.path in dict(results)]
         self._raise_errors(kept, known)
         # An earlier revision may well have had no component, or not the ones that today's policy names.
-        if layout.top.is_work_tree and not any(one.error for one in kept):
+        if layout.top.is_work_tree and not layout.policy.only_adds and not any(one.error for one in kept):
             layout.refuse_idle_sections([row[:2] for row in rows])
             self._refuse_nothing_found(known, unread)
         return Found([result for _, result in results], list(layout.idle_policies()), unread)
@@ -205,15 +208,15 @@ class _Scan(Generic[Result]):
     def _passed(self, kept: list[_Surveyed[Result]]) -> list[Passed]:
         """A vendored or linked folder that a component takes a package from has been read after all."""
         reached = {folder for one in kept for folder in one.folders}
-        places = {place for one in kept for place in one.places}
-        return [
-            *(
-                p
-                for p in self.layout.passed
-                if p.manager or not (p.folder in reached or posixpath.dirname(p.folder) in places)
-            ),
-            *(passed for one in kept for passed in one.passed),
-        ]
+        places = {(place, one.candidate.ecosystem) for one in kept for place in one.places}
+        caches = [place for place, _ in places if "/." in f"/{place}" and not leads_out(place)]
+
+        def is_read(one: Passed) -> bool:
+            is_package = any((posixpath.dirname(one.folder), owner) in places for owner in one.could_be_for)
+            return one.folder in reached or is_package or any(is_under(one.folder, cache) for cache in caches)
+
+        unread = [one for one in self.layout.passed if one.manager or not is_read(one)]
+        return [*unread, *(passed for one in kept for passed in one.passed)]
 
     def _raise_errors(self, kept: list[_Surveyed[Result]], known: list[str]) -> None:
         """An error outside `--component` stops the run only if it may hide a component that was asked for."""

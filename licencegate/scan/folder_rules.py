@@ -36,9 +36,24 @@ class FolderRules:
     def rules(self, folder: str, ecosystem: str) -> Rules:
         if self._policy.borrowed:
             return self._policy.borrowed.combine(*(layer.rules(folder, ecosystem) for layer in self._layers))
-        above = [s for s in self._umbrellas if is_under(folder, s.path) and s.ecosystem in (None, ecosystem)]
-        section = self.exact(folder, ecosystem) or max(above, key=lambda found: _depth(found.path), default=None)
+        section = self.exact(folder, ecosystem) or self._umbrella(folder, ecosystem)
         return section.rules if section else self._policy.rules
+
+    def separates(self, member: str, workspace: str, ecosystem: str) -> bool:
+        """Whether a member falls under a section that its workspace does not."""
+        if self._layers:
+            return any(layer.separates(member, workspace, ecosystem) for layer in self._layers)
+        is_elsewhere = self._umbrella(member, ecosystem) is not self._umbrella(workspace, ecosystem)
+        return is_elsewhere or self.exact(member, ecosystem) is not None
+
+    @property
+    def own(self) -> "FolderRules":
+        """By the repository's own policy alone."""
+        return self._layers[-1] if self._layers else self
+
+    def _umbrella(self, folder: str, ecosystem: str) -> Section | None:
+        above = [s for s in self._umbrellas if is_under(folder, s.path) and s.ecosystem in (None, ecosystem)]
+        return max(above, key=lambda found: (_depth(found.path), found.ecosystem is not None), default=None)
 
 
 def is_under(path: str, top: str) -> bool:

@@ -39,7 +39,8 @@ class Layout:
             else:
                 file = join(folder, discovery.files[f"{name}:{folder}"])
                 self.passed.append(Passed(folder, file, f"the policy's ecosystems leaves out {name}", name))
-        self._refuse_unknown_lockfiles(found, configured)
+        if not policy.only_adds:
+            self._refuse_unknown_lockfiles(found, configured)
         self._stray_reporters = self._first_of_each_environment()
 
     def site(self, candidate: Candidate) -> Site:
@@ -66,7 +67,7 @@ class Layout:
         documented = [found for found in passed if found.folder in with_sbom and found.manager]
         unread = {
             Unread(folder or ".", file, reason, self.folders.rules(folder, "").unread == "fail")
-            for folder, file, reason, manager, _ in passed
+            for folder, file, reason, manager, *_ in passed
             if not any(top.manager == manager and is_under(folder, top.folder) for top in documented)
         }
         return sorted(unread, key=lambda found: (found.path, found.file))

@@ -3,7 +3,7 @@
 import io
 import os
 import pickle
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -33,17 +33,27 @@ def remembered(folder: str, question: object, host: Host, scan: Callable[[Host],
     paths = sorted((path for path, stamp in seen.items() if stamp is None and path not in variables), key=len)
     batches = (paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH))
     stamps = {"\0".join(batch): watching.stamp(batch, host.now) for batch in batches}
-    stamps |= {joined: stamp for joined, stamp in seen.items() if stamp is not None}
-    if all(stamps.values()):
-        file.write(pickle.dumps((variables, stamps)) + pickle.dumps(report))
+    in_packages = {joined: stamp for joined, stamp in seen.items() if stamp is not None}
+    if all(stamps.values()) and all(in_packages.values()):
+        file.write(pickle.dumps((variables, stamps, in_packages)) + pickle.dumps(report))
+    _note_again(stamps)
     return report
 
 
 def _if_unchanged(stream: io.BytesIO, host: Host) -> Report | None:
-    variables, stamps = _Unpickler(stream).load()
+    variables, stamps, in_packages = _Unpickler(stream).load()
     is_same = all(value == _value(name, host.environ) for name, value in variables.items())
-    is_same = is_same and all(watching.stamp(joined.split("\0")) == stamp for joined, stamp in stamps.items())
-    return _Unpickler(stream).load() if is_same else None
+    if not is_same or any(watching.stamp(key.split("\0")) != stamp for key, stamp in (stamps | in_packages).items()):
+        return None
+    _note_again(stamps)
+    report: Report = _Unpickler(stream).load()
+    return report
+
+
+def _note_again(batches: Iterable[str]) -> None:
+    """For a caller that is watching too."""
+    for batch in batches if watching.is_watching() else ():
+        watching.note_all(dict.fromkeys(batch.split("\0")))
 
 
 def _value(name: str, environ: Mapping[str, str]) -> str:

@@ -53,7 +53,7 @@ class Repository(NamedTuple):
     @property
     def policies(self) -> list[Policy]:
         """All that judge it: its own, and then the floor."""
-        return [self.policy, as_floor(self.floor, self.policy)] if self.floor else [self.policy]
+        return [self.policy, *as_floor(self.floor, self.policy)] if self.floor else [self.policy]
 
 
 def open_repository(options: Options, host: Host) -> Repository:

@@ -16,14 +16,16 @@ from licencegate.files.tree import Tree
 from licencegate.licences import categories
 from licencegate.licences.conclusion import Conclusion
 from licencegate.licences.expression import parse
-from licencegate.model import PROBLEMS, Category, Component, Inspection, Location, Package, Report
+from licencegate.model import PROBLEMS, Category, Component, Inspection, Location, Package, Report, Unclarified
 from licencegate.policy.entries import Subject
-from licencegate.policy.judging import Judge, Usage, grouped, policy_warnings
+from licencegate.policy.judging import Judge, Judgement, Usage, grouped, policy_warnings
+from licencegate.policy.keys import Rules
 from licencegate.scan.components import Found, Inventory
 from licencegate.scan.gathering import Facts
 from licencegate.scan.readings import Readings
 from licencegate.scan.repository import Options
 
+_UNINSPECTED = 'its files were not inspected, and the policy has uninspected = "fail"'
 _NEAR = 200
 _MOST_MENTIONS = 500
 _MOST_LINES_FOUND = 200
@@ -88,12 +90,12 @@ def _package(
         shipped = tuple(entry for found in inspected for entry in found.bundled) if inspected else conclusion.bundled
         paths = copies[0].contents.paths if copies[0].contents else ()
         conclusion = judge.clarify_files(subject, conclusion._replace(bundled=shipped), paths)
-    conclusion = judge.clarify(subject, conclusion)
+    own, conclusion = conclusion, judge.clarify(subject, conclusion)
     judgement = judge.judge(subject, item.scope, item.here, conclusion)
-    reason, remedy = judgement.reason, None
-    if judgement.verdict == "missing":
-        remedy = _remedy(one, item)
-        reason = f"{one.survey.why_missing(item) or reason}; run: {remedy}"
+    unclarified = None if conclusion is own else _unclarified(judge, subject, item, own)
+    if own and conclusion is own and not inspected and _needs_inspection(one, item, judgement):
+        judgement = judge.judge(subject, item.scope, item.here, None)._replace(ground="uninspected")
+    reason, remedy = _lack(one, item, judgement) if judgement.verdict == "missing" else (judgement.reason, None)
     conclusion = conclusion or Conclusion(None)
     licence = str(conclusion.licence) if conclusion.licence else None
     return Package(
@@ -109,7 +111,7 @@ def _package(
         via=item.via,
         evidence=conclusion.evidence,
         bundled=judgement.bundled or grouped(conclusion.bundled),
-        fails=judgement.verdict in PROBLEMS and judgement.verdict not in one.rules.warn,
+        fails=_fails(judgement, one.rules),
         conflict=conclusion.conflict,
         offending=judgement.offending,
         rule=judgement.rule,
@@ -125,6 +127,7 @@ def _package(
         url=(copies[0].about.url if copies else None) or ecosystem_of(ecosystem).address(item.name),
         unexplained=conclusion.unexplained,
         inspected=bool(inspected),
+        unclarified=unclarified,
         locked=any(entry.locked for entry in item.entries.values()),
         unpublished=any(entry.unpublished for entry in item.entries.values()),
         scanned_as=scanned_as if judgement.verdict in PROBLEMS else (),
@@ -133,9 +136,34 @@ def _package(
     )
 
 
-def _remedy(one: Inventory, item: Item) -> str:
+def _fails(judgement: Judgement, rules: Rules) -> bool:
+    return judgement.verdict in PROBLEMS and judgement.verdict not in rules.warn
+
+
+def _needs_inspection(one: Inventory, item: Item, judgement: Judgement) -> bool:
+    """One that fails on somebody's word keeps that verdict, which says more."""
+    return one.rules.uninspected == "fail" and not _fails(judgement, one.rules) and not one.survey.is_on_disk(item)
+
+
+def _unclarified(judge: Judge, subject: Subject, item: Item, own: Conclusion | None) -> Unclarified | None:
+    """A clarification that names this very version was written with its licence in view."""
+    for entry in judge.rules.clarifications:
+        if entry.version and not entry.files and not set(entry.version) & set("*?[") and entry.matches(subject):
+            return None
+    judgement = judge.judge(subject, item.scope, item.here, own)
+    licence = str(own.licence) if own and own.licence else None
+    return Unclarified(licence, judgement.verdict, _fails(judgement, judge.rules))
+
+
+def _lack(one: Inventory, item: Item, judgement: Judgement) -> tuple[str, str | None]:
+    """Why a package is missing, and the command that mends it."""
+    is_uninspected = judgement.ground == "uninspected"
+    if is_uninspected and ecosystem_of(one.ecosystem).configured_by:
+        return _UNINSPECTED, None
+    reason = _UNINSPECTED if is_uninspected else one.survey.why_missing(item) or judgement.reason
     is_elsewhere = item.here not in one.rules.scopes and item.version is not None
-    return "licencegate fetch" if is_elsewhere else item.first.remedy or one.survey.remedy(item)
+    remedy = "licencegate fetch" if is_elsewhere else item.first.remedy or one.survey.remedy(item)
+    return f"{reason}; run: {remedy}", remedy
 
 
 @cache

@@ -1,6 +1,7 @@
 """Sharing work among processes."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -23,7 +24,7 @@ def in_parallel(
     here, and a sandbox that refuses processes only costs time.
     """
     done: dict[int, Result] = {}
-    if workers > 1 and len(tasks) > 1 and hasattr(os, "fork"):
+    if workers > 1 and len(tasks) > 1 and _can_fork():
         for delivered in _pooled(lambda batch: {n: work(tasks[n]) for n in batch}, len(tasks), workers):
             done |= delivered
             if waiting:
@@ -34,6 +35,11 @@ def in_parallel(
             if waiting:
                 waiting(len(done))
     return [done[number] for number in range(len(tasks))]
+
+
+def _can_fork() -> bool:
+    """Python's manual calls forking unsafe on macOS, whose system libraries may have started threads."""
+    return hasattr(os, "fork") and sys.platform != "darwin"
 
 
 def _pooled(work: Callable[[range], dict[int, Result]], count: int, workers: int) -> Iterator[dict[int, Result]]:

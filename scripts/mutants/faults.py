@@ -20,6 +20,9 @@ class Fault(NamedTuple):
 _EVALUATION = "licencegate/policy/evaluation.py"
 _JUDGING = "licencegate/policy/judging.py"
 _CONCLUSION = "licencegate/licences/conclusion.py"
+_BORROWING = "licencegate/policy/borrowing.py"
+_FLOOR = "tests/policy/test_floor.py"
+_WAYS_ROUND = "tests/policy/test_ways_round_the_floor.py"
 _CONFORMANCE = "tests/ecosystems/test_conformance.py"
 
 PRODUCT = [
@@ -45,6 +48,14 @@ PRODUCT = [
     Fault("the npm reader drops an entry", "licencegate/ecosystems/npm/package_lock.py", 'table(lock["packages"]).items()', 'list(table(lock["packages"]).items())[:-2]', _CONFORMANCE),
     Fault("the Poetry reader drops an entry", "licencegate/ecosystems/python/poetry_lock.py", 'array(lock.get("package"))', 'array(lock.get("package"))[:-1]', _CONFORMANCE),
     Fault("the pylock reader drops an entry", "licencegate/ecosystems/python/pylock.py", 'array(lock.get("packages"))', 'array(lock.get("packages"))[:-1]', _CONFORMANCE),
+    Fault("the floor's verdicts dropped", "licencegate/scan/floor.py", "for package in other.packages:", "for package in ():", _FLOOR),
+    Fault("the floor trusts every kind", _BORROWING, "map(field_of, floor.rules.trust)", '("exceptions", "first_party")', _FLOOR),
+    Fault("the floor asks nothing of an exception", _BORROWING, "theirs.exceptions if not _lacks(entry, floor.rules)", "theirs.exceptions", _FLOOR),
+    Fault("the floor's folder stops at a project", _BORROWING, "reaches_below=True", "reaches_below=False", _FLOOR),
+    Fault("the floor's folder misses a member", "licencegate/scan/folder_rules.py", "return is_elsewhere or ", "return ", _WAYS_ROUND),
+    Fault("the floor looks only where it is told", _BORROWING, "if any(section.rules.python or section.rules.sbom for section in own.sections):", "if False:", _WAYS_ROUND),
+    Fault("the floor trusts any glob", _BORROWING, "return bool(rest) and", "return False and", _WAYS_ROUND),
+    Fault("uninspected = fail ignored", "licencegate/scan/verdicts.py", 'one.rules.uninspected == "fail"', "False", _WAYS_ROUND),
     Fault("a damaged cache believed", "licencegate/scan/cache.py", "if expected == digest(body).encode():", "if body.endswith(b'}'):", "tests/scan/test_cache.py"),
 ]  # fmt: skip
 

@@ -4,7 +4,7 @@ import pytest
 
 from licencegate import GateError, audit
 from tests.licences.texts.samples import MIT, full_text
-from tests.support.repository import distribution, go_app, npm_app, packages, under, write
+from tests.support.repository import distribution, git, go_app, npm_app, packages, under, write
 
 APP = npm_app({"one": "MIT"})
 
@@ -40,7 +40,12 @@ def test_folders_that_discovery_skips(tmp_path, folder):
 def test_git_ignored_folders_are_skipped(tmp_path, ignores, kept):
     for folder in ("a", "a/build", "a/builder", "build"):
         write(tmp_path / folder, go_app({}))
+    git(tmp_path, "init", "--quiet")
     assert [path for path, _ in found(write(tmp_path, ignores))] == kept
+
+
+def test_outside_git_nothing_is_ignored(tmp_path):
+    assert found(write(tmp_path, {**under("a", APP), ".gitignore": "a"})) == [("a", "npm")]
 
 
 def test_a_hidden_folder_that_the_policy_names_is_entered(tmp_path):

@@ -14,6 +14,7 @@ COPYLEFT = under("web", npm_app({"fine": "MIT", "copyleft": "GPL-3.0-only"}))
 CLEAN = {**npm_app({}), **under("web", npm_app({"fine": "MIT"})), "licencegate.toml": ""}
 EXCEPTION = '[[exceptions]]\npackage = "copyleft"\nlicence = "GPL"\nreason = "Never distributed."\n'
 CLARIFICATION = '[[clarifications]]\npackage = "copyleft"\nlicence = "MIT"\nreason = "Surely."\n'
+PLAIN = 'extends = "default"'
 LOOSENINGS = {
     "lists": 'deny = []\nallow = ["*"]',
     "exceptions": EXCEPTION.replace('"copyleft"', '"*"'),
@@ -28,7 +29,7 @@ LOOSENINGS = {
 
 @pytest.fixture
 def floor(tmp_path):
-    return write(tmp_path / "company", {"floor.toml": ""}) / "floor.toml"
+    return write(tmp_path / "company", {"floor.toml": PLAIN}) / "floor.toml"
 
 
 @pytest.mark.parametrize("way", LOOSENINGS)
@@ -105,7 +106,7 @@ def test_a_first_policy_cannot_approve_itself(tmp_path, options):
 
 
 def test_a_floor_that_is_kept_in_the_repository_is_the_bases(tmp_path):
-    commit(tmp_path, {**CLEAN, "licencegate.toml": LOOSENINGS["lists"], "floor.toml": ""})
+    commit(tmp_path, {**CLEAN, "licencegate.toml": LOOSENINGS["lists"], "floor.toml": PLAIN})
     write(tmp_path, {**COPYLEFT, "floor.toml": LOOSENINGS["lists"]})
     assert new_problems(diff(tmp_path, "HEAD", "--policy-from", "base", "--floor", "floor.toml")) == ["copyleft"]
 
@@ -245,7 +246,7 @@ def test_a_project_that_becomes_a_link_is_newly_unread(tmp_path):
 
 
 def test_a_floor_that_is_named_through_a_link_is_still_the_bases(tmp_path):
-    root = commit(tmp_path / "repository", CLEAN | {"floor.toml": "", "licencegate.toml": LOOSENINGS["lists"]})
+    root = commit(tmp_path / "repository", CLEAN | {"floor.toml": PLAIN, "licencegate.toml": LOOSENINGS["lists"]})
     write(root, COPYLEFT | {"floor.toml": LOOSENINGS["lists"]})
     (tmp_path / "link").symlink_to(root)
     review = diff(root, "HEAD", "--policy-from", "base", "--floor", tmp_path / "link/floor.toml")

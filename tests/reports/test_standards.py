@@ -44,6 +44,8 @@ def test_spdx(varied):
 def test_sarif(varied):
     log = json.loads(written(varied, "sarif"))
     jsonschema.validate(log, json.loads(built("sarif-schema.json").read_bytes()))
+    for rule in log["runs"][0]["tool"]["driver"]["rules"]:
+        assert all(rule[required]["text"] for required in ("shortDescription", "fullDescription", "help"))
     results = {result["message"]["text"].split()[0]: result for result in log["runs"][0]["results"]}
     assert (results["paramiko"]["level"], results["eclipse"]["level"]) == ("error", "warning")
     assert results["absent"]["locations"][0]["physicalLocation"] == {

@@ -112,3 +112,13 @@ def test_outside_git_the_error_has_its_words(tmp_path):
     done = gate("diff", "--base", "main", cwd=write(tmp_path, npm_app({})))
     assert done.returncode == 2
     assert "cannot read main from git" in done.stderr
+
+
+@pytest.mark.parametrize("is_named_in_base", [True, False])
+def test_diff_says_when_the_base_has_no_sbom(tmp_path, is_named_in_base):
+    policy = {"licencegate.toml": '[components.java]\nsbom = "bom.json"'}
+    commit(tmp_path, {**npm_app({}), **(policy if is_named_in_base else {})})
+    listed = [{"name": "a", "version": "1", "licenses": [{"expression": "MIT"}]}]
+    write(tmp_path, {**policy, "bom.json": {"bomFormat": "CycloneDX", "specVersion": "1.6", "components": listed}})
+    assert "the base has no bom.json, so all its packages count as added" in diff(tmp_path)["warnings"]
+    assert diff(commit(tmp_path))["warnings"] == []

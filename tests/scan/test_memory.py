@@ -5,6 +5,7 @@ import os
 import pickle
 import random
 import shutil
+import sys
 
 import pytest
 
@@ -126,3 +127,16 @@ def test_every_path_that_a_scan_touches_is_noted(root, monkeypatch):
 
 def test_an_empty_floor_is_not_the_same_question_as_none(root):
     assert (gate(root).returncode, gate(root, "--floor=").returncode) == (1, 2)
+
+
+def test_on_windows_an_edit_that_keeps_the_times_and_size_is_seen(tmp_path, monkeypatch):
+    file = write(tmp_path, {"a.js": "// MIT"}) / "a.js"
+    status = file.stat()
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        # The ctime of Windows is the time of creation.
+        patch.setattr(os, "stat", lambda _: status)
+        before = watching.stamp([str(file)])
+        file.write_text("// GPL")
+        after = watching.stamp([str(file)])
+    assert before != after

@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -27,3 +28,8 @@ def test_the_work_is_done_where_processes_are_refused(monkeypatch):
 
     monkeypatch.setattr(os, "fork", refuse)
     assert in_parallel(abs, range(-3, 0), 2) == [3, 2, 1]
+
+
+def test_macos_is_not_forked(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    assert set(in_parallel(lambda _: os.getpid(), range(8), 2)) == {os.getpid()}

@@ -50,7 +50,12 @@ def _narrowed(report: Report, arguments: Namespace) -> Report:
 
     components = (replace(one, packages=tuple(filter(is_shown, one.packages))) for one in report.components)
     hidden = sum(not is_shown(package) for package in report.failures)
-    return replace(report, components=tuple(components), failures_left_out=hidden)
+    options = (
+        *report.narrowed_by,
+        *(f"--scope {scope}" for scope in arguments.scope),
+        *["--direct"] * arguments.direct,
+    )
+    return replace(report, components=tuple(components), failures_left_out=hidden, narrowed_by=options)
 
 
 def _created(host: Host) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import unquote
 
 from licencegate.ecosystems.interface import Site
 from licencegate.files.parsing import array, dig, load_toml, shape_of, string, table
@@ -27,6 +28,14 @@ def is_default(source: str) -> bool:
 def plain(index: str) -> str:
     """An index's address, as far as it tells one from another."""
     return index.removeprefix("registry+").rstrip("/").removesuffix(".git")
+
+
+def _defines(keys: dict[str, str], source: str) -> bool:
+    """Whether a `[source]` table is the one for a lockfile's source."""
+    address, _, query = source.removeprefix("git+").partition("#")[0].partition("?")
+    reference = "&".join(f"{key}={keys[key]}" for key in ("branch", "tag", "rev") if key in keys)
+    written = keys.get("git" if source.startswith("git+") else "registry", "")
+    return plain(written) == plain(address) and reference == unquote(query)
 
 
 def _with_included(site: Site, file: str, seen: set[str]) -> Iterator[tuple[str, str, dict[str, Any]]]:
@@ -77,10 +86,18 @@ class Config:
             names = (list(_with_included(site, f"{home}/{name}", seen)) for name in ("config", "config.toml"))
             yield from next(filter(None, names), ())
 
-    def folders(self, key: str) -> list[str]:
-        """The `directory` or `local-registry` folders that stand in for some source."""
-        used = {keys.get("replace-with") for keys in self.sources.values()}
-        return [keys[key] for name, keys in self.sources.items() if name in used and key in keys]
+    def stand_in(self, source: str) -> dict[str, str]:
+        """The table of the source that replaces a lockfile's source in the end; empty if none does."""
+        names = [DEFAULT] if is_default(source) else []
+        names += (name for name, keys in self.sources.items() if _defines(keys, source))
+        return next(filter(None, map(self.replacement, names)), {})
+
+    def replacement(self, name: str) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for _ in self.sources:
+            name = self.sources.get(name, {}).get("replace-with", "")
+            found = self.sources.get(name, found)
+        return found
 
     def may_be(self, registry: str, source: str) -> bool:
         """Whether the registry that a manifest names, "" for the default one, may be a lockfile's source."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import chain
 
-from licencegate.ecosystems.cargo.config import Config
+from licencegate.ecosystems.cargo.config import DEFAULT, Config
 from licencegate.ecosystems.cargo.crate import Crate, open_crate
 from licencegate.ecosystems.cargo.lockfile import Id
 from licencegate.ecosystems.cargo.manifest import FILE, Manifests
@@ -31,24 +31,30 @@ class Sources:
         self._site = site
         self._config = config
         self._home = DiskTree(config.home)
-        self._vendored = config.folders("directory")
+        self._stand_in = cache(config.stand_in)
         self._checkouts: dict[str, dict[tuple[str, str], Crate]] = {}
         self._folders_by_name = cache(_folders_by_name)
         self.places: dict[str, None] = {}
 
     def find(self, crate: Id, checksum: str | None) -> Crate | None:
-        for folder in self._vendored:
-            if found := self._in_vendor(folder, crate, checksum):
-                self.places[folder] = None
-                return found
-        for folder in self._config.folders("local-registry") if checksum else ():
-            file = self._site.disk.at(f"{folder}/{crate.name}-{crate.version}.crate")
-            if _digest(file) == checksum and (found := _in_archive(file, crate)):
-                self.places[folder] = None
-                return found
-        found = self._in_checkout(crate) if crate.is_from_git else self._in_registry(crate, checksum)
-        if found:
+        if found := self._in_stand_in(self._stand_in(crate.source), crate, checksum):
+            return found
+        if found := self._in_checkout(crate) if crate.is_from_git else self._in_registry(crate, checksum):
             self.places[self._site.inside(self._config.home) or "CARGO_HOME"] = None
+            return found
+        # A git index that no configuration names can only be the default registry's, at another address.
+        is_unnamed = crate.source.startswith("registry+") and self._config.may_be("", crate.source)
+        return self._in_stand_in(self._config.replacement(DEFAULT), crate, checksum) if is_unnamed else None
+
+    def _in_stand_in(self, source: dict[str, str], crate: Id, checksum: str | None) -> Crate | None:
+        folder, found = source.get("directory"), None
+        if folder is not None:
+            found = self._in_vendor(folder, crate, checksum)
+        elif checksum and (folder := source.get("local-registry")) is not None:
+            file = self._site.disk.at(f"{folder}/{crate.name}-{crate.version}.crate")
+            found = _in_archive(file, crate) if _digest(file) == checksum else None
+        if found:
+            self.places[folder or ""] = None
         return found
 
     def _in_vendor(self, vendor: str, crate: Id, checksum: str | None) -> Crate | None:

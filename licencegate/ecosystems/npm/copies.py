@@ -51,6 +51,15 @@ class Copy:
         parts = [Part(copy.name, copy.declarations) for copy in self.bundled() if copy.declarations]
         return collector.dossier(declared, parts, paths)._replace(about=self.about)
 
+    def could_be_from(self, source: "Copy") -> bool:
+        """It has nothing at its top that a source folder lacks, and it says the same of its licence."""
+
+        def facts(copy: Copy) -> set[object]:
+            texts = (found.content for found in copy.dossier().documents if found.role == "own")
+            return {*copy.listing.files, *copy.listing.folders, *(found.value for found in copy.declarations), *texts}
+
+        return facts(self) - {"node_modules"} <= facts(source)
+
     def bundled(self) -> list["Copy"]:
         """The dependencies that came in its own tarball, and what they need from there."""
         if not self.bundles or not self.nested:

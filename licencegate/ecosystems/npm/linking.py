@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from licencegate.ecosystems.graph import Edge, Entry, project_key
-from licencegate.ecosystems.npm.copies import Copy
+from licencegate.ecosystems.npm.copies import Copy, open_copy
 from licencegate.ecosystems.npm.installed import Installed
 from licencegate.ecosystems.npm.manifest import NO_VERSION, Requirement, clean_version, local_path, repository_in
 from licencegate.ecosystems.npm.workspace import Resolved, Workspace
@@ -147,7 +147,7 @@ class Linker:
         graph = self._graph
         # Some managers install a `file:` folder by copying it.
         for key, entry in graph.items():
-            if entry.folder is not None and entry.kind != "member":
+            if entry.folder is not None and entry.kind != "member" and self._is_copied(entry.folder, entry):
                 self.keys.setdefault((entry.name, entry.version), [key])
         self._follow()
         unlocked = dict.fromkeys(copy for copy in copies if (copy.name, copy.version) not in self.keys)
@@ -163,6 +163,12 @@ class Linker:
                     graph[target].stray = False
                     self._connect(copy, target)
         self._follow()
+
+    def _is_copied(self, folder: str, entry: Entry) -> bool:
+        """Whether all that is installed under a source folder's name and version could have come from there."""
+        copies = self.copies.get((entry.name, entry.version), ())
+        source = open_copy(self._workspace.site.disk.at(folder), entry.name) if copies else None
+        return all(source and copy.could_be_from(source) for copy in copies)
 
     def _explain(self, copies: list[Copy], unlocked: dict[Copy, None]) -> None:
         """Add the edges that lead to the copies that are not locked."""

@@ -42,7 +42,6 @@ class SbomSurvey(Survey):
         if content is None and site.is_work_tree:
             raise GateError(f"there is no SBOM {file}; write it before the gate runs")
         if content is None:
-            self.warnings.append(f"{file} is not in the base, so all its packages count as added")
             return
         document = _document(content, file)
         with shape_of(file):

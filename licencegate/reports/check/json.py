@@ -21,6 +21,7 @@ def render(report: Report) -> str:
         {
             "schema": SCHEMA,
             "passed": report.passed,
+            "narrowed_by": report.narrowed_by,
             "summary": report.summary,
             "warnings": report.warnings,
             "components": [
@@ -47,4 +48,5 @@ def package_json(package: Package) -> dict[str, Any]:
     found = {name: getattr(package, name) for name in _PACKAGE_FIELDS}
     found |= {name: [vars(record) for record in found[name]] for name in ("evidence", "unexplained")}
     found["bundled"] = [{name: getattr(entry, name) for name in _BUNDLED_FIELDS} for entry in package.bundled]
-    return found | {"location": package.location and vars(package.location)}
+    records = {"location": package.location, "unclarified": package.unclarified}
+    return found | {name: record and vars(record) for name, record in records.items()}

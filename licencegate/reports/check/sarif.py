@@ -6,16 +6,22 @@ from urllib.parse import quote
 
 from licencegate import __version__
 from licencegate.files.tree import join
-from licencegate.model import PROBLEMS, Component, Location, Package, Report, Unread
+from licencegate.model import Component, Location, Package, Report, Unread
 from licencegate.reports import wording
 from licencegate.reports.check.json import dump
 from licencegate.reports.escaping import visible
 
+_RULES = {
+    "denied": ("Denied licence", "Remove the package, or record an exception in the policy."),
+    "unlisted": ("Licence not allowed", "Add the licence to the policy's also-allow, or record an exception."),
+    "unknown": ("Unknown licence", "Read the package's terms, then record a clarification in the policy."),
+    "missing": ("No evidence of a licence", "Install the package, or run licencegate fetch."),
+    "unread": ("Unread project", "Give its folder an sbom in the policy, make it readable, or add it to exclude."),
+}
+
 
 def render(report: Report) -> str:
-    rules = [
-        {"id": verdict, "shortDescription": {"text": wording.MEANINGS[verdict]}} for verdict in (*PROBLEMS, "unread")
-    ]
+    rules = [_rule(name, *texts) for name, texts in _RULES.items()]
     notes = [{"level": "warning", "message": _message(warning)} for warning in report.warnings]
     run = {
         "tool": {"driver": {"name": "licencegate", "version": __version__, "rules": rules}},
@@ -26,6 +32,12 @@ def render(report: Report) -> str:
         ],
     }
     return dump({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
+
+
+def _rule(name: str, title: str, advice: str) -> dict[str, Any]:
+    """GitHub's code scanning requires all three texts."""
+    texts = {"shortDescription": title, "fullDescription": wording.MEANINGS[name], "help": advice}
+    return {"id": name, **{key: {"text": text} for key, text in texts.items()}}
 
 
 def _result(component: Component, package: Package, folder: str) -> dict[str, Any]:

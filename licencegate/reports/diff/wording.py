@@ -24,6 +24,9 @@ def totals(review: Review) -> str:
     loosened = sum(change.loosens for change in review.gate_changes)
     gate = f" The gate is loosened in {count(loosened, 'place')}." if loosened else ""
     unread = f" {not_read(review.unread)}" if review.unread else ""
+    new = (change.package for change in review.changes if change.kind != "removed")
+    if uninspected := [p.label for p in new if not p.inspected and p.verdict not in ("skipped", "missing")]:
+        unread += f" Not inspected, since their files are not here: {some(uninspected)}."
     branch, dots, _ = review.base.partition("...")
     return f"Since {'leaving ' * bool(dots)}{branch}: {counts}.{gate}{old}{unread}"
 
@@ -63,6 +66,14 @@ def _differences(change: Change) -> Iterator[str]:
 
 
 def _licence_change(before: Package, after: Package) -> str | None:
+    was, now = before.unclarified, after.unclarified
+    if now and now.verdict != "missing" and before.version != after.version:
+        if not was or was.verdict == "missing":
+            return f"clarified as {after.licence}; its own licence is {now.licence or 'unknown'}"
+        if was.licence != now.licence:
+            return (
+                f"relicensed {was.licence or 'unknown'}{ARROW}{now.licence or 'unknown'}; clarified as {after.licence}"
+            )
     if _lacks_evidence(before):
         return f"{after.licence} (no evidence here of the earlier licence)" if after.licence else "licence not known"
     if _lacks_evidence(after):

@@ -7,7 +7,7 @@ from licencegate.reports.page import page, text
 from licencegate.review.merging import Merged
 
 _TONES = {"passed": "good", "allowed": "good", "skipped": "faint", "excepted": "careful", "never": "careful"}
-_TONES |= dict.fromkeys(("failed", *PROBLEMS), "bad")
+_TONES |= dict.fromkeys(("failed", tables.REFUSED, *PROBLEMS), "bad")
 _SEARCH = """<form>
 <input type="search" name="search" placeholder="Search packages, licences and repositories" aria-label="Search">
 <output name="shown" class="faint"></output>

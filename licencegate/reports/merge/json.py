@@ -14,7 +14,10 @@ def render(merged: Merged) -> str:
             dict(zip(("category", "licence", "packages", "repositories"), row, strict=True)) for row in merged.licences
         ),
         "exceptions": (exception._asdict() for exception in merged.exceptions),
-        "packages": ({**use._asdict(), "repositories": users} for use, users in merged.uses.items()),
+        "packages": (
+            use._asdict() | {"ships": [{"name": a, "licence": b} for a, b in use.ships], "repositories": users}
+            for use, users in merged.uses.items()
+        ),
     }
     # Row by row, since a million packages would take gigabytes as one document.
     parts = (

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from licencegate.model import PROBLEMS
 from licencegate.reports.wording import count, some
-from licencegate.review.merging import Excepted, Merged, Standing
+from licencegate.review.merging import Excepted, Merged, Sighting, Standing
+
+REFUSED = "refused by the floor"
 
 
 class Table(NamedTuple):
@@ -22,6 +24,8 @@ def headline(merged: Merged) -> str:
 def totals(merged: Merged) -> str:
     ended = sum(has_ended(found, merged) for found in merged.exceptions)
     exceptions = count(len(merged.exceptions), "exception") + (f" ({ended:,} ended)" if ended else "")
+    if refused := sum(not found.holds for found in merged.exceptions):
+        exceptions += f", of which a floor refused {refused:,}"
     return f"{_repositories(len(merged.repositories))}, {count(len(merged.licences), 'licence')}, {exceptions}."
 
 
@@ -29,14 +33,15 @@ def has_ended(exception: Excepted, merged: Merged) -> bool:
     return exception.expires is not None and exception.expires < str(merged.today)
 
 
+def _term(exception: Excepted, merged: Merged) -> str:
+    return f"{exception.expires or 'never'}{' (ended)' * has_ended(exception, merged)}" if exception.holds else REFUSED
+
+
 def overview(merged: Merged) -> Iterator[Table]:
     yield Table("Repositories", ("Verdict", "Repository", "Packages"), map(_repository, merged.repositories))
     licences = ((category, name, f"{packages:,}", f"{users:,}") for category, name, packages, users in merged.licences)
     yield Table("Licences by category", ("Category", "Licence", "Packages", "Repositories"), licences)
-    exceptions = (
-        (f"{e.expires or 'never'}{' (ended)' * has_ended(e, merged)}", e.repository, e.package, e.licence, e.reason)
-        for e in merged.exceptions
-    )
+    exceptions = ((_term(e, merged), e.repository, e.package, e.licence, e.reason) for e in merged.exceptions)
     yield Table("Exceptions", ("Expires", "Repository", "Package", "Licence", "Reason"), exceptions)
 
 
@@ -45,11 +50,19 @@ def packages(merged: Merged, *, every: bool) -> Table:
     every |= merged.is_filtered
     uses = ((use, users) for use, users in merged.uses.items() if every or use.verdict in (*PROBLEMS, "excepted"))
     rows = (
-        (use.verdict, f"{use.name} {use.version}".strip(), use.licence, ", ".join(users) if every else some(users))
+        (use.verdict, f"{use.name} {use.version}".strip(), _licence(use), ", ".join(users) if every else some(users))
         for use, users in uses
     )
     title = "Packages" if every else "Packages that are not simply allowed"
     return Table(title, ("Verdict", "Package", "Licence", "Repositories"), rows)
+
+
+def _licence(use: Sighting) -> str:
+    return use.licence + (f"; ships {shipped(use)}" if use.ships else "")
+
+
+def shipped(use: Sighting) -> str:
+    return ", ".join(f"{name} ({licence})" for name, licence in use.ships)
 
 
 def _repositories(number: int) -> str:
@@ -60,4 +73,6 @@ def _repository(repository: Standing) -> tuple[str, ...]:
     facts = [f"{number:,} {verdict}" for verdict, number in repository.summary.items() if number] or ["none"]
     facts += [f"{count(repository.unread, 'project')} unread"] * bool(repository.unread)
     facts += ["held to a floor"] * repository.has_floor
+    if repository.narrowed_by:
+        facts.append(f"not the whole repository: {' '.join(repository.narrowed_by)}")
     return "passed" if repository.passed else "failed", repository.name, ", ".join(facts)

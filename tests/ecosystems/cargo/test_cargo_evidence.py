@@ -62,7 +62,9 @@ def test_a_copy_with_another_checksum_is_no_evidence(tmp_path, home, place):
         files |= under(
             "vendor/leaf", crate_files("leaf") | {".cargo-checksum.json": {"files": {}, "package": "1" * 64}}
         )
-        files[".cargo/config"] = '[source.crates-io]\nreplace-with = "v"\n[source.v]\ndirectory = "vendor"\n'
+        files[".cargo/config"] = (
+            f'[source.it]\nregistry = "{SOURCE}"\nreplace-with = "v"\n[source.v]\ndirectory = "vendor"\n'
+        )
     else:
         write(home, archived("leaf") | (unpacked("leaf") if place == "both" else {}))
     assert verdicts(write(tmp_path, files)) == {"leaf 1.0.0": "missing"}

@@ -259,7 +259,7 @@ def test_a_star_in_members_matches_a_hidden_folder(tmp_path):
 
 
 def test_a_vendored_crate_is_found_under_any_name(tmp_path):
-    settings = '[source.crates-io]\nreplace-with = "ours"\n[source.ours]\ndirectory = "vendor"'
+    settings = f'[source.it]\nregistry = "{SOURCE}"\nreplace-with = "ours"\n[source.ours]\ndirectory = "vendor"'
     files = under("vendor/rust-leaf", crate_files("leaf", licence="GPL-3.0-only"))
     files |= under("vendor/.old", crate_files("leaf")) | {".cargo/config.toml": settings}
     assert verdicts(write(tmp_path, app("leaf") | files)) == {"leaf 1.0.0": "denied"}
