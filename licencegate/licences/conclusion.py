@@ -9,8 +9,6 @@ from licencegate.errors import GateError
 from licencegate.licences import kinship, spdx
 from licencegate.licences.declarations import ReadingOf, declared, meaning, pasted_text
 from licencegate.licences.dossier import (
-    DOCUMENTATION,
-    OTHER_VERSIONS,
     Declaration,
     Document,
     Dossier,
@@ -160,12 +158,9 @@ def _from_files(own: list[File]) -> tuple[Expression | None, list[tuple[str, Gra
         folders.setdefault(folder, []).append(reading)
     parts = [part for readings in folders.values() for part in together(readings)]
     # Neither a dedication of some of the code nor a licence for the docs adds a condition to the rest.
-    aside = [
-        (document.source, grant)
-        for document, reading in own
-        for grant in grants(reading)
-        if grant.expression == Term(spdx.PUBLIC_DOMAIN) or grant.components in ((DOCUMENTATION,), (OTHER_VERSIONS,))
-    ]
+    every = [(document.source, grant) for document, reading in own for grant in grants(reading)]
+    binding = {g.expression for _, g in every if not g.is_aside and g.expression != Term(spdx.PUBLIC_DOMAIN)}
+    aside = [(source, grant) for source, grant in every if grant.expression not in binding]
     licensed = [part for part in parts if all(part != grant.expression for _, grant in aside)]
     return (all_of(licensed), aside) if licensed else (all_of(parts) if parts else None, [])
 

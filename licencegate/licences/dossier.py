@@ -14,6 +14,8 @@ DOCUMENTATION = "the documentation"
 """The component of a finding that is a licence for the docs or the logo alone."""
 OTHER_VERSIONS = "earlier or later versions"
 """The component of a licence text that the file gives as history, or promises for the future."""
+OTHER_DISTRIBUTIONS = "other distributions"
+"""The component of a licence that the file gives to what only some builds of the project hold."""
 
 
 class TooIrregular(GateError):
@@ -46,6 +48,8 @@ class Passage(NamedTuple):
     digest: str
     """Stays the same when only spacing, years or version numbers change."""
     text: str
+    may_set_terms: bool = True
+    """False for a title, thanks, a history or a list of parts."""
 
 
 class Reading(NamedTuple):

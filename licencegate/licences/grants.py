@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from licencegate.licences import kinship, spdx
-from licencegate.licences.dossier import Reading
+from licencegate.licences.dossier import DOCUMENTATION, OTHER_DISTRIBUTIONS, OTHER_VERSIONS, Reading
 from licencegate.licences.expression import (
     Expression,
     Term,
@@ -17,6 +17,8 @@ from licencegate.licences.expression import (
     terms,
 )
 
+_NOT_THE_CODE = (DOCUMENTATION, OTHER_VERSIONS, OTHER_DISTRIBUTIONS)
+
 
 class Grant(NamedTuple):
     """One required part of what a file says."""
@@ -26,6 +28,8 @@ class Grant(NamedTuple):
     restriction: bool
     components: tuple[str, ...]
     closed: bool = False
+    is_aside: bool = False
+    """The file gives it only to the docs, to other versions or to other distributions."""
 
 
 @lru_cache(maxsize=4096)
@@ -46,6 +50,7 @@ def grants(reading: Reading) -> tuple[Grant, ...]:
                 restriction=any(finding.kind == "restriction" and not finding.third_party for finding in behind),
                 components=tuple(dict.fromkeys(finding.component for finding in behind if finding.component)),
                 closed=any(finding.closed for finding in behind),
+                is_aside=bool(behind) and all(finding.component in _NOT_THE_CODE for finding in behind),
             )
         )
     return tuple(found)

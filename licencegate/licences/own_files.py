@@ -11,7 +11,7 @@ File = tuple[Document, Reading]
 
 _OF_THE_WHOLE = re.compile(
     r"\w*licen[sc]\w*|copying\w*|copyright|eula|txt|md|markdown|rst|html|code|source|software|lesser|lib|library|gnu|v"
-    r"|(?:[al]?gpl|bsd|mit|apache|mpl|epl|edl|eupl|cddl|isc|psf|python|cc|by|boost|bsl|zlib|artistic|ofl|upl|apl)v?"
+    r"|(?:[al]?gpl|bsd|mit|apache|mpl|epl|edl|eupl|cddl|isc|psf|python|cc|by|boost|bsl|zlib|artistic|ofl|upl|apl|asl|asf)v?"
     r"|busl|sspl|elastic|polyform|fsl|clause|only|or|later|public|domain"
 )
 """The words in the name of a file that speaks for the whole package."""

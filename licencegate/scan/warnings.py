@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from licencegate.model import Component, Package
+from licencegate.licences import categories, kinship
+from licencegate.licences.expression import parse, terms
+from licencegate.model import CATEGORIES, Bundled, Component, Package
 
 
 def package_warnings(components: Sequence[Component]) -> Iterator[str]:
@@ -10,20 +12,46 @@ def package_warnings(components: Sequence[Component]) -> Iterator[str]:
     passing = [(one, p) for one in components for p in one.packages if p.verdict in ("allowed", "excepted")]
     for component, package in passing:
         if found := [e for e in package.bundled if e.effect == "warns" and e.kind in ("code", "library")]:
-            others = dict.fromkeys(entry.licence for entry in found if entry.licence != found[0].licence)
+            first = max(found, key=_weight)
+            others = dict.fromkeys(_named(entry) for entry in found if entry.licence != first.licence)
             also = f"; also {', '.join(others)}" if others else ""
-            yield f"{package.label} in {component.name} {found[0]}{also}"
+            yield f"{package.label} in {component.name} {first}{also}"
     for about, applies in _LESSER_MATTERS.items():
         if names := list(dict.fromkeys(package.name for _, package in passing if applies(package))):
             count = f"{len(names):,} package{'s' * (len(names) > 1)}"
             yield about.format(f"{count} ({', '.join(names)})")
 
 
+def _weight(entry: Bundled) -> tuple[int, bool, bool]:
+    """The most demanding licence leads, and one with no exception before one that has it."""
+    category = categories.of_expression(parse(entry.licence))
+    return CATEGORIES.index(category), " WITH " not in entry.licence, bool(entry.component)
+
+
+def _named(entry: Bundled) -> str:
+    return f"{entry.licence} ({entry.component})" if entry.component else entry.licence
+
+
+def _may_set_terms(package: Package) -> bool:
+    """A passage in the text of a branch that was not elected sets no terms for whoever takes the other."""
+    if not (package.unexplained and package.licence):
+        return False
+    offered = {term.licence for term in terms(parse(package.licence))}
+    elected = {term.licence for term in terms(parse(package.elected or package.licence))}
+    declined = {
+        found.source
+        for found in package.evidence
+        if any(kinship.supports(found.value, branch) for branch in offered - elected)
+        and not any(kinship.supports(found.value, branch) for branch in elected)
+    }
+    return any(passage.source not in declined for passage in package.unexplained)
+
+
 _LESSER_MATTERS: dict[str, Callable[[Package], object]] = {
     "data, docs or paperwork in {} has a licence that is not allowed; licencegate why shows it": lambda package: any(
         entry.effect == "warns" and entry.kind in ("aside", "paper") for entry in package.bundled
     ),
-    "the licence files of {} hold text that nothing explains; licencegate why shows it": lambda p: p.unexplained,
+    "the licence files of {} hold text that nothing explains; licencegate why shows it": _may_set_terms,
     "a limit kept files in {} from being read whole; licencegate why names them": lambda p: p.unread_files,
     "an earlier release recorded {}, so what is shipped was not inspected; run: licencegate fetch": lambda package: (
         not package.inspected and package.recorded

@@ -15,6 +15,7 @@ CHOICE = "You may use this under either the MIT License or the GNU General Publi
 POINTER = (
     "This software is made available under the terms of either of the licenses found in the files beside this one."
 )
+IN_WHEELS = "\n-----\n\nKnob is statically linked in certain binary distributions. Knob has this licence:\n\n"
 MIT_CLASSIFIER = "Classifier: License :: OSI Approved :: MIT License"
 GPL_CLASSIFIER = "Classifier: License :: OSI Approved :: GNU General Public License v3 (GPLv3)"
 BSD_CLASSIFIER = "Classifier: License :: OSI Approved :: BSD License"
@@ -58,6 +59,9 @@ def python(root, headers, files):
         (None, {"LICENSE": APACHE, "LICENSE-docs": full_text("CC-BY-SA-4.0")}, "Apache-2.0", []),
         (None, {"LICENSE": MIT + "\nThe documentation is licensed under CC-BY-SA-4.0."}, "MIT", ["CC-BY-SA-4.0"]),
         (None, {"LICENSE": MIT + "\nUntil version 2 this project was licensed under the GPL v3."}, "MIT", []),
+        (None, {"LICENSE": MIT + IN_WHEELS + GPL}, "MIT", ["GPL-3.0-only"]),
+        (None, {"LICENSE": MIT + IN_WHEELS + MIT + IN_WHEELS + GPL}, "MIT", ["GPL-3.0-only"]),
+        ("Apache-2.0", {"LICENSE.ASF-2": APACHE, "LICENSE.GPL-3": GPL}, "Apache-2.0", ["GPL-3.0-only"]),
         (None, {"THIRD-PARTY-NOTICES": MIT}, None, ["MIT"]),
         ("SEE LICENSE IN docs/terms.txt", {"docs/terms.txt": GPL}, "GPL-3.0-only", []),
         ("SEE LICENSE IN LICENSE.md", {"LICENSE": MIT}, "MIT", []),

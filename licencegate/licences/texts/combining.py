@@ -142,12 +142,13 @@ def _without_titles(claims: list[Claim]) -> list[Claim]:
 
 
 def _add_exceptions(claims: list[Claim], exceptions: list[tuple[int, str, str]], budget: Budget) -> None:
-    """Each goes with the last licence before it that it fits."""
+    """Each goes with the last licence before it that it fits, or else with a whole text just below it."""
     starts = [claim.start for claim in claims]
     for at, base, exception in exceptions:
         budget.spend(10)
         before = bisect_right(starts, at)
-        for claim in reversed(claims[max(0, before - 3) : before]):
+        below = [c for c in claims[before : before + 1] if c.kind == "text" and c.start - at < 2 * _NEAR]
+        for claim in [*reversed(claims[max(0, before - 3) : before]), *below]:
             if any(licence.startswith(base) for licence in _ids(claim)):
                 claim.expression = _with_exception(claim.expression, base, exception)
                 break

@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 from licencegate.licences.mentions import NAMES
+from licencegate.licences.sentences import Sentence
 from licencegate.licences.tables import vocabulary, wordings
 from licencegate.licences.texts.folding import fold
 
@@ -21,6 +22,8 @@ HOLDER = "Copyright 2000 X"
 _VERBS, LOADED = vocabulary("verbs"), vocabulary("loaded")
 _BEFORE_A_NAME, _AFTER_A_NAME = vocabulary("before_a_name"), vocabulary("after_a_name")
 _PHRASES, _TERMS = wordings("set_phrases"), wordings("plain_worded_terms")
+_REMARKS, _BINDING = wordings("remarks"), (LOADED | vocabulary("binding")) - {"you", "your"}
+_TITLE = re.compile(r"[\w.@/-]+ -{1,2} \w")
 _PAPERWORK = vocabulary("verbs", "common", "credits")
 _KINDS = (
     (re.compile(r"warrant|liab|\bas is\b|responsib|own risk"), _PAPERWORK | vocabulary("disclaimers")),
@@ -117,6 +120,22 @@ def is_paperwork(written: str, known: frozenset[str]) -> bool:
     if has_a_subject and not any(strange_words(text, _PAPERWORK, known)):
         return True
     return any(sign.search(lower) and not any(strange_words(text, own, known)) for sign, own in _KINDS)
+
+
+def is_remark(said: Sentence) -> bool:
+    """Whether a sentence that nothing explains plainly sets no terms: a title, thanks, history or a list of parts."""
+    kinds = [match for match, _ in _REMARKS.matches(said.plain, said.words)]
+    if not kinds and not _is_title(said):
+        return False
+    rest = said.plain
+    for match in kinds:
+        rest = rest.replace(match[0], " ")
+    return _BINDING.isdisjoint(_LETTERS.findall(rest)) and not _TERMS.first(rest, said.words)
+
+
+def _is_title(said: Sentence) -> bool:
+    """Such as "knob - A parser of dates"."""
+    return said.words.isdisjoint(_VERBS | {"use", "license", "licensed"}) and bool(_TITLE.match(said.plain))
 
 
 def strange_words(text: str, usual: frozenset[str], known: frozenset[str], previous: str = "the") -> Iterator[str]:

@@ -44,6 +44,8 @@ class Gathered:
         """The sections that speak of dual licensing."""
         self.leftovers: list[tuple[int, int]] = []
         """The start and end of each sentence that nothing explains."""
+        self.remarks: set[tuple[int, int]] = set()
+        """Those of them that plainly set no terms."""
         self._hints: list[Claim] = []
         """Remarks such as "see the GNU GPL for details", which stand for a grant in a file that has nothing else."""
         self._passing: list[Claim] = []
@@ -66,7 +68,9 @@ class Gathered:
         self._read_prose(at, len(folded.text))
         self.claims = self.claims or self._hints
         granted = {stem_of(term.licence) for claim in self.claims for term in terms(claim.expression)}
-        self.leftovers += [(c.start, c.end) for c in self._passing if stem_of(str(c.expression)) not in granted]
+        in_passing = [(c.start, c.end) for c in self._passing if stem_of(str(c.expression)) not in granted]
+        self.leftovers += in_passing
+        self.remarks.difference_update(in_passing)
 
     def _add(self, claim: Claim, part: str | None = None) -> None:
         """`part` is what the file says that the claim is for, if that is not the whole package."""
@@ -148,7 +152,8 @@ class Gathered:
             if found or is_reversal or (is_added and not grants and obliges(said, is_long)):
                 self._add(Claim(Term(found or spdx.RESTRICTION), "restriction", said.start, said.end))
             else:
-                self.leftovers.append((said.start, said.end))
+                # Words that change a licence's own sentence are never a mere remark, but for the holder's name.
+                self._leave_over(said, is_added or "neither" in said.words)
 
     def _read_prose(self, start: int, end: int) -> None:
         if end - start < 3:
@@ -176,7 +181,7 @@ class Gathered:
                 if found:
                     self._add(Claim(Term(found), "restriction", said.start, said.end), part if is_today else None)
                 else:
-                    self.leftovers.append((said.start, said.end))
+                    self._leave_over(said)
                     if obliges(said) and not self._owner.third_party:
                         duties.append(said)
         # Prose that makes a grant and sets unusual duties is a licence of its own.
@@ -184,14 +189,21 @@ class Gathered:
             unknown = Term(spdx.UNKNOWN_TERMS)
             self.nameless.append(Claim(unknown, "text", duties[0].start, duties[-1].end, limits_use=True))
 
+    def _leave_over(self, said: Sentence, may_be_a_remark: bool = True) -> None:
+        self.leftovers.append((said.start, said.end))
+        if may_be_a_remark and explaining.is_remark(said):
+            self.remarks.add((said.start, said.end))
+
     def _is_quiet(self, said: Sentence) -> bool:
         """Whether it lies in a standard passage that names licences and grants none."""
-        if said.start < self._quiet_until:
-            if compiled(self._quiet_ends).search(said.plain):
-                self._quiet_until = 0
-            return not _offers_the_gpl(said)
-        if _PASSAGE_WORDS.isdisjoint(said.words):
+        is_inside = said.start < self._quiet_until
+        if not is_inside and (_PASSAGE_WORDS.isdisjoint(said.words) or not self._opens_a_passage(said)):
             return False
+        if compiled(self._quiet_ends).search(said.plain):
+            self._quiet_until = 0
+        return not _offers_the_gpl(said)
+
+    def _opens_a_passage(self, said: Sentence) -> bool:
         for opening, ending, length in grant_table.PASSAGES:
             if opening in said.plain[:80] and self._ends_within(said.start, ending, length):
                 self._quiet_until, self._quiet_ends = said.start + length, ending

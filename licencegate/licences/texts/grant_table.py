@@ -160,6 +160,7 @@ PASSAGES = (
     ("this gcc runtime library exception", r"copyleft requirements of the license of gcc", 3600),
     ("llvm exceptions to the apache", r"respect to the combined software", 1400),
     ("addendum: how to use this license for your", r"permit their use in free software", 1600),
+    ("you may reverse engineer this software to", r"lesser general public license", 240),
     ("exhibit a", r"for your modifications|notices of copyright ownership", 2400),
 )
 """Standard passages that name licences and grant none: how each starts and ends, and its greatest length."""

@@ -2,12 +2,14 @@
 
 import re
 
+from licencegate.licences.dossier import OTHER_DISTRIBUTIONS
 from licencegate.licences.sentences import Sentence
 from licencegate.licences.tables import vocabulary, wordings
 
 _ANNOUNCES, _RETURNS, _NAMES = wordings("announces_others"), wordings("returns_to_own"), wordings("names_a_component")
+_ELSEWHERE = wordings("other_distributions")
 _TITLE = re.compile(r"\W*(?:[\w-]+ ){0,2}(?:third|3rd)[- ]party (?:software |code )?(?:notices?|licenses?)\b.{0,30}")
-_TRIGGERS = _ANNOUNCES.triggers | _NAMES.triggers | _RETURNS.triggers
+_TRIGGERS = _ANNOUNCES.triggers | _NAMES.triggers | _ELSEWHERE.triggers | _RETURNS.triggers
 _HEADING = re.compile(r"[`*]*([\w@][\w@/.+-]{1,60}(?: [\w.+-]{1,20}){0,2})[`*]*:?")
 _NOT_A_COMPONENT = vocabulary("headings")
 
@@ -43,6 +45,8 @@ class Ownership:
             self.section, self.third_party, self.component = 0, False, None
             return
         component = next((match[1] for match, _ in _NAMES.matches(said.written, said.words)), None)
+        if _ELSEWHERE.first(said.plain, said.words):
+            component = OTHER_DISTRIBUTIONS
         if component is None and (self.third_party or self._is_bundle) and said.after_rule and not names_a_licence:
             heading = _HEADING.fullmatch(said.written)
             component = heading[1] if heading and said.words and _NOT_A_COMPONENT.isdisjoint(said.words) else None

@@ -26,23 +26,26 @@ def read_text(text: str) -> Reading:
     claims, offers_choice = combine(found, budget)
     riders_last = sorted(claims, key=lambda claim: claim.kind == "restriction")
     licence = str(all_of(claim.expression for claim in riders_last)) if claims else None
-    spans = _joined(found.leftovers)
-    lines = _lines(text, [*spans, *((claim.start, claim.end) for claim in claims)])
+    spans = _joined(found)
+    lines = _lines(text, [*(span[:2] for span in spans), *((claim.start, claim.end) for claim in claims)])
     # Each required part has a finding of its own, so that it can be traced to its component.
     findings = (_finding(part, claim, lines) for claim in claims for part in required_parts(claim.expression))
     passages = (
-        Passage(lines[start], lines[end], digest(text[start:end]), _quote(text[start:end])) for start, end in spans
+        Passage(lines[start], lines[end], digest(text[start:end]), _quote(text[start:end]), may_set_terms)
+        for start, end, may_set_terms in spans
     )
     return Reading(licence, tuple(dict.fromkeys(findings)), offers_choice, tuple(passages))
 
 
-def _joined(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    joined: list[tuple[int, int]] = []
-    for start, end in sorted(spans):
+def _joined(found: Gathered) -> list[tuple[int, int, bool]]:
+    """The start and end of each passage, and whether it may set terms."""
+    joined: list[tuple[int, int, bool]] = []
+    for start, end in sorted(found.leftovers):
+        may_set_terms = (start, end) not in found.remarks
         if joined and start - joined[-1][1] < _SAME_PASSAGE:
-            start, last_end = joined.pop()
-            end = max(end, last_end)
-        joined.append((start, end))
+            start, last_end, has_terms = joined.pop()
+            end, may_set_terms = max(end, last_end), may_set_terms or has_terms
+        joined.append((start, end, may_set_terms))
     return joined
 
 

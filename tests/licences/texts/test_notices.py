@@ -281,3 +281,28 @@ your version of this file under the terms of any one of the MPL, the GPL or the 
 @pytest.mark.parametrize("tail", ["", full_text("GPL-2.0") + full_text("LGPL-2.1")], ids=["notice", "with texts"])
 def test_mozillas_triple_licence_is_one_choice(head, tail):
     assert read(f"{head}{TRIPLE}\n{tail}").licence == "MPL-1.1 OR GPL-2.0-or-later OR LGPL-2.1-or-later"
+
+
+@pytest.mark.parametrize(
+    ("words", "text", "licence"),
+    [
+        (
+            "You have unlimited permission to link the compiled version of this library into combinations with others.",
+            "GPL-2.0",
+            "GPL-2.0-only WITH GCC-exception-2.0",
+        ),
+        (
+            "We give you permission to convey to a third party a Combined Work that links statically to this Library.",
+            "LGPL-3.0",
+            "LGPL-3.0-only WITH LGPL-3.0-linking-exception",
+        ),
+        (
+            "As a special exception, you may link this library with any program.",
+            "GPL-3.0",
+            "GPL-3.0-only WITH AdditionRef-linking-exception",
+        ),
+        ("As a special exception, you may link this library with any version of OpenSSL.", "GPL-3.0", "GPL-3.0-only"),
+    ],
+)
+def test_a_linking_exception_above_or_below_a_text_goes_with_it(words, text, licence):
+    assert read(f"{words}\n\n{full_text(text)}").licence == read(f"{full_text(text)}\n\n{words}").licence == licence

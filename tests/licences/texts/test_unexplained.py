@@ -146,3 +146,27 @@ def test_libjpegs_remark_on_an_article_restricts_nothing():
     remark = "Note: the Wallace article is copyright ACM and IEEE, and it may not be used for commercial purposes."
     assert read(f"{MIT}\n{remark}").licence == "MIT"
     assert read(f"{MIT}\n{remark.replace('article', 'software')}").licence == "MIT AND LicenseRef-Restriction"
+
+
+@pytest.mark.parametrize(
+    ("passage", "may_set_terms"),
+    [
+        ("knob - A swift parser of dates", False),
+        ("Many thanks to Jo, whose patience is endless.", False),
+        ("Jo began the project in 2013 to fill a dull winter.", False),
+        ("It contains the certificates in PEM format.", False),
+        (ODD, True),
+        (f"Many thanks to Jo, whose patience is endless\n\n{ODD}", True),
+        ("Many thanks to Jo, whom every company owes a dollar.", True),
+        ("It contains code that needs a bought key.", True),
+        ("knob - Hobbyists only", True),
+    ],
+)
+def test_a_passage_is_presumed_to_set_terms_unless_it_is_plainly_a_remark(passage, may_set_terms):
+    assert [found.may_set_terms for found in read(f"{MIT}\n{passage}").unexplained] == [may_set_terms]
+
+
+def test_leave_to_reverse_engineer_names_no_licence():
+    text = """Notwithstanding any other terms, you may reverse engineer this software to the extent
+    required to debug changes to any libraries licensed under the GNU Lesser General Public License."""
+    assert (read(text).licence, read(f"{MIT}\n{text}").licence) == (None, "MIT")
