@@ -18,6 +18,8 @@ FOLDER = "licences.texts"
 """Beside `licences.lock`."""
 NAME = re.compile(r"[0-9a-f]{32}\.txt")
 _MOST_COPYRIGHTS = 5
+_FLATTENED_LINK = re.compile(rb"(?i)\s*(?:\.\.?[/\\][\w./\\-]+|[\w./\\-]{0,200}(?:licen[sc]e|copying)[\w./\\-]*)\s*")
+"""Where links cannot be made, git writes a file that holds the link's target. That is no licence text."""
 
 
 def tidy(content: bytes) -> bytes:
@@ -32,7 +34,7 @@ def name_of(tidied: bytes) -> str:
 
 def texts_in(dossier: Dossier) -> list[Document]:
     """Those whose content is here. A text pasted into the metadata stands in where there is no file."""
-    files = [document for document in dossier.documents if document.recorded is None]
+    files = [one for one in dossier.documents if one.recorded is None and not _FLATTENED_LINK.fullmatch(one.content)]
     if any(file.role in ("own", "named") for file in dossier.documents):
         return files
     pasted = (found for found in dossier.declarations if is_prose(found.value))
@@ -56,7 +58,7 @@ def kept_texts(dossier: Dossier, tree: Tree) -> list[Document] | None:
         content = tidy(tree.read(file) or b"")
         if name_of(content) != file.rpartition("/")[2]:
             return None
-        if is_pasted or source in roles:
+        if (is_pasted or source in roles) and not _FLATTENED_LINK.fullmatch(content):
             found.append(Document("own" if is_pasted else roles[source], source, content))
     return found
 

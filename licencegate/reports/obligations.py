@@ -46,7 +46,7 @@ class Obligations:
             if not package.licence:
                 self._add(_NOT_COVERED.name, Ground("licence not known", ""), package, package.label)
             for one in uses(package):
-                part = f" (for {one.inside.component or 'files that it ships'})" if one.inside else ""
+                part = f" (for {', '.join(one.inside.components) or 'files that it ships'})" if one.inside else ""
                 for name, clause in self._duties(package, one).items():
                     self._add(name, Ground(str(one.term), clause), package, package.label + part)
 

@@ -39,6 +39,7 @@ def _joined(package: Package, other: Package | None) -> Package:
         package,
         documents=tuple(dict.fromkeys((*package.documents, *other.documents))),
         bundled=tuple(dict.fromkeys((*package.bundled, *other.bundled, *differing))),
+        unidentified=tuple(dict.fromkeys((*package.unidentified, *other.unidentified))),
     )
 
 

@@ -13,6 +13,7 @@ from licencegate.ecosystems.graph import Archive
 from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.ecosystems.walk import Item
 from licencegate.evidence.about import web_address
+from licencegate.evidence.holders import authors_in, every_copyright
 from licencegate.evidence.texts import TextFolder, copyrights_in, kept_texts, texts_in
 from licencegate.files.tree import DiskTree, too_large
 from licencegate.licences import categories
@@ -39,12 +40,12 @@ def with_attribution(
     readings.prepare(text.content for found in texts for text in found or ())
     packages = []
     for (package, item, copies), found in zip(rows, texts, strict=True):
-        attribution = _attribution(one, item, copies)._replace(
-            here=item.here == "runtime" or (is_guess and one.survey.is_on_disk(item)), has_texts=found is not None
-        )
-        packages.append(
-            replace(package, attribution=attribution, documents=spool.put(found) if spool and found else ())
-        )
+        is_here = item.here == "runtime" or (is_guess and one.survey.is_on_disk(item))
+        attribution = _attribution(one, item, copies)._replace(here=is_here, has_texts=found is not None)
+        if spool and found is not None:
+            attribution = attribution._replace(copyrights=every_copyright(copies[0], package.bundled))
+            package = replace(package, documents=spool.put(found))
+        packages.append(replace(package, attribution=attribution))
     component = replace(component, packages=tuple(packages), project=_project(one), runtime=_runtime(one, spool))
     if spool:
         spool.check_size()
@@ -80,7 +81,7 @@ class _Spool:
 def _texts(one: Inventory, copies: Sequence[Dossier]) -> list[Document] | None:
     """None where it cannot be told what texts the package has."""
     if any(copy.contents or any(found.recorded is None for found in copy.documents) for copy in copies):
-        return [text for copy in copies for text in texts_in(copy)]
+        return [text for copy in copies for text in (*texts_in(copy), *authors_in(copy))]
     return kept_texts(copies[0], one.survey.site.tree) if copies else None
 
 

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import pytest
@@ -10,8 +11,9 @@ from tests.review.sample import npm_lock
 from tests.support.fetching import fetch, npm_project, pylock_project
 from tests.support.registries.npm import NpmRegistry
 from tests.support.registries.python import PythonIndex
-from tests.support.repository import distribution, gate, go_app, npm_app, under, write
+from tests.support.repository import SITE, distribution, gate, go_app, npm_app, under, write
 
+ELF = b"\x7fELF" + bytes(60)
 HOME = "https://example.test/lib"
 
 
@@ -179,3 +181,57 @@ def test_the_limit_counts_each_distinct_text_once_over_all_components(
         one_package(tmp_path / f"app{number}", "MIT", {"LICENSE": text})
     assert main(["notices", str(tmp_path), "--output", os.fspath(tmp_path / "out.txt")]) == status
     assert ("distinct licence text" in capfd.readouterr().err) is are_distinct
+
+
+def wheel(files):
+    record = {"RECORD": "".join(f"{name},,\n" for name in files), "licenses/LICENSE": MIT}
+    headers = "License-Expression: MIT", f"Home-page: {HOME}"
+    return {"requirements.txt": "lib==1.0", **distribution("lib", "1.0", *headers, files=record), **under(SITE, files)}
+
+
+def test_every_library_is_named_with_its_own_source(tmp_path):
+    names = ("libavcodec", "libmp3lame", "libgnutls", "libiconv", "libsndfile", "libmpg123", "libsoxr")
+    text = notices(write(tmp_path, wheel({f"lib.libs/{name}.so.1": ELF for name in names})))
+    assert "more" not in text.partition("====")[0]
+    assert re.search(r"Source code of FFmpeg: \S*ffmpeg", text) and f"Source code: {HOME}" not in text
+
+
+def test_no_component_is_cut_from_a_long_list(tmp_path):
+    names = ("alder", "birch", "cedar", "damson", "elder", "fir")
+    parts = [{"name": name, "licenses": [{"expression": "MPL-2.0"}]} for name in names]
+    files = wheel({"lib-1.0.dist-info/sboms/a.json": {"bomFormat": "CycloneDX", "components": parts}})
+    assert f"MPL-2.0 ({', '.join(names)})" in notices(write(tmp_path, files))
+
+
+def test_a_library_that_nothing_identifies_is_a_gap(tmp_path):
+    text = notices(write(tmp_path, wheel({"lib.libs/libmystery-0123abcd.so.1": ELF})), status=1)
+    assert "- lib 1.0: nothing identifies the library lib.libs/libmystery-0123abcd.so.1" in text
+
+
+@pytest.mark.parametrize("target", ["../LICENSE.MIT", "../../COPYING\n", "LICENSE-MIT", "..\\legal\\terms"])
+def test_a_flattened_link_is_no_text(tmp_path, target):
+    text = notices(one_package(tmp_path, "MIT", {"LICENSE": target}))
+    assert target.strip() not in text and "the standard text of MIT" in text
+
+
+@pytest.mark.parametrize("files", [{}, {"LICENSE": "Copyright 2020 the people in the AUTHORS file.\n"}])
+def test_the_holders_in_an_authors_file_are_kept(tmp_path, files):
+    assert "Example Boards Ltd" in notices(one_package(tmp_path, "MIT", {"AUTHORS": "Example Boards Ltd\n", **files}))
+
+
+def test_copyright_lines_come_from_headers_where_no_licence_file_has_any(tmp_path):
+    files = {f"src/{n}.js": f"/* Copyright 20{10 + n} Maker {n % 7} */\nrun();\n" for n in range(14)}
+    text = notices(one_package(tmp_path, "Apache-2.0", {"LICENSE": full_text("Apache-2.0"), **files}))
+    assert sorted(re.findall(r"(?m)^  Copyright \d+ Maker (\d)$", text)) == list("0123456")
+    assert "Maker" not in notices(one_package(tmp_path, "MIT", {"LICENSE": MIT, **files}))
+
+
+def test_the_holder_of_shipped_code_is_named(tmp_path):
+    banner = "run();\n" * 2000 + "/*!\n * Copyright 2019 Widget Makers\n * SPDX-License-Identifier: MPL-2.0\n */\n"
+    assert "Widget Makers" in notices(one_package(tmp_path, "MIT", {"LICENSE": MIT, "a.js": banner}, homepage=HOME))
+
+
+def test_a_link_brings_no_file_of_the_machine_into_the_notices(tmp_path):
+    root = one_package(write(tmp_path, {"private": "Copyright 2020 Private Matters"}) / "app", "MIT")
+    (root / "node_modules/lib/AUTHORS").symlink_to(tmp_path / "private")
+    assert "Private" not in notices(root)

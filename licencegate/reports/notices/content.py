@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from licencegate.evidence.shipped.libraries import native, scripts
 from licencegate.licences import duties, kinship, spdx, standard_texts
 from licencegate.licences.expression import parse, terms
 from licencegate.model import LicenceText, Package, Unread
@@ -66,30 +67,32 @@ class Notices:
         return list(self._by_words.values())
 
     def _credit(self, package: Package) -> Credit:
-        applying = list(uses(package))
-        files = sorted(package.documents, key=lambda text: (_ROLES.index(text.role), text.file))
-        texts = [self._own(file.file) for file in files]
-        gaps = [] if package.attribution.has_texts else [NOT_HERE]
-        gaps += [] if package.licence or gaps else ["its licence is not known"]
-        for name, use in ((name, one) for one in applying for name in _texts_needed(one)):
-            is_own = use.inside is None
-            # A package with no file of its own is not covered by the licence of something that it bundles.
-            is_bare = is_own and all(file.role == "bundled" for file in files)
-            if is_bare or not any(_holds(file, name, is_own=is_own) for file in files):
-                text = self._standard(name)
-                texts += [text] if text else []
-                gaps += (
-                    [] if text or _is_only_named(use) else [f"it ships no text of {name}, and there is no standard one"]
-                )
-        source = package.url or package.attribution.download
+        texts, gaps = self._texts(package)
         facts = list(_facts(package))
-        if any(duties.asks_for_source(use.term) for use in applying if not _is_only_named(use)):
-            facts += [f"Source code: {source} ({package.purl})"] if source else []
-            gaps += [] if source else ["its licence asks where its source is, and it gives no address"]
+        for library, address in _sources(package).items():
+            about = f"Source code of {library}: {address}" if library else f"Source code: {address} ({package.purl})"
+            facts += [about] if address else []
+            gaps += [] if address else ["its licence asks where its source is, and it gives no address"]
+        gaps += (f"nothing identifies the library {wording.short_source(file)}" for file in package.unidentified)
         for text in texts:
             text.users[package.label] = None
         self.gaps += [(package.label, gap) for gap in dict.fromkeys(gaps)]
         return Credit(package.label, package.url, facts, list({text.number: text for text in texts}.values()))
+
+    def _texts(self, package: Package) -> tuple[list[Text], list[str]]:
+        """Its own files, and a standard text for each licence that they lack; and the gaps that are left."""
+        files = sorted(package.documents, key=lambda text: (_ROLES.index(text.role), text.file))
+        texts = [self._own(file.file) for file in files]
+        gaps = [] if package.attribution.has_texts else [NOT_HERE]
+        gaps += [] if package.licence or gaps else ["its licence is not known"]
+        for name, use in ((name, one) for one in uses(package) for name in _texts_needed(one)):
+            if _is_held(files, name, is_own=use.inside is None):
+                continue
+            if text := self._standard(name):
+                texts.append(text)
+            elif not _is_only_named(use):
+                gaps.append(f"it ships no text of {name}, and there is no standard one")
+        return texts, gaps
 
     def _own(self, file: str) -> Text:
         if file not in self._by_file:
@@ -117,10 +120,29 @@ def _facts(package: Package) -> Iterator[str]:
     for verb, kinds in _FURTHER.items():
         names: dict[str, set[str]] = {}
         for found in package.bundled:
-            if found.kind in kinds and (found.component or found.licence not in own):
-                names.setdefault(found.licence, set()).update([found.component] if found.component else [])
+            if found.kind in kinds and (found.components or found.licence not in own):
+                names.setdefault(found.licence, set()).update(found.components)
         for licence, components in sorted(names.items()):
             yield f"{verb}: {licence}" + (f" ({', '.join(sorted(components))})" if components else "")
+
+
+def _sources(package: Package) -> dict[str, str | None]:
+    """For each part whose licence asks where its source is, the address. The package itself is ""."""
+    found: dict[str, str | None] = {}
+    for use in uses(package):
+        if duties.asks_for_source(use.term) and not _is_only_named(use):
+            for name in (use.inside and use.inside.components) or [""]:
+                library = name and (native().called(name) or scripts().called(name) or native().named(f"{name}.so"))
+                found |= (
+                    {library.name: library.address} if library else {"": package.url or package.attribution.download}
+                )
+    return found
+
+
+def _is_held(files: Sequence[LicenceText], name: str, *, is_own: bool) -> bool:
+    """A package with no file of its own is not covered by the licence of something that it bundles."""
+    is_bare = is_own and all(file.role == "bundled" for file in files)
+    return not is_bare and any(_holds(file, name, is_own=is_own) for file in files)
 
 
 def _is_only_named(use: Use) -> bool:
