@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal, NamedTuple, get_args
 
@@ -12,7 +12,9 @@ SCHEMA = 1
 Scope = Literal["runtime", "test", "dev"]
 Verdict = Literal["allowed", "excepted", "skipped", "denied", "unlisted", "unknown", "missing"]
 BundledKind = Literal["code", "library", "aside", "paper"]
-Ground = Literal["licence", "unexplained", "uninspected", "relicensed"]
+Effect = Literal["listed", "warns", "judged"]
+Linking = Literal["static", "dynamic", "program", "loaded"]
+Ground = Literal["licence", "unread", "unexplained", "uninspected", "relicensed"]
 """What a verdict rests on."""
 Category = Literal[
     "public-domain", "permissive", "weak-copyleft", "strong-copyleft", "network-copyleft", "not-open", "unknown"
@@ -23,15 +25,24 @@ SCOPES: tuple[Scope, ...] = get_args(Scope)
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 """Least demanding first."""
+UNREAD = "LicenseRef-Unread"
+"""The licence of a file in use that could not be read whole."""
 _NAMED_COMPONENTS = 3
+_LINKED: dict[Linking | None, str] = {
+    "static": ", linked statically",
+    "dynamic": ", linked dynamically",
+    "program": ", run as a separate program",
+    "loaded": ", loaded at run time",
+    None: "",
+}
 PROBLEMS: tuple[Verdict, ...] = ("denied", "unlisted", "unknown", "missing")
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """One thing that was read: a declaration, a licence file, a clarification, or a fault met on the way."""
+    """One thing that was read: a declaration, a licence file, a clarification, a fault, or a void grant."""
 
-    kind: Literal["declared", "file", "readme", "clarification", "fault"]
+    kind: Literal["declared", "file", "readme", "clarification", "fault", "set-aside"]
     source: str
     value: str
     exact: bool = True
@@ -50,8 +61,16 @@ class Bundled:
     line: int | None = None
     paths: tuple[str, ...] = ()
     """In a report, every file that has this finding. `source` is the first."""
-    effect: Literal["listed", "warns", "judged"] = "listed"
+    effect: Effect = "listed"
     """What the policy makes of it. One that is "judged" counts as part of the package's licence."""
+    system: bool = False
+    """It is the runtime of a compiler, a C library or a hardware maker."""
+    linking: Linking | None = None
+    """How code in use joins the program."""
+    note: str = ""
+    """The chain by which it is in use, or the reason that it is not."""
+    needs: tuple[tuple[str, ...], ...] = ()
+    """Unless this is empty, it is in use only while all the features in one of these are on."""
     path: str = field(default="", compare=False)
     """`source` as a path inside the package, which a policy's `files` matches."""
 
@@ -67,11 +86,15 @@ class Bundled:
 
     def __str__(self) -> str:
         """A phrase that follows the package's name."""
-        what = {"code": "ships {} code", "library": "ships a library under {}", "aside": "has data or docs under {}"}
+        what = {
+            "code": "ships {} code",
+            "library": "ships a library under {}",
+            "aside": "has data or unused files under {}",
+        }
         named = f" ({self.component})" if self.component else ""
         place = f"{self.source}:{self.line}" if self.line else self.source
         more = f" and {self.files - 1:,} more" if self.files > 1 else ""
-        return f"{what.get(self.kind, 'names {}').format(self.licence)}{named} in {place}{more}"
+        return f"{what.get(self.kind, 'names {}').format(self.licence)}{named} in {place}{more}{_LINKED[self.linking]}"
 
 
 class Inspection(NamedTuple):
@@ -80,8 +103,15 @@ class Inspection(NamedTuple):
     bundled: tuple[Bundled, ...] = ()
     unidentified: tuple[str, ...] = ()
     """Its grafted native libraries and its jars that nothing identifies."""
-    unread: tuple[str, ...] = ()
-    """Files that a limit kept from being read whole."""
+    set_aside: tuple[Evidence, ...] = ()
+
+    def under(self, prefix: str) -> "Inspection":
+        """With sources that begin with the name of the folder, archive or record that was inspected."""
+        return Inspection(
+            tuple(replace(entry, source=prefix + entry.source, path=entry.source) for entry in self.bundled),
+            tuple(prefix + source for source in self.unidentified),
+            tuple(replace(remark, source=prefix + remark.source) for remark in self.set_aside),
+        )
 
 
 @dataclass(frozen=True)
@@ -180,7 +210,7 @@ class Package:
     """The files that it ships were read, here or by `fetch`."""
     unidentified: tuple[str, ...] = ()
     unread_files: tuple[str, ...] = ()
-    """As in `Inspection`."""
+    """Files in use that could not be read whole."""
     decided_by: str = "policy"
     """Or "floor"."""
     unclarified: Unclarified | None = None
@@ -192,6 +222,8 @@ class Package:
     """For a problem, the folder and the options that a command needs to see it again."""
     attribution: Attribution = field(default=Attribution(), repr=False, compare=False)
     ground: Ground = field(default="licence", repr=False, compare=False)
+    deciding_file: str = field(default="", repr=False, compare=False)
+    """Where it is `unknown` for a file that it ships, that file's path in the package."""
     recorded: bool = field(default=False, repr=False, compare=False)
     """Its evidence is an entry of `licences.lock`."""
 

@@ -3,7 +3,7 @@
 import os
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -142,6 +142,10 @@ class Survey(ABC):
         folder = item.first.folder
         is_absent = folder is not None and self.origins.is_absent(folder)
         return f"its folder {folder} is absent or empty" if is_absent else None
+
+    def features(self, item: Item) -> Collection[str] | None:
+        """Those that the package is built with, spelt as its inspection spells them. None if any may be on."""
+        return None
 
     def purl(self, item: Item) -> str | None:
         """Only for a package whose purl does not follow from its ecosystem, name and version."""

@@ -6,17 +6,17 @@ from collections.abc import Collection, Iterable, Sequence
 
 from licencegate import limits
 from licencegate.evidence import file_names
+from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.readme import licence_section
-from licencegate.files.contents import Contents
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import Listing, Place, join, leads_out, resolve, too_large
 from licencegate.licences.dossier import Declaration, Document, Dossier, Part, Role
 
 _POINTER = re.compile(r"(?<!\bor )\bsee licen[sc]e in (.{1,200})", re.IGNORECASE)
 """After "or" it is a branch of a choice, and adds no terms to the other."""
-_TESTS = frozenset({"test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__", ".git"})
-_SAMPLES = _TESTS | {"templates"}
-"""Folders whose licence files are samples, and not the terms of anything in the package."""
+_ABSENT = file_names.folders("absent")
+_SAMPLES = file_names.folders("test", "template")
+"""Their licence files speak for nothing, unless inspection finds code in use beside them."""
 _STUB_BYTES = 400
 _MOST_OWN_LICENCES = 20
 
@@ -105,15 +105,34 @@ class Collector:
             self._documents.setdefault(path, Document("readme", self.source(path), section.encode("utf-8", "replace")))
 
     def walk(self, listing: Listing, skip: Collection[str] = ()) -> list[str]:
-        """The path of every file in the package, but those in test data. Links are not followed."""
-        skipped = {*skip, *listing.links, *_TESTS} if listing.folders else ()
-        tops = [join(self.place.path, name) for name in listing.folders if name not in skipped]
-        start = len(self.place.path) + bool(self.place.path)
-        paths = list(listing.files)
-        for folder, files in self.place.tree.walk(tops, _TESTS):
-            above = f"{folder[start:]}/"
-            paths += [above + name for name in files]
+        """The path of every file in the package. A link to a folder in it stands for that folder's files."""
+        tree, top, _ = self.place
+        paths, start = list(listing.files), len(top) + bool(top)
+        pending = [name for name in listing.folders if name not in skip and name not in _ABSENT]
+        followed: set[str] = set()
+        while pending:
+            tops = [join(top, name) for name in pending if self._is_entered(name, followed)]
+            pending = []
+            for folder, files, linked in tree.walk(tops, _ABSENT):
+                above = f"{folder[start:]}/"
+                paths += [above + name for name in files]
+                pending += [above + name for name in linked]
         return paths
+
+    def _is_entered(self, folder: str, followed: set[str]) -> bool:
+        """Each link's target is entered once, so that links in a ring come to an end."""
+        tree, top, _ = self.place
+        if tree.target(join(top, folder)) is None:
+            return True
+        real = tree.real(join(top, folder))
+        if self._escapes(folder):
+            self._faults.append(
+                (self.source(folder), "it is a link to a folder outside the package, which is not read")
+            )
+        elif real not in followed:
+            followed.add(real)
+            return True
+        return False
 
     def add_bundled(self, paths: Iterable[tuple[str, Role]]) -> None:
         for path, role in paths:
@@ -143,13 +162,9 @@ class Collector:
         return bool(found and self.add(join(folder, found), "named"))
 
     def dossier(
-        self, declarations: Iterable[Declaration] = (), parts: Iterable[Part] = (), paths: Sequence[str] | None = None
+        self, declarations: Iterable[Declaration] = (), parts: Iterable[Part] = (), files: PackageFiles | None = None
     ) -> Dossier:
-        """`paths` are the files that the package ships, to be inspected."""
-        contents = None if paths is None else Contents(self.place, paths)
-        return Dossier(
-            tuple(declarations), tuple(self._documents.values()), tuple(parts), tuple(self._faults), contents
-        )
+        return Dossier(tuple(declarations), tuple(self._documents.values()), tuple(parts), tuple(self._faults), files)
 
 
 def paths_with(paths: Sequence[str], words: Iterable[str]) -> list[str]:

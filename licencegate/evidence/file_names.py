@@ -1,77 +1,131 @@
-"""What a file's name says about whose licence it holds."""
+"""What a path says of a file: its form, whether it is likely to be in use, and whose licence it holds."""
 
+import pkgutil
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Literal
 
+from licencegate.files.parsing import load_toml
 from licencegate.licences.dossier import Role
 
-STEMS = ("licen", "copying", "copyright", "notice", "legal", "eula", "ofl")
-"""One of these is in the lower-case name of every licence file below a package's top folder."""
+Source = Literal["c", "rust", "like c", "gofile", "script", "map", "py", "shell", "ml", "basic", "other", "markup"]
+"""By how it writes a comment."""
+Form = Literal[
+    Source, "binary", "bytecode", "archive", "compressed", "bare", "odd", "licence", "manifest", "font", "data"
+]
+"""A `bare` file has no extension, and an `odd` one an unknown one. Their first bytes tell what they are."""
+Spare = Literal["test", "example", "docs", "build", "tool", "private", "odd", "uncompiled"]
+"""Why a file is presumed not to be in use."""
 
-_CODE_AND_DATA = """a astro bat bin c cc cjs class cmake coffee cpp cs css csv cts dll exe flow gif go gz h hbs hpp ico
-in ini ipynb j2 jar java jinja jpg js json jsx less lock map mjs mo mts o pdf php pl png po proto ps1 py pyc pyd pyi pyx
-rb rs scss sh snap so svelte svg tmpl toml tpl ts tsx vue wasm webp xml yaml yml zip"""
-_NOT_TEXT = frozenset(_CODE_AND_DATA.split())
-_LICENCE = re.compile(
-    r"(?:^|[^a-z])(?:un|mit|bsd)?licen[sc](?:es?|ing)(?![a-z])|^copying|^copyrights?(?![a-z])|^eula\b|^additional.terms"
-)
-_NAMED_AFTER_ONE = re.compile(
-    r"(?:gnu[-_ ]?)?(?:[al]?gpl|mit|bsd|apache|apl(?=[-_ .]?v?2)|mpl|epl|eupl|cddl|ofl|isc|cc0|artistic|"
-    r"busl|sspl|commons[-_ ]clause)"
-    r"(?:[-_ .]?v?\d[\d.-]*(?:clause|only|or-later)?)?(?:\.(?:txt|md|rst))?"
-    r"|ofl[-_].+\.txt|.+[-_]ofl(?:\.txt)?"
-)
-_NOTICE = re.compile(r"(?:copyright[-_ ]?)?notices?(?:[-_.].*)?")
-_OF_OTHERS = re.compile(
-    r"(?:third|3rd)[-_ ]?party|vendor|external|bundled|dependenc|(?:^|[^a-z])(?:deps|oss|notices?)(?![a-z])"
-    r"|\.(?:[cm]?js|css)\.(?:licen[sc]e|legal)"
-)
-_ABOUT_OTHERS = re.compile(r"(?:third|3rd)[-_ ]?party.*(?:licen[sc]e|notice)|\.(?:[cm]?js|css)\.legal\b")
-_NOT_FOR_THE_CODE = re.compile(
-    r"[^a-z](?:docs?|documentation|logos?|artwork|header|template|boilerplate|check(?:er)?|config|policy|faq)(?![a-z])"
-    r"|^(?:docs?|documentation|logo|header)[^a-z]|^\.(?!licen[sc]e$)"
-)
-_FOR_THE_DOCS = re.compile(r"(?<![a-z])(?:docs?|documentation|logos?|artwork)(?![a-z])")
-_NO_TERMS = re.compile(r"authors|contribut|code.of.conduct|change|credits|maintainers|patents|thanks")
-_README = re.compile(r"readme(?:\.(?:md|markdown|rst|txt|adoc))?")
+_TABLE = load_toml(pkgutil.get_data(__name__, "file_names.toml") or b"", "file_names.toml")
+_FORMS: dict[str, Form] = {ending: form for form, endings in _TABLE["forms"].items() for ending in endings.split()}
+_FOLDERS: dict[str, str] = {name: role for role, names in _TABLE["folders"].items() for name in names.split()}
+_NOT_TEXT = frozenset(_TABLE["licences"]["not-text"].split())
+_SPARE_FOLDERS: tuple[Spare, ...] = ("test", "example", "build", "docs")
+_SPARE_FILES: tuple[Spare, ...] = ("test", "build", "tool")
+MANIFESTS: dict[str, str] = _TABLE["manifests"]
+ENDINGS = {kind: tuple(endings.split()) for kind, endings in _TABLE["endings"].items()}
+STEMS = tuple(_TABLE["licences"]["stems"].split())
+
+
+@cache
+def pattern(name: str) -> re.Pattern[str]:
+    return re.compile(_TABLE["patterns"].get(name) or _TABLE["licences"]["patterns"][name])
+
+
+def folders(*roles: str) -> frozenset[str]:
+    return frozenset(name for name, role in _FOLDERS.items() if role in roles)
+
+
+@lru_cache(maxsize=1 << 14)
+def form_of(name: str) -> Form:
+    name = name.lower()
+    _, dot, extension = name.rpartition(".")
+    form = _FORMS.get(extension) if dot else None
+    if form not in (None, "data", "bare") and not name.startswith(("copying", "license.lib")):
+        return "data" if name.endswith(ENDINGS["data"]) else form or "odd"
+    if name in MANIFESTS:
+        return "manifest"
+    if pattern("extracted-banners").fullmatch(name):
+        return "script"
+    if any(stem in name for stem in STEMS) and role_of(name) not in (None, "readme"):
+        return "licence"
+    if ".so." in name and extension[:1].isdigit():
+        return "binary"
+    # The dots of a version, as in ffmpeg-linux-v7.0.2, make no extension.
+    is_bare = not dot or extension[:1].isdigit() or "-" in extension
+    return form or ("data" if pattern("prose").fullmatch(name) else "bare" if is_bare else "odd")
+
+
+def spare(path: str, form: Form) -> Spare | None:
+    folder, _, name = path.lower().rpartition("/")
+    named = (reason for reason in _SPARE_FILES if pattern(reason).fullmatch(name))
+    return _spare_folder(folder, form) or next(named, "odd" if form == "odd" else None)
+
+
+@lru_cache(maxsize=1 << 10)
+def _spare_folder(folder: str, form: Form) -> Spare | None:
+    names = folder.split("/")
+    roles = [_FOLDERS.get(name) for name in names]
+    if found := next((reason for reason in _SPARE_FOLDERS if reason in roles), None):
+        return found
+    if form in ("binary", "archive", "compressed", "bare"):
+        return None
+    # A vendored project comes with the scripts that build it and with its command-line tools.
+    vendored = roles[roles.index("vendored") :] if "vendored" in roles else []
+    if "tool" in (roles if form in ("c", "shell") else vendored) or (vendored and form == "shell"):
+        return "tool"
+    is_private = any(role == "vendored" and name[0] == "_" for name, role in zip(names, roles, strict=True))
+    return "private" if is_private and form == "py" else None
+
+
+def vendored_part(path: str) -> str | None:
+    """What follows the first folder that holds other people's code."""
+    names = path.split("/")
+    at = next((at for at, name in enumerate(names) if _FOLDERS.get(name.lower()) == "vendored"), None)
+    return None if at is None else "/".join(names[at + 1 :])
 
 
 @lru_cache(maxsize=4096)
 def role_of(name: str) -> Role | None:
     """What a file in a package's top folder is; None for one that has no bearing on the licence."""
     name = name.lower()
-    if name.rpartition(".")[2] in _NOT_TEXT and "." in name:
+    if _is_not_text(name):
         return None
-    if _README.fullmatch(name):
+    if pattern("readme").fullmatch(name):
         return "readme"
-    if _ABOUT_OTHERS.search(name):
+    if pattern("about-others").search(name):
         return "bundled"
-    if _NOTICE.fullmatch(name):
+    if pattern("notice").fullmatch(name):
         return "notice"
-    if (_LICENCE.search(name) or _NAMED_AFTER_ONE.fullmatch(name)) and not _NOT_FOR_THE_CODE.search(name):
-        return "bundled" if _OF_OTHERS.search(name) else "own"
-    return None
+    return _whose(name) if pattern("licence").search(name) or pattern("named-after-one").fullmatch(name) else None
+
+
+def _is_not_text(name: str) -> bool:
+    return "." in name and name.rpartition(".")[2] in _NOT_TEXT
+
+
+def _whose(name: str) -> Role | None:
+    if pattern("not-for-the-code").search(name):
+        return None
+    return "bundled" if pattern("of-others").search(name) else "own"
 
 
 def is_licence_folder(name: str) -> bool:
-    return name.lower() in ("licenses", "licences", "license", "licence")
+    return _FOLDERS.get(name.lower()) == "licences"
 
 
 def role_in_licence_folder(name: str) -> Role | None:
     """As `role_of`, in a folder such as LICENSES, where even a file with an unusual name is a licence."""
-    folded = name.lower()
+    name = name.lower()
     if role := role_of(name):
         return None if role == "readme" else role
-    is_other = _NO_TERMS.match(folded) or folded.startswith(".")
-    is_data = "." in folded and folded.rpartition(".")[2] in _NOT_TEXT
-    if is_other or is_data or _NOT_FOR_THE_CODE.search(folded):
-        return None
-    return "bundled" if _OF_OTHERS.search(folded) else "own"
+    return None if pattern("no-terms").match(name) or _is_not_text(name) else _whose(name)
 
 
 def role_if_declared(name: str) -> Role | None:
     """A file that the metadata names as a licence file is one by any name, unless it only lists people or changes."""
-    folded = name.lower()
-    if _NO_TERMS.match(folded) or _README.fullmatch(folded):
+    name = name.lower()
+    if pattern("no-terms").match(name) or pattern("readme").fullmatch(name):
         return role_in_licence_folder(name)
-    return role_in_licence_folder(name) or ("bundled" if _FOR_THE_DOCS.search(folded) else "own")
+    return role_in_licence_folder(name) or ("bundled" if pattern("for-the-docs").search(name) else "own")

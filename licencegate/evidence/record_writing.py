@@ -11,7 +11,7 @@ from licencegate.model import Inspection
 _PREAMBLE = "# Written by `licencegate fetch`. Commit it, and review a change to an entry as you would a policy's."
 
 
-def _ships(shipped: Mapping[str, Inspection]) -> Iterator[dict[str, object]]:
+def _ships(shipped: Mapping[str, Inspection]) -> Iterator[Mapping[str, object]]:
     for folder, one in sorted(shipped.items()):
         place = {} if folder == WHOLE else {"folder": folder}
         for e in one.bundled:
@@ -21,10 +21,14 @@ def _ships(shipped: Mapping[str, Inspection]) -> Iterator[dict[str, object]]:
                 "in": e.source,
                 "line": e.line,
                 "components": list(e.components),
+                "system": e.system,
+                "linking": e.linking,
+                "note": e.note or None,
+                "needs": list(map(list, e.needs)),
                 **place,
             }
-        for kind in Inspection._fields[1:]:
-            yield from ({"kind": kind, "in": source, **place} for source in getattr(one, kind))
+        yield from ({"kind": "unidentified", "in": source, **place} for source in one.unidentified)
+        yield from ({"kind": "set-aside", "in": e.source, "note": e.value, **place} for e in one.set_aside)
 
 
 def render_records(records: Iterable[Record]) -> str:
@@ -57,7 +61,7 @@ def render_records(records: Iterable[Record]) -> str:
         if about.texts == ():
             lines.append("texts = []")
         if record.shipped is not None:
-            lines.append("inspected = true")
+            lines.append(f"inspected = {record.inspected_as}")
         # It is required and comes last, so that an entry that is cut short cannot be taken for a whole one.
         lines.append(f"checksum = {_toml(record.checksum)}")
         if record.imports:

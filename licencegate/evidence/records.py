@@ -23,16 +23,31 @@ from licencegate.licences.dossier import (
     Role,
 )
 from licencegate.licences.expression import parse
-from licencegate.model import Bundled, BundledKind, Inspection
+from licencegate.model import UNREAD, Bundled, BundledKind, Evidence, Inspection, Linking
 
 FILE = "licences.lock"
 VERSION = 3
 _READABLE_VERSIONS = (1, 2, 3)
 """Each version only adds keys. An entry of version 1 is one whose package was not inspected."""
+INSPECTION = 2
+"""The first kind went by the names of files, and the second goes by their use."""
 WHOLE = "."
 UNKNOWN_REQUIREMENTS = "?"
 """Among a record's requirements, it stands for those that an sdist works out only when it is built."""
 CITED = f"{FILE}: "
+_SHIPS_KEYS = (
+    "kind",
+    "licence",
+    "in",
+    "line",
+    "component",
+    "components",
+    "system",
+    "linking",
+    "note",
+    "needs",
+    "folder",
+)
 
 
 class Record(NamedTuple):
@@ -51,6 +66,8 @@ class Record(NamedTuple):
     """What inspection found, under WHOLE or under each folder that can be used by itself. None if it was not done."""
     manifest: tuple[dict[str, Any], ...] = ()
     """What its ecosystem needs of its manifest to tell scopes, in rows that only that ecosystem reads."""
+    inspected_as: int = INSPECTION
+    """Which kind of inspection made `shipped`."""
 
     @property
     def key(self) -> tuple[str, str, str, str]:
@@ -62,12 +79,10 @@ class Record(NamedTuple):
             [self.shipped.get(folder or WHOLE, Inspection()) for folder in folders] if self.shipped is not None else []
         )
         inspection = Inspection(
-            tuple(
-                replace(entry, source=CITED + entry.source, path=entry.source) for one in found for entry in one.bundled
-            ),
-            tuple(CITED + source for one in found for source in one.unidentified),
-            tuple(CITED + source for one in found for source in one.unread),
-        )
+            tuple(entry for one in found for entry in one.bundled),
+            tuple(source for one in found for source in one.unidentified),
+            tuple(remark for one in found for remark in one.set_aside),
+        ).under(CITED)
 
         def cite(declarations: tuple[Declaration, ...]) -> tuple[Declaration, ...]:
             return tuple(found._replace(source=CITED + found.source) for found in declarations)
@@ -229,19 +244,39 @@ def _record(value: object, folder_of_texts: str) -> Record:
         },
         _shipped(array(item.get("ships"))) if item.get("inspected") or "ships" in item else None,
         tuple(map(table, array(item.get("manifest")))),
+        int(item.get("inspected", 1)),
     )
 
 
 def _shipped(items: list[Any]) -> dict[str, Inspection]:
-    found: dict[str, Inspection] = {}
-    for item in (_only(value, "kind", "licence", "in", "line", "component", "components", "folder") for value in items):
-        folder, source = string(item.get("folder", WHOLE)), string(item["in"])
-        kind = _choice(item["kind"], (*get_args(BundledKind), *Inspection._fields[1:]))
-        one = found.get(folder, Inspection())
-        if kind in Inspection._fields:
-            found[folder] = one._replace(**{kind: (*getattr(one, kind), source)})
+    found: dict[str, tuple[list[Bundled], list[str], list[Evidence]]] = {}
+    for item in (_only(value, *_SHIPS_KEYS) for value in items):
+        bundled, unidentified, set_aside = found.setdefault(string(item.get("folder", WHOLE)), ([], [], []))
+        source, note = string(item["in"]), string(item.get("note", ""))
+        kind = _choice(item["kind"], (*get_args(BundledKind), "unidentified", "unread", "set-aside"))
+        if kind == "unidentified":
+            unidentified.append(source)
+        elif kind == "set-aside":
+            set_aside.append(Evidence(kind, source, note))
+        elif kind == "unread":
+            bundled.append(Bundled(UNREAD, source, kind="code", note="it was past a limit; run: licencegate fetch"))
         else:
-            names = tuple(map(string, [item["component"]] if "component" in item else array(item.get("components"))))
-            entry = Bundled(_expression(item["licence"]), source, names, kind, int(item.get("line", 0)) or None)
-            found[folder] = one._replace(bundled=(*one.bundled, entry))
-    return found
+            bundled.append(_bundled(item, Bundled(_expression(item["licence"]), source, kind=kind, note=note)))
+    return {folder: Inspection(tuple(one[0]), tuple(one[1]), tuple(one[2])) for folder, one in found.items()}
+
+
+def _bundled(item: dict[str, Any], entry: Bundled) -> Bundled:
+    if "component" in item:
+        # As version 2 wrote it, which did not know of system libraries.
+        from licencegate.evidence.shipped.libraries import native
+
+        library = native().called(string(item["component"]))
+        item = {**item, "components": [item["component"]], "system": library and library.system}
+    return replace(
+        entry,
+        components=tuple(map(string, array(item.get("components")))),
+        line=int(item.get("line", 0)) or None,
+        system=bool(item.get("system")),
+        linking=_choice(item["linking"], get_args(Linking)) if "linking" in item else None,
+        needs=tuple(tuple(map(string, array(way))) for way in array(item.get("needs"))),
+    )

@@ -115,12 +115,12 @@ class Tree(ABC):
             raise GateError(f"{self.describe(path)} is {_DANGLING}")
         return None
 
-    def walk(self, folders: list[str], skip: Collection[str]) -> Iterator[tuple[str, list[str]]]:
-        """These folders and all below them, in no set order, each with its files. A link counts as a file."""
+    def walk(self, folders: list[str], skip: Collection[str]) -> Iterator[tuple[str, list[str], list[str]]]:
+        """These folders and all below them, in no set order, each with its files and its links to folders."""
         pending = list(folders)
         while pending:
             files, below, links = self.listing(folder := pending.pop())
-            yield folder, [*files, *(name for name in below if name in links)]
+            yield folder, files, [name for name in below if name in links and name not in skip]
             pending += [join(folder, name) for name in below if name not in skip and name not in links]
 
     def is_link(self, path: str, top: str) -> bool:
@@ -212,7 +212,7 @@ class DiskTree(Tree):
         folders.sort()
         return Listing(files, folders, links)
 
-    def walk(self, folders: list[str], skip: Collection[str]) -> Iterator[tuple[str, list[str]]]:
+    def walk(self, folders: list[str], skip: Collection[str]) -> Iterator[tuple[str, list[str], list[str]]]:
         """The hottest loop of a scan, since `node_modules` holds tens of thousands of files."""
         pending = list(folders)
         while pending:
@@ -221,11 +221,14 @@ class DiskTree(Tree):
                 entries = list(os.scandir(self.absolute(folder)))
             except OSError as error:
                 raise _unreadable(self.absolute(folder), error) from error
-            files = [entry.name for entry in entries if not entry.is_dir(follow_symlinks=False)]
-            if len(files) < len(entries):
-                others = (entry.name for entry in entries if entry.is_dir(follow_symlinks=False))
-                pending += [join(folder, name) for name in others if name not in skip]
-            yield folder, files
+            files = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
+            linked: list[str] = []
+            for entry in entries if len(files) < len(entries) else ():
+                if entry.is_symlink():
+                    (linked if _leads_to_folder(entry) else files).append(entry.name)
+                elif entry.is_dir() and entry.name not in skip:
+                    pending.append(join(folder, entry.name))
+            yield folder, files, linked and [name for name in linked if name not in skip]
 
     def _absent(self, path: str) -> Opened | None:
         if not os.path.lexists(name := self.absolute(path)) or os.path.isdir(name):

@@ -75,7 +75,7 @@ def decoder_for(start: bytes) -> Decoder | None:
     return next((decoder for signatures, decoder in _SIGNATURES.items() if start.startswith(signatures)), None)
 
 
-def unpack(pieces: Iterable[bytes], decoder: Decoder, name: str) -> Iterator[bytes]:
+def unpack(pieces: Iterable[bytes], decoder: Decoder, name: str, *, may_be_cut: bool = False) -> Iterator[bytes]:
     """Several streams in a row are one file, as they are to `gzip`. Any other bytes after a stream are padding."""
     stream, waiting = decoder(), b""
     for piece in pieces:
@@ -93,7 +93,7 @@ def unpack(pieces: Iterable[bytes], decoder: Decoder, name: str) -> Iterator[byt
             waiting = stream.unused_data
             if stream.eof:
                 yield b""  # So that countless empty streams can be counted too.
-    if not stream.eof:
+    if not (stream.eof or may_be_cut):
         raise GateError(f"{name} is cut short")
 
 

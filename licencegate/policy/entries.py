@@ -56,7 +56,7 @@ class Override:
     version: str | None = None
     expires: date | None = None
     files: str | None = None
-    """For a clarification of only some of the package's files."""
+    """For an entry about only some of the package's files."""
     approved_by: str | None = None
     ticket: str | None = None
     place: tuple[str, str | None] | None = None

@@ -36,6 +36,12 @@ def _rank(verdict: Verdict) -> int:
     return _BEST_FIRST.index(verdict)
 
 
+def together(outcomes: Sequence[Outcome]) -> Outcome:
+    """Of licences that all apply."""
+    way = tuple(ruling for outcome in outcomes for ruling in outcome.way)
+    return Outcome(max((outcome.verdict for outcome in outcomes), key=_rank), way)
+
+
 class Lists:
     """`allow` and `deny`, indexed."""
 
@@ -67,8 +73,7 @@ class Lists:
             return Outcome(ruling.verdict, (ruling,))
         parts = [self._evaluate(part, exceptions) for part in expression.parts]
         if expression.operator == "AND":
-            way = tuple(ruling for part in parts for ruling in part.way)
-            return Outcome(max((part.verdict for part in parts), key=_rank), way)
+            return together(parts)
         return min(parts, key=lambda p: (_rank(p.verdict), sorted((r.position for r in p.way), reverse=True)))
 
     def _rule(self, term: Term) -> Ruling:

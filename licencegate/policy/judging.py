@@ -7,16 +7,14 @@ from typing import NamedTuple
 
 from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.errors import suggestion
-from licencegate.evidence.records import CITED
-from licencegate.files import globs
 from licencegate.licences import spdx
-from licencegate.licences.categories import binds_the_package
 from licencegate.licences.conclusion import Conclusion
-from licencegate.licences.expression import Expression, all_of, parse, required_parts, terms
-from licencegate.model import PROBLEMS, Bundled, Evidence, Ground, Scope, Verdict
+from licencegate.licences.expression import Expression, parse, terms
+from licencegate.model import PROBLEMS, UNREAD, Bundled, Evidence, Ground, Scope, Verdict
 from licencegate.policy.entries import Override, Preset, Subject, names_package
-from licencegate.policy.evaluation import Lists, Outcome, covers
+from licencegate.policy.evaluation import Lists, Outcome, covers, together
 from licencegate.policy.keys import Rules
+from licencegate.policy.shipped import Scales, covers_file
 
 NOTICE_DAYS = 30
 ELSEWHERE = "it is only for another platform or Python version, and there is no evidence here"
@@ -31,6 +29,8 @@ class Judgement(NamedTuple):
     bundled: tuple[Bundled, ...] | None = None
     """The package's further licences with their effects, if they were weighed."""
     ground: Ground = "licence"
+    file: str = ""
+    """The shipped file that decided."""
 
 
 class Usage(NamedTuple):
@@ -72,15 +72,16 @@ class Judge:
             return conclusion
         bundled, idle = [], dict.fromkeys(entries)
         for found in conclusion.bundled:
-            path = found.path or found.source.removeprefix(CITED)
-            matching = [entry for entry in entries if _covers_file(entry.files or "", path)]
+            matching = [entry for entry in entries if covers_file(entry.files or "", found.path)]
             bundled.append(replace(found, licence=str(matching[0].licence)) if matching else found)
             idle = {entry: None for entry in idle if entry not in matching}
         for entry in idle if paths else ():
-            if not any(_covers_file(entry.files or "", path) for path in paths):
+            if not any(covers_file(entry.files or "", path) for path in paths):
                 self.warnings.append(f"{entry.files} matches no file of {subject.name} ({entry.origin})")
         # Where nothing was found in its files, the clarification is all that is known of them.
-        bundled += (Bundled(str(entry.licence), entry.files or "", kind="code") for entry in idle)
+        bundled += (
+            Bundled(str(entry.licence), entry.files or "", kind="code", path=entry.files or "") for entry in idle
+        )
         return conclusion._replace(evidence=(*conclusion.evidence, *map(_stated, entries)), bundled=tuple(bundled))
 
     def _clarifications(self, subject: Subject) -> list[Override]:
@@ -116,10 +117,11 @@ class Judge:
                 self._plain[licence] = self._explain(conclusion, self._lists.evaluate(licence), ())
             return self._plain[licence]
         live = [entry for entry in exceptions if entry.is_live(self._today)]
-        weighed = [self._weigh(found, subject, live) for found in conclusion.bundled]
-        conclusion = conclusion._replace(bundled=grouped(found for found, _ in weighed))
-        whole = [*([licence] if licence else []), *(part for _, parts in weighed for part in parts)]
-        outcome = self._lists.evaluate(all_of(whole), live) if whole else None
+        scales = Scales(rules.bundled, self._lists, ecosystem_of(subject.ecosystem).links_statically)
+        bundled, outcomes = scales.weigh(conclusion.bundled, live)
+        conclusion = conclusion._replace(bundled=bundled)
+        own = [self._lists.evaluate(licence, [entry for entry in live if not entry.files])] if licence else []
+        outcome = together([*own, *outcomes]) if own or outcomes else None
         if outcome and (licence or outcome.verdict == "denied"):
             judgement = self._explain(conclusion, outcome, exceptions)
         else:
@@ -132,24 +134,6 @@ class Judge:
                 "unknown", reason, f"unexplained in {rules.origins['unexplained']}", ground="unexplained"
             )
         return judgement._replace(bundled=conclusion.bundled)
-
-    def _weigh(self, found: Bundled, subject: Subject, live: list[Override]) -> tuple[Bundled, list[Expression]]:
-        """A further licence with its effect, and those of its parts that are judged as the package's own."""
-        links_statically = ecosystem_of(subject.ecosystem).links_statically
-        is_product = self.rules.bundled == "strong" and found.kind in ("code", "library")
-        parts = required_parts(parse(found.licence))
-        judged = [
-            part
-            for part in parts
-            if self.rules.bundled == "fail"
-            or (is_product and binds_the_package(part, links_statically=links_statically))
-        ]
-        if self.rules.bundled != "fail":
-            judged = [part for part in judged if self._lists.evaluate(part).verdict != "allowed"]
-        problems = [part for part in parts if self._lists.evaluate(part, live).verdict in PROBLEMS]
-        if not problems or self.rules.bundled == "ignore":
-            return found, judged
-        return replace(found, effect="judged" if any(part in judged for part in problems) else "warns"), judged
 
     def _matching(self, entries: tuple[Override, ...], subject: Subject) -> list[Override]:
         found = [entry for entry in entries if entry.matches(subject)]
@@ -179,33 +163,27 @@ class Judge:
             reason = f"{names} {be} not allowed by {self.rules.origins['allow']}"
         if verdict not in PROBLEMS:
             return Judgement(verdict, reason, rule, str(outcome.elected))
+        file = ""
         if not conclusion.licence or first.term not in terms(conclusion.licence):
             judged = (found for found in conclusion.bundled if found.effect == "judged")
-            reason += next(f", and it {found}" for found in judged if first.term in terms(parse(found.licence)))
+            found = next(found for found in judged if first.term in terms(parse(found.licence)))
+            reason, file = f"{reason}, and it {found}", found.path
+            if found.licence == UNREAD:
+                reason = f"{found.source} is in use, and could not be read whole: {found.note}"
+                return Judgement(
+                    verdict, reason, f"bundled in {self.rules.origins['bundled']}", ground="unread", file=file
+                )
         for entry in exceptions:
             if not entry.is_live(self._today) and covers(entry, first.term):
                 reason += f"; its exception ended on {entry.expires}"
         offending = dict.fromkeys(str(ruling.term) for ruling in outcome.way if ruling.verdict in PROBLEMS)
-        return Judgement(verdict, reason, rule, None, tuple(offending))
+        return Judgement(verdict, reason, rule, None, tuple(offending), file=file)
 
     def _idle_allowances(self) -> Iterator[str]:
         for entry in self.rules.allow:
             # A preset's list is not the user's to tidy.
             if not isinstance(entry.origin, Preset) and (denial := self._lists.overruled(entry)):
                 yield f"allowing {entry.name} in {entry.origin} has no effect: {denial.origin} denies {denial.name}"
-
-
-def grouped(entries: Iterable[Bundled]) -> tuple[Bundled, ...]:
-    """One entry for all the files that have the same finding."""
-    alike: dict[Bundled, list[Bundled]] = {}
-    for entry in entries:
-        alike.setdefault(replace(entry, source="", line=None), []).append(entry)
-    return tuple(replace(same[0], paths=tuple(dict.fromkeys(e.source for e in same))) for same in alike.values())
-
-
-def _covers_file(glob: str, path: str) -> bool:
-    """As in `.gitignore`, a glob with a slash starts at the top, and one without names a file or folder anywhere."""
-    return globs.matches(f"{glob}/**" if "/" in glob else f"**/{glob}/**", path)
 
 
 def _stated(entry: Override) -> Evidence:

@@ -50,7 +50,7 @@ class Rules:
         kinds.some_of(SCOPES, at_least_one=True), "The scopes that are judged.", loosened_by="drops"
     )
     bundled: str = _key(
-        kinds.choice("fail", "strong", "warn", "ignore", default="strong"),
+        kinds.choice("fail", "used", "strong", "warn", "ignore", default="used"),
         "What a further licence in a package does.",
         **_UNLESS_SET,
     )

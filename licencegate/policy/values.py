@@ -144,8 +144,6 @@ def _override(item: dict[str, Any], kind: Literal["exception", "clarification"],
             fields[key.replace("-", "_")] = read(item[key]) if key in item else None
         except ValueError as error:
             raise ValueError(f"{key}: {error}") from None
-    if kind == "exception" and fields["files"]:
-        raise ValueError("files is for a clarification; an exception covers its licence in the whole package")
     return Override(kind, origin=origin, **fields)
 
 
@@ -172,7 +170,7 @@ OVERRIDE_KEYS: dict[str, tuple[Callable[[object], object], str]] = {
     "component": (text, "Only in this component."),
     "version": (text, "Only this version; may be a glob."),
     "expires": (_day, "The last day on which it applies."),
-    "files": (text, "For a clarification: a glob. It then states the licence of those files only."),
+    "files": (text, "A glob. The entry is then only for what is found in those files."),
     "approved-by": (text, "Who agreed to it."),
     "ticket": (text, "Where the decision is recorded."),
 }

@@ -21,6 +21,7 @@ def snippet(group: Sequence[tuple[Component, Package]], table: str = "") -> list
     lines = [f"[[{table}{kind}]]", f"package = {name}", f'ecosystem = "{component.ecosystem}"']
     if is_unknown:
         lines += [f"version = {toml_string(_literal(package.version))}"] if package.version else []
+        lines += [f"files = {toml_string(_literal(package.deciding_file))}"] if package.deciding_file else []
         return [*lines, 'licence = ""  # its SPDX expression', 'reason = ""  # where you found it']
     return [*lines, f"licence = {toml_string(' AND '.join(package.offending))}", 'reason = ""  # why it is acceptable']
 

@@ -5,7 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from licencegate.model import PROBLEMS, SCOPES, Component, Package, Report, Unread
+from licencegate.model import PROBLEMS, SCOPES, Bundled, Component, Package, Report, Unread
 
 Row = tuple[Component, Package]
 
@@ -189,7 +189,7 @@ def basis(package: Package) -> str | None:
 
 def evidence_lines(package: Package) -> Iterator[str]:
     """Everything that was read: one line a file."""
-    verbs = {"declared": "declares", "clarification": "states", "fault": "shows:"}
+    verbs = {"declared": "declares", "clarification": "states", "fault": "shows:", "set-aside": "does not count as"}
     facts: dict[str, list[str]] = {}
     for found in package.evidence:
         fact = f"{verbs.get(found.kind, 'reads as')} {found.value}" + ("" if found.exact else " (reworded)")
@@ -197,15 +197,35 @@ def evidence_lines(package: Package) -> Iterator[str]:
     yield from (f"{source} {'; '.join(found)}" for source, found in facts.items())
     if package.conflict:
         yield "the declaration and the files conflict, so both apply"
-    yield from shipped_lines(package, every=True)
-    yield from (f"nothing identifies the library {source}" for source in package.unidentified)
-    yield from (f"a limit kept {source} from being read whole" for source in package.unread_files)
+    for entry in package.bundled:
+        yield _shipped_line(entry)
+        if entry.note:
+            yield f"{'not in use' if entry.kind == 'aside' else 'in use'}: {entry.note}"
+        yield from _by_folder(entry.paths) if entry.files > 1 else ()
+    yield from _passage_lines(package)
+    yield from (f"nothing identifies the libraries in {line}" for line in _by_folder(package.unidentified))
+    yield from (f"not read whole, in {line}" for line in _by_folder(package.unread_files))
 
 
-def shipped_lines(package: Package, *, every: bool = False) -> Iterator[str]:
-    """Its further licences that the policy does not allow, or `every` one; and its unexplained passages."""
+def _by_folder(paths: Iterable[str]) -> list[str]:
+    folders: dict[str, list[str]] = {}
+    for folder, slash, name in (path.rpartition("/") for path in paths):
+        folders.setdefault(folder + slash, []).append(name)
+    return [f"{folder or './'}: {', '.join(names)}" for folder, names in folders.items()]
+
+
+def shipped_lines(package: Package) -> Iterator[str]:
+    """Its further licences that the policy does not allow, and its unexplained passages."""
+    yield from (_shipped_line(found) for found in package.bundled if found.effect != "listed")
+    yield from _passage_lines(package)
+
+
+def _shipped_line(found: Bundled) -> str:
     remarks = {"listed": "", "warns": " (not allowed: a warning)", "judged": " (not allowed)"}
-    yield from (f"it {found}{remarks[found.effect]}" for found in package.bundled if every or found.effect != "listed")
+    return f"it {found}{' (a system library)' * found.system}{remarks[found.effect]}"
+
+
+def _passage_lines(package: Package) -> Iterator[str]:
     for passage in package.unexplained:
         yield f'nothing explains {passage.source}, {line_range(*passage.lines)}: "{" ".join(passage.text.split())}"'
 
@@ -237,6 +257,8 @@ def advice(package: Package) -> str:
         return f"Remove it, or ask whoever keeps the floor: {why} shows the rule."
     if package.ground == "unexplained":
         return f"Read it, then add its digest to reviewed: {why} prints the line to paste."
+    if package.ground == "unread":
+        return f"Read that file, then state its licence in a clarification: {why} prints one to paste."
     if package.verdict == "unknown":
         return f"Read its terms, then record a clarification: {why} prints one to paste."
     if package.verdict == "unlisted":

@@ -85,6 +85,8 @@ def _code_version() -> str:
     """Changes with licencegate's own code and tables, and with the libraries under them."""
     package = DiskTree(os.path.dirname(os.path.dirname(__file__)))
     with watching():
-        paths = sorted(f"{folder}/{name}" for folder, names in package.walk(["."], ("__pycache__",)) for name in names)
+        paths = sorted(
+            f"{folder}/{name}" for folder, names, _ in package.walk(["."], ("__pycache__",)) for name in names
+        )
         paths += [spec.origin for spec in map(find_spec, _LIBRARIES) if spec and spec.origin]
         return digest(b"".join(package.read(path) or b"" for path in paths))[:16]

@@ -2,43 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple
-from typing import Any, NamedTuple
+from typing import Any
 
-from licencegate.evidence.shipped.selection import worth_reading
+from licencegate.evidence.listing import PackageFiles
 from licencegate.files import watching
-from licencegate.files.contents import Contents
 from licencegate.files.tree import join
 from licencegate.licences.conclusion import Conclusion, conclude
 from licencegate.licences.declarations import ReadingOf
 from licencegate.licences.dossier import Dossier
-from licencegate.model import Bundled, Inspection
+from licencegate.model import Bundled, Evidence, Inspection
 from licencegate.scan.cache import Store, digest
 from licencegate.scan.workers import in_parallel
 
 _FILES_WORTH_A_WORKER = 2000
 
 
-class _State(NamedTuple):
-    """A copy of a package as the cache knows it."""
-
-    key: str
-    """Of where it is, its files' names and its paperwork."""
-    selection: str
-    """A 1 for each file that is worth reading. It is kept, since working it out takes as long as the stamp."""
-    stamp: str
-
-
 def inspect_copy(dossier: Dossier, reading_of: ReadingOf, conclusion: Conclusion | None = None) -> Inspection:
     from licencegate.evidence.shipped.inspection import inspect
 
-    assert dossier.contents
+    files = dossier.contents
+    assert isinstance(files, PackageFiles)
     conclusion = conclusion or conclude([dossier], reading_of)
+    known = {found.source for found in dossier.documents} | {found.source for found in dossier.declarations}
     try:
         # The files that it reads are noted together, when they are stamped.
         with watching.watching():
-            return inspect(dossier.contents, conclusion.bundled, conclusion.licence, reading_of)
+            return inspect(files, conclusion.bundled, known, conclusion.licence, reading_of)
     finally:
-        dossier.contents.place.tree.release()
+        files.place.tree.release()
 
 
 class Inspections:
@@ -63,42 +54,49 @@ class Inspections:
         return [list(filter(None, inspections)) for inspections in found]
 
     def _of(self, copies: Sequence[tuple[Dossier, Conclusion]]) -> list[Inspection]:
-        states = [self._state(dossier.contents, conclusion) for dossier, conclusion in copies]
-        found = {at: inspection for at, state in enumerate(states) if (inspection := self._stored(state))}
-        sizes = {at: len(d.contents.paths) for at, (d, _) in enumerate(copies) if at not in found and d.contents}
-        due = sorted(sizes, key=lambda at: -sizes[at])
-        workers = min(self._workers, sum(sizes.values()) // _FILES_WORTH_A_WORKER)
-        fresh = in_parallel(lambda at: inspect_copy(copies[at][0], self._reading_of, copies[at][1]), due, workers)
-        for at, inspection in zip(due, fresh, strict=True):
+        files = [dossier.contents for dossier, _ in copies if isinstance(dossier.contents, PackageFiles)]
+        keys = [
+            _key(one, conclusion) if self.store.is_kept else ""
+            for one, (_, conclusion) in zip(files, copies, strict=True)
+        ]
+        found = {at: stored for at, key in enumerate(keys) if (stored := self._stored(key, files[at]))}
+        due = sorted((at for at in range(len(files)) if at not in found), key=lambda at: -len(files[at].paths))
+        workers = min(self._workers, sum(len(files[at].paths) for at in due) // _FILES_WORTH_A_WORKER)
+
+        def inspected(at: int) -> tuple[Inspection, list[str], str]:
+            inspection, opened = inspect_copy(copies[at][0], self._reading_of, copies[at][1]), files[at].opened
+            # A digit for each listed file, and then the names of any others.
+            marks = [
+                "".join("1" if path in opened else "0" for path in files[at].paths),
+                *opened.difference(files[at].paths),
+            ]
+            return inspection, marks, self._stamp(files[at], marks) if keys[at] else ""
+
+        for at, (inspection, marks, stamp) in zip(due, in_parallel(inspected, due, workers), strict=True):
             found[at] = inspection
-            if state := states[at]:
-                result = [list(map(astuple, inspection.bundled)), *inspection[1:]]
-                self.store.new[state.key] = [state.selection, state.stamp, result]
+            if stamp:
+                result = [list(map(astuple, inspection.bundled)), inspection[1], list(map(astuple, inspection[2]))]
+                self.store.new[keys[at]] = [marks, stamp, result]
         return [found[at] for at in range(len(copies))]
 
-    def _stored(self, state: _State | None) -> Inspection | None:
-        entry = state and self.store.entries.get(state.key)
-        return _restored(entry[2]) if state and entry and entry[1] == state.stamp else None
+    def _stored(self, key: str, files: PackageFiles) -> Inspection | None:
+        if key in self.store.entries:
+            marks, stamp, (bundled, unidentified, set_aside) = self.store.entries[key]
+            if stamp == self._stamp(files, marks):
+                entries = tuple(Bundled(*_tuples(fields)) for fields in bundled)
+                return Inspection(entries, tuple(unidentified), tuple(Evidence(*fields) for fields in set_aside))
+        return None
 
-    def _state(self, contents: Contents | None, conclusion: Conclusion) -> _State | None:
-        if contents is None or not self.store.is_kept:
-            return None
-        tree, folder, name = contents.place
-        about = (tree.describe(folder), name, conclusion.licence, conclusion.bundled)
-        key = digest(f"{about}{'//'.join(contents.paths)}".encode("utf-8", "surrogatepass"))
-        selection = self.store.entries[key][0] if key in self.store.entries else _selection(contents)
-        files = [join(folder, path) for path, mark in zip(contents.paths, selection, strict=True) if mark == "1"]
-        stamp = tree.stamp(files, self._started)
-        return _State(key, selection, stamp) if stamp else None
+    def _stamp(self, files: PackageFiles, marks: Sequence[str]) -> str:
+        opened = [*(path for path, mark in zip(files.paths, marks[0], strict=True) if mark == "1"), *marks[1:]]
+        return files.place.tree.stamp([join(files.place.path, path) for path in opened], self._started)
 
 
-def _selection(contents: Contents) -> str:
-    wanted = set(worth_reading(contents.paths, contents.compiled))
-    return "".join("1" if path in wanted else "0" for path in contents.paths)
-
-
-def _restored(stored: Sequence[Sequence[Any]]) -> Inspection:
-    return Inspection(tuple(Bundled(*_tuples(fields)) for fields in stored[0]), *_tuples(list(stored[1:])))
+def _key(files: PackageFiles, conclusion: Conclusion) -> str:
+    """Of where a copy is, its files' names and its own evidence."""
+    tree, folder, name = files.place
+    about = (tree.describe(folder), name, conclusion.licence, conclusion.bundled, files.named_by_manifest)
+    return digest(f"{about}{'//'.join(files.paths)}".encode("utf-8", "surrogatepass"))
 
 
 def _tuples(value: Any) -> Any:

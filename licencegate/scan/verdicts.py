@@ -1,7 +1,7 @@
 """From packages and their evidence to the report: conclude, judge, and write it down."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache
@@ -11,15 +11,17 @@ from typing import NamedTuple
 from licencegate.ecosystems.graph import Release
 from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.ecosystems.walk import Item
+from licencegate.evidence.records import CITED
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import Tree
 from licencegate.licences import categories
 from licencegate.licences.conclusion import Conclusion
 from licencegate.licences.expression import parse
-from licencegate.model import PROBLEMS, Category, Component, Inspection, Location, Package, Report, Unclarified
+from licencegate.model import PROBLEMS, UNREAD, Category, Component, Inspection, Location, Package, Report, Unclarified
 from licencegate.policy.entries import Subject
-from licencegate.policy.judging import Judge, Judgement, Usage, grouped, policy_warnings
+from licencegate.policy.judging import Judge, Judgement, Usage, policy_warnings
 from licencegate.policy.keys import Rules
+from licencegate.policy.shipped import grouped
 from licencegate.scan.components import Found, Inventory
 from licencegate.scan.gathering import Facts
 from licencegate.scan.readings import Readings
@@ -87,9 +89,10 @@ def _package(
     inspected: Sequence[Inspection] = ()
     if conclusion and item.scope in one.rules.scopes:
         inspected = facts.inspected or ()
-        shipped = tuple(entry for found in inspected for entry in found.bundled) if inspected else conclusion.bundled
         paths = copies[0].contents.paths if copies[0].contents else ()
-        conclusion = judge.clarify_files(subject, conclusion._replace(bundled=shipped), paths)
+        conclusion = judge.clarify_files(
+            subject, _as_inspected(conclusion, inspected, one.survey.features(item)), paths
+        )
     own, conclusion = conclusion, judge.clarify(subject, conclusion)
     judgement = judge.judge(subject, item.scope, item.here, conclusion)
     unclarified = None if conclusion is own else _unclarified(judge, subject, item, own)
@@ -97,6 +100,7 @@ def _package(
         judgement = judge.judge(subject, item.scope, item.here, None)._replace(ground="uninspected")
     reason, remedy = _lack(one, item, judgement) if judgement.verdict == "missing" else (judgement.reason, None)
     conclusion = conclusion or Conclusion(None)
+    bundled = judgement.bundled or grouped(conclusion.bundled)
     licence = str(conclusion.licence) if conclusion.licence else None
     return Package(
         name=item.name,
@@ -110,12 +114,13 @@ def _package(
         reason=reason,
         via=item.via,
         evidence=conclusion.evidence,
-        bundled=judgement.bundled or grouped(conclusion.bundled),
+        bundled=tuple(entry for entry in bundled if entry.licence != UNREAD),
         fails=_fails(judgement, one.rules),
         conflict=conclusion.conflict,
         offending=judgement.offending,
         rule=judgement.rule,
         ground=judgement.ground,
+        deciding_file=judgement.file,
         recorded=any(copy.recorded for copy in copies),
         remedy=remedy,
         why=judge.why(subject),
@@ -132,7 +137,7 @@ def _package(
         unpublished=any(entry.unpublished for entry in item.entries.values()),
         scanned_as=scanned_as if judgement.verdict in PROBLEMS else (),
         unidentified=tuple(source for found in inspected for source in found.unidentified),
-        unread_files=tuple(source for found in inspected for source in found.unread),
+        unread_files=tuple(path for entry in bundled if entry.licence == UNREAD for path in entry.paths),
     )
 
 
@@ -164,6 +169,27 @@ def _lack(one: Inventory, item: Item, judgement: Judgement) -> tuple[str, str | 
     is_elsewhere = item.here not in one.rules.scopes and item.version is not None
     remedy = "licencegate fetch" if is_elsewhere else item.first.remedy or one.survey.remedy(item)
     return f"{reason}; run: {remedy}", remedy
+
+
+def _as_inspected(
+    conclusion: Conclusion, inspected: Sequence[Inspection], features: Collection[str] | None
+) -> Conclusion:
+    """`features` are those that are on, if that is known."""
+    if not inspected:
+        return conclusion._replace(
+            bundled=tuple(replace(e, path=e.source.removeprefix(CITED)) for e in conclusion.bundled)
+        )
+    bundled = []
+    for entry in (entry for found in inspected for entry in found.bundled):
+        if features is None or not entry.needs or any(set(way).issubset(features) for way in entry.needs):
+            bundled.append(entry)
+        elif entry.licence != UNREAD:
+            ways = " or ".join(" and ".join(way) for way in entry.needs)
+            bundled.append(
+                replace(entry, kind="aside", linking=None, note=f"it is built only with {ways}, which is off")
+            )
+    set_aside = (remark for found in inspected for remark in found.set_aside)
+    return conclusion._replace(evidence=(*conclusion.evidence, *set_aside), bundled=tuple(bundled))
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from licencegate import limits
 from licencegate.ecosystems.cargo.manifest import FILE, Manifest, Manifests
+from licencegate.ecosystems.cargo.use import CrateFiles
 from licencegate.evidence.about import about
 from licencegate.evidence.collector import Collector, licence_files
 from licencegate.files.tree import Place, Tree, join, leads_out, resolve
@@ -49,7 +50,7 @@ class Crate(NamedTuple):
         if not (inner and whole.has_own):
             whole.add_top(declared=bool(declared), listing=None if inner else listing)
         whole.add_bundled((join(inner, path), role) for path, role in licence_files(paths))
-        dossier = whole.dossier(declared)._replace(contents=own.dossier(paths=paths).contents)
+        dossier = whole.dossier(declared, files=CrateFiles(own.place, paths))
         self.root.tree.release()
         authors = manifest.authors if isinstance(manifest.authors, list) else ()
         return dossier._replace(about=about(manifest.addresses, authors))
@@ -66,7 +67,7 @@ class Crate(NamedTuple):
                 return False
             folders = [name for name in folders if not _NO_LIBRARY_THERE.fullmatch(name)]
         below = place.tree.walk([join(place.path, name) for name in folders], (".git",))
-        found = any(map(_LIBRARY_FILE.fullmatch, chain(files, (name for _, names in below for name in names))))
+        found = any(map(_LIBRARY_FILE.fullmatch, chain(files, (name for _, names, _ in below for name in names))))
         place.tree.release()
         return found
 

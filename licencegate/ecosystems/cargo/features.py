@@ -117,3 +117,8 @@ class Resolution:
 
     def features(self, unit: Unit) -> frozenset[str]:
         return frozenset(self._on[unit] & self._outlines[unit.crate].features.keys())
+
+
+def feature_key(name: str) -> str:
+    """A feature's name as its `CARGO_FEATURE_` variable has it too."""
+    return name.lower().replace("_", "-")

@@ -1,8 +1,11 @@
 """A Cargo component: its workspace, its lockfile, and each crate's files."""
 
+from collections.abc import Collection
+
 from licencegate.ecosystems.cargo import lockfile
 from licencegate.ecosystems.cargo.config import Config
 from licencegate.ecosystems.cargo.crate import is_named_as_source
+from licencegate.ecosystems.cargo.features import feature_key
 from licencegate.ecosystems.cargo.linking import FIRST_LOCK, RELOCK, Linker
 from licencegate.ecosystems.cargo.lockfile import Id, Lockfile
 from licencegate.ecosystems.cargo.manifest import FILE, Outline, Template
@@ -72,6 +75,10 @@ class CargoSurvey(Survey):
             if crate and (crate in self._crates or crate in self._records)
         ]
         return dossiers if len(dossiers) == len(copies) else []
+
+    def features(self, item: Item) -> Collection[str] | None:
+        own = [entry.features for key, entry in item.entries.items() if item.scopes[key] == item.scope]
+        return None if None in own else {feature_key(name) for features in own for name in features or ()}
 
     def is_on_disk(self, item: Item) -> bool:
         return all(self._ids.get(key) in self._crates for key in item.entries)

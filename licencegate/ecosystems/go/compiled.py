@@ -7,6 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from licencegate import limits
 from licencegate.ecosystems.go.imports import is_built
 from licencegate.evidence import file_names
+from licencegate.evidence.file_names import Form
+from licencegate.evidence.listing import PackageFiles
+from licencegate.evidence.use import includes
 from licencegate.files import globs
 from licencegate.files.tree import Listing, Place, join, leads_out, resolve
 
@@ -14,12 +17,7 @@ _ALWAYS = (".go", ".s", ".syso")
 _WITH_CGO = (".c", ".cc", ".cpp", ".cxx", ".m", ".S", ".sx", ".f", ".F", ".for", ".f90", ".h", ".hh", ".hpp", ".hxx")
 _SWIG = (".swig", ".swigcxx")
 """Such a file turns cgo on, as `import "C"` does."""
-# Each begins with a literal, which the regular expression engine finds quickly in a large file.
-_INCLUDES = [re.compile(word + rb'[ \t]*["<]([^">\n]{1,300})[">]') for word in (b"include", b"#import")]
-_MACRO = re.compile(rb'define[ \t]+\w+[ \t]+"([^"\n]{1,300}\.(?:[ch]|[ch]pp|cc|inc))"')
-"""A file's name in a macro, for `#include NAME`."""
 _EMBED = re.compile(rb"//go:embed[ \t]+(.*)")
-_COMMENT = re.compile(rb"[ \t]*(?://|/\*(?!.*\*/))")
 _CGO_LINE = re.compile(rb"#cgo[ \t][^:\n]*:(.*)")
 _FLAG = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'])+""")
 _SEARCHED = ("-I", "-isystem", "-iquote", "-idirafter")
@@ -29,6 +27,24 @@ _ARCHIVES = (".a", ".lib", ".o", ".so", ".dylib")
 _BANNERS = (".LICENSE.txt", ".LICENSE", ".LEGAL.txt")
 _CONSTRAINT_BYTES = 4096
 _PATTERN = re.compile(r'"([^"]+)"|`([^`]+)`|(\S+)')
+
+
+class ModuleFiles(PackageFiles):
+    """Exactly what is built into the program, so none is a test or an example."""
+
+    usual_use = "an imported package compiles, includes or embeds it"
+    is_linked_in = True
+
+    def form(self, path: str) -> Form:
+        """A template that is embedded is source too, but a text is data."""
+        return (
+            "data"
+            if path.endswith(".txt")
+            else super().form(path if path.endswith(".go") else re.sub(r"\.(?:tmpl|tpl|gotmpl|in)$", "", path))
+        )
+
+    def spare(self, path: str) -> None:
+        return None
 
 
 class CompiledFiles:
@@ -65,7 +81,7 @@ class CompiledFiles:
         return not leads_out(path) and name in self._listing(folder).files
 
     def _embedded(self, folder: str, sources: list[bytes]) -> Iterator[str]:
-        found = (match for source in sources for match in _EMBED.finditer(source) if not _before(match).strip())
+        found = (match for source in sources for match in _EMBED.finditer(source) if not includes.before(match).strip())
         lines = (match[1].decode("utf-8", "replace") for match in found)
         patterns = ["".join(match) for line in lines for match in _PATTERN.findall(line)]
         for pattern in dict.fromkeys(patterns):
@@ -100,11 +116,8 @@ class CompiledFiles:
         pending = [path for path in found if not path.endswith(".syso")]
         while pending:
             path = pending.pop()
-            source = self._read(path)
-            matches = (match for pattern in (*_INCLUDES, _MACRO) for match in pattern.finditer(source))
             # In Go the directives are in comments. In C a comment turns them off.
-            for written in {m[1] for m in matches if path.endswith(".go") or not _COMMENT.match(_before(m))}:
-                name = written.decode("utf-8", "replace")
+            for name, _ in includes.written(self._read(path), in_comments=path.endswith(".go")):
                 places = (resolve(start, name) for start in (posixpath.dirname(path), *search))
                 if (target := next(filter(self._is_file, places), None)) and target not in found:
                     found.add(target)
@@ -117,11 +130,6 @@ class CompiledFiles:
         # A bundler moves a script's banners to a file beside it.
         scripts = (path for path in paths if path.endswith(("js", ".css")))
         yield from filter(self._is_file, (path + end for path in scripts for end in _BANNERS))
-
-
-def _before(match: re.Match[bytes]) -> bytes:
-    """What is on its line before it."""
-    return match.string[max(match.start() - 200, 0) : match.start()].rpartition(b"\n")[2]
 
 
 def _options(sources: list[bytes]) -> Iterator[tuple[str, str]]:

@@ -6,7 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 
-from licencegate.ecosystems.go.compiled import CompiledFiles, with_ancestors
+from licencegate.ecosystems.go.compiled import CompiledFiles, ModuleFiles, with_ancestors
 from licencegate.ecosystems.go.imports import Imports, imports_of
 from licencegate.ecosystems.go.modfile import MODFILE_BYTES
 from licencegate.ecosystems.interface import Site
@@ -14,7 +14,6 @@ from licencegate.evidence.collector import Collector, licence_files
 from licencegate.evidence.file_names import is_licence_folder
 from licencegate.evidence.records import Record
 from licencegate.files import watching
-from licencegate.files.contents import Contents
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import DiskTree, Listing, Place, Tree, join, leads_out, resolve
 from licencegate.licences.dossier import Dossier
@@ -76,11 +75,11 @@ class Code(Source):
         paths = (
             path for folder, found in packages if found for path in compiled.of(folder, found.paths, found.left_out)
         )
-        contents = Contents(self._place, list(dict.fromkeys(paths)), compiled=True)
+        contents = ModuleFiles(self._place, list(dict.fromkeys(paths)))
         # No import leads to the licence files beside what is included or embedded.
         collector.add_bundled(licence_files(contents.paths))
         self._place.tree.release()
-        return collector.dossier()._replace(contents=contents)
+        return collector.dossier(files=contents)
 
     def licensed_folders(self) -> list[str]:
         paths = Collector(self._place).walk(self._listing(""), ("vendor",))

@@ -12,6 +12,7 @@ from licencegate.ecosystems.maven.pom import FILE, Coordinates, read_pom
 from licencegate.errors import GateError
 from licencegate.evidence.about import about
 from licencegate.evidence.collector import Collector, licence_files
+from licencegate.evidence.listing import PackageFiles
 from licencegate.files.archives import open_archive
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import Place
@@ -78,7 +79,7 @@ class Jar:
         collector.add_bundled(licence_files(self.paths))
         shaded = [one for one in self.carried if one.coordinates[:2] != own[:2]]
         parts = [part for one in shaded if (part := _part(one, models)).declarations]
-        found = collector.dossier((), parts, self.paths)
+        found = collector.dossier((), parts, PackageFiles(self.top, self.paths))
         bundle = declarations.in_manifest(self.manifest.get("Bundle-License", ""), (self.top / _MANIFEST).name)
         statements = [*_statements(model, bundle), others]
         declared = declarations.combined(statements, [one for one in found.documents if one.role == "own"])

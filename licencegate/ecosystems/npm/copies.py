@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from licencegate.ecosystems.npm.manifest import Requirement, clean_version, declarations, requirements
+from licencegate.ecosystems.npm.use import ENTRY_KEYS, NpmFiles
 from licencegate.evidence.about import about
 from licencegate.evidence.collector import Collector, licence_files
 from licencegate.files.parsing import load_json
@@ -27,6 +28,8 @@ class Copy:
     needs: dict[str, Any]
     bundles: object
     about: About
+    entries: dict[str, Any]
+    """The keys of its manifest that name its files."""
     resolved: object = None
     """Where it came from, which npm 6 wrote into its manifest."""
     nested: list["Copy"] = field(default_factory=list)
@@ -49,7 +52,7 @@ class Copy:
         paths = collector.walk(self.listing, skip=("node_modules",))
         collector.add_bundled(licence_files(paths))
         parts = [Part(copy.name, copy.declarations) for copy in self.bundled() if copy.declarations]
-        return collector.dossier(declared, parts, paths)._replace(about=self.about)
+        return collector.dossier(declared, parts, NpmFiles(self.place, paths, self.entries))._replace(about=self.about)
 
     def could_be_from(self, source: "Copy") -> bool:
         """It has nothing at its top that a source folder lacks, and it says the same of its licence."""
@@ -98,6 +101,7 @@ def open_copy(place: Place, name: str) -> Copy | None:
         needs,
         manifest.get("bundleDependencies") or manifest.get("bundledDependencies"),
         _about(manifest),
+        {key: manifest[key] for key in ENTRY_KEYS if key in manifest},
         resolved=manifest.get("_resolved"),
     )
 

@@ -7,6 +7,7 @@ from licencegate.ecosystems.python.names import same_python_version
 from licencegate.errors import GateError
 from licencegate.evidence import file_names
 from licencegate.evidence.collector import Collector, licence_files
+from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.records import UNKNOWN_REQUIREMENTS
 from licencegate.files.addresses import without_secrets
 from licencegate.files.parsing import text_of
@@ -48,7 +49,7 @@ def _sdist_dossier(sdist: Distribution, headers: str) -> Dossier:
     paths = collector.walk(collector.listing())
     collector.add_bundled(licence_files(paths))
     collector.follow_pointers(sdist.declarations)
-    return collector.dossier(sdist.declarations, paths=paths)._replace(about=sdist.about)
+    return collector.dossier(sdist.declarations, files=PackageFiles(sdist.place, paths))._replace(about=sdist.about)
 
 
 def _unlisted_requirements(tree: Tree, top: str, headers: str) -> list[str]:

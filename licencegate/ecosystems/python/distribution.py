@@ -9,9 +9,10 @@ import importlib_metadata
 
 from licencegate.ecosystems.python.names import python_name
 from licencegate.ecosystems.python.sbom import sbom_parts
+from licencegate.ecosystems.python.use import DistributionFiles
 from licencegate.evidence import file_names
 from licencegate.evidence.about import about
-from licencegate.evidence.collector import Collector, licence_files, paths_with
+from licencegate.evidence.collector import Collector, licence_files
 from licencegate.evidence.reviewed import clarified
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import Listing, Place, join, leads_out, resolve
@@ -27,7 +28,6 @@ _PLAIN_HEADER = re.compile(rf"\n(home-page|project-url|download-url|{'|'.join(_P
 _SOURCE_LABELS = ("source", "sourcecode", "sources", "repository", "repo", "code", "github", "homepage", "home")
 _LONGEST_LINE = 4096
 _BESIDE_SITE_PACKAGES = re.compile(r"(?:\.\./){2,3}(?:bin|Scripts|share|lib|include)/(?!.*\.\.).+")
-_OF_OTHERS = re.compile(r"vendor|third|3rd|extern|bundled|subprojects|(?:^|/)deps/", re.IGNORECASE)
 
 
 class _Texts(importlib_metadata.Distribution):
@@ -131,11 +131,12 @@ class Distribution:
         collector.follow_pointers(declared, join(self.info, "licenses"), self.info)
         if not collector.has_own and self._metadata:
             collector.add_readme(self._metadata, _split(self.read(self._metadata) or b"")[1])
-        parts = [part for path in paths_with(paths, [".dist-info/metadata"]) if (part := self._vendored(path))]
+        parts: list[Part] = []
         for name in collector.listing(join(self.info, "sboms")).files if "sboms" in listing.folders else ():
             path = f"{self.info}/sboms/{name}"
             parts += sbom_parts(self.read(path) or b"", collector.source(path), self.name)
-        return clarified(self.name, collector.dossier(declared, parts, paths)._replace(about=self.about))
+        files = DistributionFiles(self.place, paths, self.name, self.info)
+        return clarified(self.name, collector.dossier(declared, parts, files)._replace(about=self.about))
 
     def _is_at_the_top(self, path: str) -> bool:
         """In a top-level package, which may be inside namespace packages: folders with no `__init__.py`."""
@@ -180,18 +181,20 @@ class Distribution:
         return [path for path in paths if path and not path.startswith(own) and _is_installed_path(path)]
 
     def _top_level_files(self, collector: Collector) -> list[str]:
-        """Eggs and Debian's packages have no RECORD, and only name their top-level modules."""
-        names = text_of(self.read(join(self.info, "top_level.txt")) or b"").split()
-        if not names:
-            return []
+        """Eggs and Debian's packages have no RECORD. Failing a list of its modules or one of its name, all unowned."""
         files, folders, links = collector.listing()
+        infos = [name for name in folders if name.lower().endswith("-info")]
+        present = {name.partition(".")[0] for name in (*files, *folders) if not name.lower().endswith("-info")}
+        names = present & set(text_of(self.read(join(self.info, "top_level.txt")) or b"").split())
+        names = names or {name for name in present if python_name(name) == self.name}
+        if not names and self.info.lower().endswith(".dist-info"):
+            lists = (self.read(f"{info}/{name}") or b"" for info in infos for name in ("RECORD", "top_level.txt"))
+            names = present - {re.split(r"[/.,]", line)[0] for text in lists for line in text_of(text).split()}
+            names -= {
+                name for name in names for info in infos if python_name(info.partition("-")[0]) == python_name(name)
+            }
         own = Listing([f for f in files if f.partition(".")[0] in names], [f for f in folders if f in names], links)
         return collector.walk(own)
-
-    def _vendored(self, path: str) -> Part | None:
-        headers = read_headers(self.read(path) or b"")
-        declared = _declarations(headers, join(self.place.name, path))
-        return Part(headers.get("name", [path])[0], declared) if declared else None
 
 
 def _is_installed_path(path: str) -> bool:
@@ -201,6 +204,10 @@ def _is_installed_path(path: str) -> bool:
 
 
 def _shallowest(files: list[tuple[str, Role]]) -> list[tuple[str, Role]]:
-    own = [path for path, role in files if role == "own" and not _OF_OTHERS.search(path)]
+    own = [path for path, role in files if role == "own" and not _is_of_others(path)]
     depth = min((path.count("/") for path in own), default=None)
     return [(path, "own") for path in own if path.count("/") == depth]
+
+
+def _is_of_others(path: str) -> bool:
+    return file_names.vendored_part(path) is not None or bool(file_names.pattern("of-others").search(path.lower()))

@@ -24,6 +24,7 @@ from licencegate.ecosystems.python.requirements_file import Line, is_list, read_
 from licencegate.ecosystems.python.strays import TOOLS, add_conda, add_strays, conda_command, link_conda
 from licencegate.ecosystems.walk import Item
 from licencegate.evidence.collector import Collector
+from licencegate.evidence.listing import PackageFiles
 from licencegate.files.parsing import shape_of, text_of
 from licencegate.files.tree import Listing, join, leads_out
 from licencegate.licences.dossier import Dossier
@@ -171,7 +172,9 @@ class PythonSurvey(Survey):
             collector = Collector(self.site.tree.at(entry.folder))
             collector.add_top(declared=bool(declared))
             collector.follow_pointers(declared)
-            dossier = collector.dossier(declared, paths=collector.walk(collector.listing(), _NOT_SHIPPED))
+            dossier = collector.dossier(
+                declared, files=PackageFiles(collector.place, collector.walk(collector.listing(), _NOT_SHIPPED))
+            )
             return [self.origins.with_licence_above(dossier, entry.folder)]
         # An absent folder outside the repository is often the build machine's, as in a freeze of a conda environment.
         if copy and (entry.folder is None or leads_out(entry.folder)):

@@ -1,21 +1,15 @@
 """The libraries in a native library, a program or wasm, known by the file's name and by its strings."""
 
-import bz2
-import lzma
-import zlib
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import chain
 
 from licencegate.evidence.shipped import libraries, sections
-from licencegate.evidence.shipped.bounds import PIECE_BYTES, Allowance, Exhausted
+from licencegate.evidence.shipped.bounds import Allowance
 from licencegate.evidence.shipped.libraries import Library
 from licencegate.evidence.shipped.search import OVERLAP, Search
 from licencegate.evidence.shipped.statements import granted
 from licencegate.files.tree import Opened
 
-GZIP = b"\x1f\x8b"
-_ZLIB = (b"x\x01", b"x\x5e", b"x\x9c", b"x\xda")
 _BANNERS = (b"is free software", b"License GPLv", b"License AGPLv")
 """How a program that no table knows states its licence, in its help or its version."""
 _WHOLE_TEXTS = (b"Everyone is permitted to copy and distribute verbatim", b"SPDX-License-Identifier")
@@ -23,7 +17,6 @@ _WHOLE_TEXTS = (b"Everyone is permitted to copy and distribute verbatim", b"SPDX
 _BANNER_BYTES = 1500
 _LEAST_COST = 4096
 """Searching a piece takes time even if it is tiny."""
-_XZ_MEMORY = 70 << 20
 
 
 @cache
@@ -65,45 +58,4 @@ class Strings:
 
 def pieces_of(file: Opened, head: bytes) -> Iterator[bytes]:
     """The parts of a binary that can hold strings."""
-    for start, size in sections.string_spans(file, head):
-        for at in range(start, start + size, PIECE_BYTES):
-            yield file.read(at, min(PIECE_BYTES, start + size - at))
-
-
-def packed_binary(pieces: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
-    """The first piece and all the pieces of what is compressed, if that is an executable or a tar file."""
-    unpacked = unpack(pieces)
-    first = next(unpacked, b"")
-    is_wanted = sections.is_executable(first) or first[257:262] == b"ustar"
-    return (first, chain([first], unpacked)) if is_wanted else (b"", iter(()))
-
-
-def unpack(pieces: Iterator[bytes]) -> Iterator[bytes]:
-    """Gzip, zlib, xz or bzip2, a piece at a time. Nothing for any other bytes."""
-    first = next(pieces, b"")
-    if first.startswith((GZIP, *_ZLIB)):
-        yield from inflate(chain([first], pieces), zlib.MAX_WBITS | 32)
-    elif first.startswith((b"\xfd7zXZ", b"BZh")):
-        other = bz2.BZ2Decompressor() if first[0] == ord("B") else lzma.LZMADecompressor(memlimit=_XZ_MEMORY)
-        try:
-            for piece in chain([first], pieces):
-                while not other.eof and (unpacked := other.decompress(piece, PIECE_BYTES)):
-                    yield unpacked
-                    piece = b""
-                if other.eof:
-                    return
-        except (lzma.LZMAError, OSError) as error:
-            raise Exhausted from error
-
-
-def inflate(pieces: Iterable[bytes], window_bits: int) -> Iterator[bytes]:
-    inflater = zlib.decompressobj(window_bits)
-    try:
-        for piece in pieces:
-            while not inflater.eof and (unpacked := inflater.decompress(piece, PIECE_BYTES)):
-                yield unpacked
-                piece = inflater.unconsumed_tail
-            if inflater.eof:
-                return
-    except zlib.error as error:
-        raise Exhausted from error
+    return (piece for span in sections.string_spans(file, head) for piece in file.pieces(*span))

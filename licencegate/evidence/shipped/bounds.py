@@ -2,19 +2,19 @@
 
 from licencegate.limits import MEBIBYTE
 
-SOURCE_BYTES = 32 * MEBIBYTE
+SOURCE_BYTES = 192 * MEBIBYTE
 """What is read of one source file or bundle."""
 
-BINARY_BYTES = 512 * MEBIBYTE
+BINARY_BYTES = 2048 * MEBIBYTE
 """What is searched of one library, program or wasm file, once it is unpacked."""
 
-PACKAGE_BYTES = 2048 * MEBIBYTE
+PACKAGE_BYTES = 8192 * MEBIBYTE
 """What is read of all the files of one package."""
 
-FILE_COMMENTS = 10_000
+FILE_COMMENTS = 50_000
 """Places in one file that are read closely. A long comment counts as several."""
 
-PACKAGE_COMMENTS = 100_000
+PACKAGE_COMMENTS = 500_000
 
 PIECE_BYTES = MEBIBYTE
 """How much of a binary is in memory at a time."""
@@ -40,3 +40,9 @@ class Allowance:
         self._comments += comments
         if self._bytes > self._most_bytes or (comments and self._comments > self._most_comments):
             raise Exhausted
+
+    def spend_on_package(self, size: int) -> None:
+        """For unpacking an archive, whose files each have an allowance of their own."""
+        self._bytes += size
+        self.next_file()
+        self.spend()

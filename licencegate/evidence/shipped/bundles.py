@@ -3,14 +3,17 @@
 import binascii
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 
+from licencegate.errors import GateError
 from licencegate.evidence.shipped import binaries, libraries, sections
-from licencegate.evidence.shipped.bounds import PIECE_BYTES, Allowance, Exhausted
+from licencegate.evidence.shipped.bounds import PIECE_BYTES, Allowance
 from licencegate.evidence.shipped.libraries import Library
 from licencegate.evidence.shipped.search import Search
+from licencegate.files.unpacking import Inflater, unpack
 
 _COMPILED = (b"HEAPU8", b"use asm")
 """What Emscripten leaves in its output, even once that is minified."""
@@ -48,21 +51,28 @@ def libraries_in(script: bytes, allowance: Allowance) -> Iterator[tuple[Library,
         for run in pattern.finditer(script):
             pieces = _decoded(script, *run.span(1))
             is_gzip = script.startswith(b"H4sI", run.start(1))
-            strings.search(binaries.unpack(pieces) if is_gzip else pieces)
+            strings.search(_inflated(pieces) if is_gzip else pieces)
     for pattern, word in zip(_PACKED, _LOADERS, strict=True):
         for run in pattern.finditer(script) if word in hits else ():
             strings.search(_if_a_program(_decoded(script, *run.span(1)), allowance))
     for run in _YENC_TEXT.finditer(script) if _YENC in hits else ():
         wasm = _from_yenc(run[2], int(run[1], 16))
-        strings.search([wasm] if sections.is_executable(wasm) else binaries.inflate([wasm], -zlib.MAX_WBITS))
+        strings.search([wasm] if sections.is_executable(wasm) else _inflated([wasm], -zlib.MAX_WBITS))
     yield from ((library, None) for library in strings.libraries())
 
 
 def _if_a_program(packed: Iterator[bytes], allowance: Allowance) -> Iterator[bytes]:
     allowance.spend(PIECE_BYTES // 16)  # Unpacking the first piece takes time, whatever it turns out to be.
-    with suppress(Exhausted):  # Any base64 may start like packed bytes by chance.
-        return binaries.packed_binary(packed)[1]
+    with suppress(GateError):  # Any base64 may start like packed bytes by chance.
+        pieces = _inflated(packed)
+        if sections.is_executable(first := next(pieces, b"")) or first[257:262] == b"ustar":
+            return chain([first], pieces)
     return iter(())
+
+
+def _inflated(pieces: Iterable[bytes], window_bits: int = zlib.MAX_WBITS | 32) -> Iterator[bytes]:
+    """With an end that may be missing, since base64 is decoded only in whole groups."""
+    return unpack(pieces, lambda: Inflater(window_bits), "a string in it", may_be_cut=True)
 
 
 def _from_yenc(text: bytes, shift: int) -> bytes:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from licencegate.evidence.shipped.selection import Form
+from licencegate.evidence.file_names import Form
 
 _REACH = 6000
 """How far a comment is followed each way from a hit."""

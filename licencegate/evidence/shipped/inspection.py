@@ -1,32 +1,75 @@
-"""The further licences in a package: what its files show, joined with what its paperwork says."""
+"""The further licences in a package: what its files show, joined with what its licence files and manifests say."""
 
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from licencegate.evidence.shipped.files import Findings
-from licencegate.evidence.shipped.paperwork import Paperwork
-from licencegate.evidence.shipped.repeats import is_owed
-from licencegate.evidence.shipped.wordings import can_fail
-from licencegate.files.contents import Contents
+from licencegate.evidence import file_names
+from licencegate.evidence.listing import PackageFiles
+from licencegate.evidence.shipped import bounds
+from licencegate.evidence.shipped.findings import Findings
+from licencegate.evidence.shipped.repeats import can_fail, is_owed
 from licencegate.licences.declarations import ReadingOf
 from licencegate.licences.expression import Expression, parse
 from licencegate.model import Bundled, Inspection
 
 
 def inspect(
-    contents: Contents, paperwork: Sequence[Bundled], own: Expression | None, reading_of: ReadingOf
+    files: PackageFiles,
+    stated: Sequence[Bundled],
+    known: Collection[str],
+    own: Expression | None,
+    reading_of: ReadingOf,
 ) -> Inspection:
-    """`paperwork` is the further licences that licence files and metadata name, and `own` the package's licence."""
-    findings = Findings(contents, own)
-    prefix = f"{contents.place.name}/" if contents.place.name else ""
-    inside = [replace(e, source=e.source.removeprefix(prefix)) for e in paperwork if e.source.startswith(prefix)]
-    inside = [entry for entry in inside if not (can_fail(entry.licence) and is_owed(parse(entry.licence), own))]
-    papers = Paperwork(contents, findings, reading_of)
-    entries = [*findings.entries, *papers.placed(inside)]
-    bundled = {replace(entry, source=prefix + entry.source, path=entry.source) for entry in entries}
-    bundled.update(entry for entry in paperwork if not entry.source.startswith(prefix))
-    return Inspection(
-        tuple(sorted(bundled, key=lambda entry: (entry.source, entry.licence, entry.components, entry.kind))),
-        tuple(prefix + path for path in papers.unidentified(inside)),
-        tuple(prefix + path for path in findings.unread),
-    )
+    """`stated` is the further licences that the package's evidence names, and `known` the sources of that evidence."""
+    prefix = f"{files.place.name}/" if files.place.name else ""
+    inside = [replace(e, source=e.source.removeprefix(prefix)) for e in stated if e.source.startswith(prefix)]
+    found = _Inspector(own, reading_of).inspect(files, inside, {source.removeprefix(prefix) for source in known})
+    placed = found.under(prefix)
+    return placed._replace(bundled=(*placed.bundled, *(e for e in stated if not e.source.startswith(prefix))))
+
+
+class _Inspector:
+    """Of one package, and of the archives inside it."""
+
+    def __init__(self, own: Expression | None, reading_of: ReadingOf) -> None:
+        self._own = own
+        self._reading_of = reading_of
+        self._allowance = bounds.Allowance()
+
+    def inspect(
+        self, files: PackageFiles, stated: Sequence[Bundled] = (), known: Collection[str] | None = None
+    ) -> Inspection:
+        """For an archive, nothing is `known`."""
+        findings = Findings(files, self._own, self._allowance, self.inspect)
+        unread = (
+            [path for path in _paperwork(files) if path not in known] if known is not None else list(_paperwork(files))
+        )
+        unread = [path for path in unread if known is None or "/" in path]
+        if not (stated or unread or findings.entries or findings.inner or findings.set_aside or findings.unidentified):
+            return Inspection()
+        from licencegate.evidence.shipped.placing import Placing
+
+        placing = Placing(files, findings, self._reading_of, is_archive=known is None)
+        stated = [*stated, *(entry for path in unread for entry in placing.stated_by(path))]
+        stated = [
+            entry for entry in stated if not (can_fail(entry.licence) and is_owed(parse(entry.licence), self._own))
+        ]
+        bundled = {*placing.of_findings(), *placing.of_statements(stated)}
+        inner = [found.under(f"{path}!/") for path, found in findings.inner.items()]
+        return Inspection(
+            tuple(sorted(bundled, key=lambda entry: (entry.source, entry.licence, entry.components, entry.kind))),
+            (*placing.unidentified(stated), *(path for found in inner for path in found.unidentified)),
+            (*findings.set_aside, *(remark for found in inner for remark in found.set_aside)),
+        )
+
+
+def _paperwork(files: PackageFiles) -> Iterator[str]:
+    """Manifests and licence files. In a folder of licences, a file of any name is one."""
+    for path, form in files.forms.items():
+        if form in ("licence", "manifest") or (
+            form in ("odd", "bare")
+            and file_names.is_licence_folder(posixpath.basename(posixpath.dirname(path)))
+            and file_names.role_in_licence_folder(posixpath.basename(path))
+        ):
+            yield path

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from licencegate.evidence.shipped import binaries, bounds, libraries
+from licencegate.evidence.file_names import Form
+from licencegate.evidence.shipped import bounds, libraries
 from licencegate.evidence.shipped.bounds import Allowance
 from licencegate.evidence.shipped.comments import MOST_LEXED, Comment, comment_around, is_quoted
 from licencegate.evidence.shipped.repeats import repeats
 from licencegate.evidence.shipped.search import Search
-from licencegate.evidence.shipped.selection import Form
 from licencegate.evidence.shipped.statements import Statement, granted, is_relicensed, tagged
 from licencegate.evidence.shipped.subjects import SetAside
 from licencegate.files.parsing import text_of
@@ -66,12 +66,6 @@ class Stated(NamedTuple):
     """The system library whose header this is."""
 
 
-def statements_in(
-    data: bytes, form: Form, allowance: Allowance, is_news: Callable[[Expression, bool], bool]
-) -> Iterator[tuple[Expression, int]]:
-    return ((found.licence, found.at) for found in stated_in(data, form, allowance, is_news) if not found.note)
-
-
 def stated_in(
     data: bytes, form: Form, allowance: Allowance, is_news: Callable[[Expression, bool], bool]
 ) -> Iterator[Stated]:
@@ -118,17 +112,6 @@ def source_of(file: Opened, form: Form, allowance: Allowance) -> tuple[bytes, bo
     allowance.spend(size)
     data = data if len(data) == size else file.read(0, size)
     return text_of(data).encode() if data.startswith((BOM_LE, BOM_BE)) else data, size < file.size
-
-
-def unpacked_source(packed: Iterator[bytes], allowance: Allowance) -> tuple[bytes, bool]:
-    """As `source_of`, for a compressed file. Nothing at all comes of Brotli, so that counts as cut short."""
-    data = bytearray()
-    for piece in binaries.unpack(packed):
-        allowance.spend(len(piece))
-        data += piece
-        if len(data) > bounds.SOURCE_BYTES:
-            break
-    return bytes(data), not 0 < len(data) <= bounds.SOURCE_BYTES
 
 
 def _neighbours(data: bytes, comment: Comment) -> bytes:

@@ -8,7 +8,20 @@ from licencegate.model import SCHEMA, Package, Report
 _PACKAGE_FIELDS = """name version purl scope direct licence elected verdict fails reason rule remedy offending why via
 required_by stray location conflict evidence bundled ecosystem category url unexplained inspected
 unidentified unread_files decided_by""".split()  # noqa: SIM905
-_BUNDLED_FIELDS = ("licence", "source", "component", "components", "kind", "line", "files", "paths", "effect")
+_BUNDLED_FIELDS = (
+    "licence",
+    "source",
+    "component",
+    "components",
+    "kind",
+    "line",
+    "files",
+    "paths",
+    "effect",
+    "system",
+    "linking",
+    "note",
+)
 
 
 def dump(document: object, indent: int | None = 2) -> str:

@@ -1,10 +1,12 @@
 """Small packages on disk, inspected."""
 
+from licencegate.ecosystems.go.compiled import ModuleFiles
+from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.shipped.inspection import inspect
-from licencegate.files.contents import Contents
 from licencegate.files.tree import DiskTree
 from licencegate.licences.expression import parse
 from licencegate.licences.texts import read_texts
+from licencegate.model import UNREAD
 from tests.support.repository import write
 
 ELF = b"\x7fELF" + bytes(60)
@@ -25,8 +27,14 @@ def notice(kind="General", mark="# "):
 
 
 def inspect_tree(tree, folder, paths, paperwork=(), own="MIT", compiled=False):
-    contents = Contents(tree.at(folder, "pkg"), list(paths), compiled)
-    return inspect(contents, paperwork, own and parse(own), lambda text: read_texts([text.decode()])[0])
+    contents = (ModuleFiles if compiled else PackageFiles)(tree.at(folder, "pkg"), list(paths))
+    return inspect(
+        contents,
+        paperwork,
+        [entry.source for entry in paperwork],
+        own and parse(own),
+        lambda text: read_texts([text.decode()])[0],
+    )
 
 
 def inspected(root, files, **options):
@@ -40,3 +48,7 @@ def found(root, files, **options):
 
 def licences(root, files, **options):
     return [licence for _, licence, _ in found(root, files, **options)]
+
+
+def unread(root, files):
+    return [entry.source for entry in inspected(root, files).bundled if entry.licence == UNREAD]

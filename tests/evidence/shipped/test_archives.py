@@ -6,7 +6,6 @@ import zipfile
 
 import pytest
 
-from licencegate.errors import GateError
 from licencegate.files.archives import open_archive
 from licencegate.files.tree import DiskTree
 from tests.evidence.shipped.packages import ELF, X264, inspect_tree, inspected, notice
@@ -59,12 +58,12 @@ def test_a_member_is_read_at_any_offset_and_never_past_its_end(tmp_path, pack):
     tree.release()
 
 
-def test_a_damaged_member_is_an_error_that_names_it(tmp_path):
+def test_a_damaged_member_is_unread_and_stops_nothing(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         archive.writestr("a.py", "print(1)")
     (tmp_path / "a.zip").write_bytes((tmp_path / "a.zip").read_bytes().replace(b"print", b"PRINT"))
-    with pytest.raises(GateError, match=r"cannot read a\.py in"):
-        inspect_tree(opened(tmp_path / "a.zip"), "", ["a.py"])
+    (entry,) = inspect_tree(opened(tmp_path / "a.zip"), "", ["a.py"]).bundled
+    assert (entry.licence, entry.source) == ("LicenseRef-Unread", "pkg/a.py") and "Bad CRC" in entry.note
 
 
 def test_a_listed_file_that_is_absent_or_a_pipe_is_not_waited_for(tmp_path):

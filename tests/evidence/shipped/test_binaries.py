@@ -12,7 +12,7 @@ from licencegate.evidence.shipped import bounds, libraries
 from licencegate.evidence.shipped.search import OVERLAP
 from licencegate.licences.expression import parse
 from licencegate.licences.names import normalise
-from tests.evidence.shipped.packages import ELF, LAME, WASM, X264, found, inspected, licences
+from tests.evidence.shipped.packages import ELF, LAME, WASM, X264, found, inspected, licences, unread
 from tests.support.registries.archives import zip_of
 from tests.support.tools import need
 
@@ -153,12 +153,12 @@ def test_only_a_grafted_library_is_called_unidentified(tmp_path):
 def test_a_bomb_is_cut_short_and_what_came_before_is_kept(tmp_path, monkeypatch):
     monkeypatch.setattr(bounds, "BINARY_BYTES", 4 << 20)
     result = inspected(tmp_path, {"a.wasm.gz": gzip.compress(WASM + LAME + bytes(9 << 20) + X264)})
-    assert ([entry.component for entry in result.bundled], result.unread) == (["LAME"], ("pkg/a.wasm.gz",))
+    assert [entry.component or entry.licence for entry in result.bundled] == ["LAME", "LicenseRef-Unread"]
 
 
 @pytest.mark.parametrize("content", [gzip.compress(WASM)[:10] + b"\xff" * 40, b"\x8b\x01 not a known packing"])
 def test_packed_wasm_that_cannot_be_unpacked_is_named(tmp_path, content):
-    assert inspected(tmp_path, {"a.wasm.gz": content}).unread == ("pkg/a.wasm.gz",)
+    assert unread(tmp_path, {"a.wasm.gz": content}) == ["pkg/a.wasm.gz"]
 
 
 @pytest.mark.parametrize("head", [b"\x7fELF\2\1", b"MZ", b"\xcf\xfa\xed\xfe"])
@@ -170,7 +170,7 @@ def test_a_damaged_header_hides_nothing(tmp_path, head, filler):
 @pytest.mark.parametrize("packed", [gzip.compress(PROGRAM[8:]), b"x\x9c" + b"\xff" * 300], ids=["data", "damaged"])
 def test_a_packed_string_that_is_no_program_is_nothing(tmp_path, packed):
     result = inspected(tmp_path, {"a.js": f'WebAssembly.compile(a, "{encoded(packed)}")'})
-    assert (result.bundled, result.unread) == ((), ())
+    assert result.bundled == ()
 
 
 def test_a_cross_compiled_ffmpeg_is_known_by_its_configure_line_alone(tmp_path):
@@ -179,7 +179,7 @@ def test_a_cross_compiled_ffmpeg_is_known_by_its_configure_line_alone(tmp_path):
 
 
 def test_a_program_packed_with_upx_is_reported_as_not_read(tmp_path):
-    assert inspected(tmp_path, {"a.exe": b"MZ" + bytes(980) + b"UPX!"}).unread == ("pkg/a.exe",)
+    assert unread(tmp_path, {"a.exe": b"MZ" + bytes(980) + b"UPX!"}) == ["pkg/a.exe"]
 
 
 def test_the_stamp_that_an_encoder_leaves_in_a_video_is_not_the_encoder(tmp_path):
@@ -194,8 +194,8 @@ def test_a_jar_is_known_by_its_classes_or_else_counted(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["bin/browser.br", "libraries.tar.br"])
-def test_a_program_packed_with_brotli_is_reported_as_not_read(tmp_path, name):
-    assert inspected(tmp_path, {name: b"\x8b\x01 packed"}).unread == (f"pkg/{name}",)
+def test_a_program_in_damaged_brotli_is_reported_as_not_read(tmp_path, name):
+    assert unread(tmp_path, {name: b"\x8b\x01 packed"}) == [f"pkg/{name}"]
 
 
 def test_a_caller_of_the_solidity_compiler_is_not_the_compiler(tmp_path):

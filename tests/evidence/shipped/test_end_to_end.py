@@ -42,7 +42,11 @@ def test_a_failure_names_the_file_and_the_line(tmp_path):
         (GPL, "", "denied", "judged"),
         (GPL, 'bundled = "warn"', "allowed", "warns"),
         (GPL, 'bundled = "ignore"', "allowed", "listed"),
-        (LGPL, "", "allowed", "warns"),
+        (LGPL, "", "denied", "judged"),
+        (LGPL, 'bundled = "strong"', "allowed", "warns"),
+        ("// SPDX-License-Identifier: EPL-2.0", "", "allowed", "warns"),
+        ("// SPDX-License-Identifier: EPL-2.0", 'also-deny = ["EPL-2.0"]', "denied", "judged"),
+        ("// SPDX-License-Identifier: GPL-2.0-only WITH Classpath-exception-2.0", "", "allowed", "warns"),
         (LGPL, 'bundled = "fail"', "denied", "judged"),
         ("// Licensed under the GPL v3 or a commercial license.", "", "unlisted", "judged"),
         ("// This code is for non-commercial use only.", "", "unknown", "judged"),
@@ -78,7 +82,7 @@ def test_a_fetched_distribution_is_judged_as_an_installed_one(tmp_path, index, k
     bare = pylock_project(tmp_path / "bare", "a", publish("a", "1.0", ["License-Expression: MIT"], files), kind)
     fetch(bare)
     verdict, found = outcome(write(tmp_path / "installed", installed(files)))
-    assert (verdict, len(found)) == ("denied", 2)
+    assert (verdict, len(found)) == ("denied", 3)
     assert outcome(bare) == (verdict, found)
 
 
@@ -87,7 +91,7 @@ def test_a_fetched_tarball_is_judged_as_an_installed_one(tmp_path, registry):
     bare = npm_project(tmp_path / "bare", {"a": registry.publish("a", "1.0.0", files, license="MIT")})
     fetch(bare)
     verdict, found = outcome(app(tmp_path / "installed", files))
-    assert (verdict, len(found)) == ("denied", 2)
+    assert (verdict, len(found)) == ("denied", 3)
     assert outcome(bare) == (verdict, found)
 
 
@@ -117,7 +121,7 @@ def warm(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     # A remembered report would hide what the cache of inspections does.
     monkeypatch.setattr(scan, "remembered", lambda folder, question, host, afresh: afresh(host))
-    root = app(tmp_path / "app", {"a.js": " " * len(GPL), "b.js": LGPL})
+    root = app(tmp_path / "app", {"a.js": " " * len(GPL), "test/b.js": LGPL})
     if (root / "package.json").stat().st_ctime_ns % 10**9 == 0:
         pytest.skip("this file system's times are too coarse for a fresh file to be cached")
     assert outcome(root)[0] == "allowed"

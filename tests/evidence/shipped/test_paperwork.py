@@ -21,7 +21,7 @@ def kinds(root, files, source, component=None, licence=GPL):
         ("a/knob/COPYING", None, "a/knob/libknob.so", "library"),
         ("a/fonts/COPYING", None, "a/fonts/a.ttf", "aside"),
         ("docs/COPYING", None, "docs/a.js", "aside"),
-        ("a/knob/COPYING", None, "a/knob/tests/a.c", "paper"),
+        ("a/knob/COPYING", None, "a/knob/tests/a.c", "aside"),
         ("a/knob/LICENSE-BUILDTOOLS", None, "a/knob/a.c", "paper"),
         ("a/THIRD_PARTY_NOTICES", None, "a/a.py", "paper"),
         ("COPYING", None, "a.js", "paper"),
@@ -35,21 +35,21 @@ def kinds(root, files, source, component=None, licence=GPL):
         (f"{INFO}/licenses/LICENSE", "Knob", "a/cores/knob_host.so", "library"),
         (f"{INFO}/licenses/LICENSE", "Knob", "a/third_party/knob.py", "code"),
         ("a/static/LICENSE.knob", None, "a/static/knob.min.js", "code"),
-        ("a/_vendor/knob-2.0.dist-info/METADATA", "knob", "a/_vendor/knob/__init__.py", "code"),
+        ("a/vendor/knob-2.0.dist-info/METADATA", "knob", "a/vendor/knob/__init__.py", "code"),
     ],
 )
 def test_the_kind_follows_from_what_is_there(tmp_path, source, component, beside, kind):
     assert kinds(tmp_path, {beside: ELF}, source, component) == [kind]
 
 
-def test_the_licence_file_of_a_test_is_left_out(tmp_path):
-    assert kinds(tmp_path, {"tests/knob/a.c": ""}, "tests/knob/COPYING") == []
+def test_the_licence_file_of_a_test_is_aside(tmp_path):
+    assert kinds(tmp_path, {"tests/knob/a.c": ""}, "tests/knob/COPYING") == ["aside"]
 
 
 def test_paper_and_finding_are_one_entry(tmp_path):
     paperwork = [Bundled("LGPL-2.1-only", f"pkg/{INFO}/LICENSE_GEOS")]
     result = inspected(tmp_path, {"a.libs/libgeos.so.3": ELF}, paperwork=paperwork)
-    assert result.bundled == (Bundled("LGPL-2.1-or-later", "pkg/a.libs/libgeos.so.3", ("GEOS",), "library"),)
+    assert [(entry.source, entry.component) for entry in result.bundled] == [("pkg/a.libs/libgeos.so.3", "GEOS")]
 
 
 def test_the_gpl_text_that_comes_with_lgpl_code_is_not_gpl_code(tmp_path):
@@ -58,7 +58,7 @@ def test_the_gpl_text_that_comes_with_lgpl_code_is_not_gpl_code(tmp_path):
 
 
 def test_a_text_beside_a_permissive_one_needs_a_header_to_bear_it_out(tmp_path):
-    assert kinds(tmp_path, {"knob/LICENSE": full_text("MIT"), "knob/a.c": ""}, "knob/COPYING") == ["paper"]
+    assert kinds(tmp_path, {"knob/LICENSE": full_text("MIT"), "knob/a.c": ""}, "knob/COPYING") == ["paper", "code"]
 
 
 def test_the_table_outranks_the_paperwork_of_a_librarys_whole_project(tmp_path):
@@ -69,13 +69,14 @@ def test_the_table_outranks_the_paperwork_of_a_librarys_whole_project(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(
-    ("text", "kind"),
-    [("For non-commercial use only.", "code"), ("Commercial or\nnon-commercial. Do not sue.", "paper")],
-)
-def test_a_restriction_counts_as_code_only_where_it_bars_business(tmp_path, text, kind):
-    files = {"knob/LICENSE": text, "knob/a.py": ""}
-    assert kinds(tmp_path, files, "knob/LICENSE", licence="LicenseRef-Restriction") == [kind]
+def test_a_restriction_beside_code_is_on_that_code(tmp_path):
+    files = {"knob/LICENSE": "Commercial or non-commercial. Do not sue.", "knob/a.py": ""}
+    assert kinds(tmp_path, files, "knob/LICENSE", licence="LicenseRef-Restriction") == ["code"]
+
+
+@pytest.mark.parametrize(("header", "kind"), [("", "code"), ("/* This file is in the public domain. */", "aside")])
+def test_a_project_s_licence_file_is_not_for_files_that_state_other_terms(tmp_path, header, kind):
+    assert kinds(tmp_path, {"knob/a.c": header}, "knob/COPYING") == [kind]
 
 
 def test_a_content_licence_beside_the_codes_own_is_aside(tmp_path):

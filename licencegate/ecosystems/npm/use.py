@@ -1,0 +1,80 @@
+"""Which of an npm package's files are in use: what its manifest names, and what `binding.gyp` compiles."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from licencegate.evidence import file_names
+from licencegate.evidence.file_names import Form, Spare
+from licencegate.evidence.listing import PackageFiles, Start
+from licencegate.files.tree import Place, resolve
+
+ENTRY_KEYS = ("main", "bin", "module", "browser", "exports", "imports", "unpkg", "jsdelivr", "svelte", "style", "sass")
+_GYP = "binding.gyp"
+_GYP_STRING = re.compile(rb"""#.*|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'""")
+_VARIABLE = re.compile(r"[<>]@?\([^()]*\)")
+_HANDED_OVER = re.compile(rb"""sources["']\s*:\s*\[[^\]]*<!|action["']\s*:\s*\[[^\]]*(?:make|configure|\.sh|ninja)""")
+"""A command lists the sources, or another build system takes them."""
+
+
+class NpmFiles(PackageFiles):
+    usual_use = "any file of the package can be imported by its path"
+    is_all_loaded = False
+
+    def __init__(self, place: Place, paths: Sequence[str], entries: dict[str, Any]) -> None:
+        """`entries` are the manifest's values for `ENTRY_KEYS`."""
+        super().__init__(place, paths)
+        self._entries = entries
+        self.named_by_manifest = [resolve("", path) for path in _strings([entries.get("main"), entries.get("bin")])]
+
+    def form(self, path: str) -> Form:
+        form = super().form(path)
+        is_run = path in self.named_by_manifest and form in ("odd", "data", "licence") and not path.endswith(".json")
+        return "script" if is_run else form
+
+    def spare(self, path: str) -> Spare | None:
+        if (found := super().spare(path)) or _GYP not in self.forms:
+            return found
+        is_vendored_script = self.form(path) in ("py", "shell", "bare") and file_names.vendored_part(path)
+        is_source = path.lower().endswith(file_names.ENDINGS["compiled"])
+        return "uncompiled" if is_source else "tool" if is_vendored_script and self.text(path) else None
+
+    def starts(self) -> Iterator[Start]:
+        from licencegate.evidence.use.literals import module_at
+
+        self.opened.add("package.json")
+        for written in _strings([self._entries.get("main") or "index", self._entries]):
+            start, is_open, _ = written.removeprefix("./").partition("*")
+            found = self.brought_by(start) if is_open else module_at(self, resolve("", start))
+            yield from (Start(path, "package.json") for path in found)
+        projects = [_GYP] * (_GYP in self.forms)
+        for project in projects:
+            for path in self._named_by_gyp(project):
+                if not path.endswith((".gyp", ".gypi")):
+                    yield Start(path, project)
+                elif path not in projects:
+                    projects.append(path)
+
+    def _named_by_gyp(self, project: str) -> Iterator[str]:
+        """Its sources, its folders of headers and the other gyp files, under every condition."""
+        content, folder = self.text(project), posixpath.dirname(project)
+        if _HANDED_OVER.search(content):
+            yield from self.brought_by(folder and f"{folder}/")
+        for written in {os.fsdecode(b"".join(found)).partition(":")[0] for found in _GYP_STRING.findall(content)}:
+            glob = _VARIABLE.sub("*", written)
+            if "*" not in glob:
+                path = resolve(folder, glob.removeprefix("-I"))
+                yield from [path] * bool(written and (path in self.forms or self.below(path)))
+            elif glob.endswith((*file_names.ENDINGS["compiled"], ".gyp")):
+                yield from self.matching("*" + glob.replace("*/", "*"))
+
+
+def _strings(value: object) -> Iterator[str]:
+    pending = [value]
+    for item in pending:
+        if isinstance(item, str):
+            yield item
+        elif isinstance(item, list | dict):
+            pending += item.values() if isinstance(item, dict) else item

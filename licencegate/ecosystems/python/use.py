@@ -1,0 +1,48 @@
+"""Which of a distribution's files are in use: its public modules, its scripts, and what those import."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from licencegate.evidence import file_names
+from licencegate.evidence.file_names import Spare
+from licencegate.evidence.listing import PackageFiles, Start
+from licencegate.files.tree import Place, join
+
+_INSTALLED_AS = re.compile(r"[^/]*\.data/[^/]*/")
+"""A wheel keeps its commands in `NAME.data/scripts`, and may keep its modules in `NAME.data/purelib`."""
+_ENTRY_POINT = re.compile(rb"=\s*([\w.]+)")
+
+
+class DistributionFiles(PackageFiles):
+    usual_use = "it is a public module, a script or a library of the package"
+
+    def __init__(self, place: Place, paths: Sequence[str], name: str, info: str) -> None:
+        super().__init__(place, paths)
+        self._name = name
+        self._entry_points = join(info, "entry_points.txt")
+
+    def spare(self, path: str) -> Spare | None:
+        top, _, rest = (path := _INSTALLED_AS.sub("", path, count=1)).partition("/")
+        if top in self._tops and not rest:
+            return None
+        return file_names.spare(rest if top in self._tops else path, self.form(path))
+
+    @cached_property
+    def _tops(self) -> set[str]:
+        """The top-level modules that are the product, whatever they are called. Some wheels ship `tests` beside it."""
+        modules = [path for path in self.of_form("py", "binary") if not path.startswith("../")]
+        tops = {path.partition("/")[0] for path in modules}
+        if any(not file_names.spare(path, self.forms[path]) for path in modules):
+            return {top for top in tops if top.lower().partition(".")[0] == self._name.replace("-", "_")}
+        return tops
+
+    def starts(self) -> Iterator[Start]:
+        from licencegate.evidence.use.modules import Modules
+
+        modules = Modules(self)
+        for name in _ENTRY_POINT.findall(self.text(self._entry_points)):
+            yield from (Start(path, "entry_points.txt") for path in modules.of(os.fsdecode(name).split(".")))
+        tops = (path for path in self.by_name.get("__init__.py", ()) if path.count("/") == 1)
+        yield from (Start(path, "") for path in tops if not self.spare(path))

@@ -1,0 +1,100 @@
+"""A package's files, listed once. An ecosystem's subclass says which of them are in use."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import cached_property
+from typing import NamedTuple
+
+from licencegate.evidence import file_names
+from licencegate.evidence.file_names import Form, Spare
+from licencegate.evidence.shipped import bounds
+from licencegate.files.contents import Contents
+from licencegate.files.tree import Opened, Place
+
+Features = frozenset[str]
+
+
+class Start(NamedTuple):
+    """A file that a manifest or a build script names, or a folder in which the C compiler looks for headers."""
+
+    path: str
+    named_by: str
+    needs: Features = frozenset()
+    """The features that have to be on for that."""
+
+
+class PackageFiles(Contents):
+    usual_use = "nothing shows that it is unused"
+    """Why a file is in use when no chain of references leads to it."""
+    is_all_loaded = True
+    """False where a file in use may be only an option, which the package's own entry points never load."""
+    is_linked_in = False
+    """Its source is compiled into the product."""
+    named_by_manifest: Collection[str] = ()
+    """Files that are read whatever their names say."""
+
+    def __init__(self, place: Place, paths: Sequence[str]) -> None:
+        super().__init__(place, paths)
+        self.opened: set[str] = set()
+        """The files that an inspection has looked at, and so depends on."""
+
+    def form(self, path: str) -> Form:
+        return file_names.form_of(path[path.rfind("/") + 1 :])
+
+    def spare(self, path: str) -> Spare | None:
+        """Why it is presumed not to be in use. A start, or a reference from a file in use, overrules that."""
+        return file_names.spare(path, self.form(path))
+
+    def starts(self) -> Iterable[Start]:
+        return ()
+
+    def references(self, path: str, content: bytes) -> Iterable[str]:
+        """The files that one refers to in a way that only this ecosystem has."""
+        return ()
+
+    @cached_property
+    def forms(self) -> dict[str, Form]:
+        return {path: self.form(path) for path in sorted(self.paths)}
+
+    def of_form(self, *forms: Form) -> list[str]:
+        return [path for path, form in self.forms.items() if form in forms]
+
+    def open(self, path: str) -> Opened | None:
+        self.opened.add(path)
+        return (self.place / path).open()
+
+    def text(self, path: str) -> bytes:
+        """Nothing for what is no text file."""
+        if (file := self.open(path)) is None:
+            return b""
+        with closing(file):
+            return b"" if b"\0" in file.read(0, 256) else file.read(0, min(file.size, bounds.SOURCE_BYTES))
+
+    @cached_property
+    def by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self.forms:
+            found.setdefault(path[path.rfind("/") + 1 :], []).append(path)
+        return found
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return list(self.forms)
+
+    def starting_with(self, start: str) -> list[str]:
+        return self._sorted[bisect_left(self._sorted, start) : bisect_left(self._sorted, f"{start}\U0010ffff")]
+
+    def below(self, folder: str) -> list[str]:
+        return self.starting_with(folder and f"{folder}/")
+
+    def brought_by(self, start: str) -> Iterator[str]:
+        """What naming the start of a path brings in: all that begins so, but for its own tests, docs and the like."""
+        above = start.rfind("/") + 1
+        return (path for path in self.starting_with(start) if not file_names.spare(path[above:], self.forms[path]))
+
+    def matching(self, glob: str) -> list[str]:
+        """Here `*` crosses folders."""
+        parts = glob.split("*")
+        fitting = (path for path in self.starting_with(parts[0]) if path.endswith(parts[-1]))
+        return [path for path in fitting if all(part in path for part in parts)]

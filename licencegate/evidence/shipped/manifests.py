@@ -1,0 +1,47 @@
+"""What the manifest of a vendored package declares."""
+
+import contextlib
+from typing import Any
+
+from licencegate.errors import GateError
+from licencegate.evidence import file_names
+from licencegate.files.parsing import load_json, load_toml, text_of
+from licencegate.licences import spdx
+from licencegate.licences.expression import Expression, all_of, any_of, terms
+from licencegate.licences.names import normalise
+
+
+def declared_in(name: str, content: bytes) -> Expression | None:
+    """A package's own sub-projects are often private, and called unlicensed for that reason, which says nothing."""
+    if b"icense" not in content:
+        return None
+    with contextlib.suppress(GateError):  # Test data and templates hold broken ones.
+        kind = file_names.MANIFESTS[name.lower()]
+        if kind == "headers":
+            return _in_headers(text_of(content))
+        document = (load_json if kind == "json" else load_toml)(content, name)
+        table = document if kind == "json" else document.get("package") or document.get("project")
+        if isinstance(table, dict) and table.get("private") is not True:
+            value = table.get("license") or table.get("licenses")
+            found = _known(value if isinstance(value, list) else [value])
+            return any_of(found) if found else None
+    return None
+
+
+def _in_headers(text: str) -> Expression | None:
+    lines = [line.partition(":") for line in text.replace("\r", "").partition("\n\n")[0].split("\n")]
+    for wanted in ("license-expression", "license", "classifier"):
+        values = [value for key, _, value in lines if key.lower() == wanted]
+        if found := _known([value for value in values if wanted != "classifier" or "License ::" in value]):
+            return all_of(found)
+    return None
+
+
+def _known(values: list[Any]) -> list[Expression]:
+    names = (value.get("type") or value.get("text") if isinstance(value, dict) else value for value in values)
+    found = (normalise(name.strip()) for name in names if isinstance(name, str))
+    return [
+        licence
+        for licence in found
+        if licence and any(spdx.is_identified(t.licence) and t.licence != spdx.PROPRIETARY for t in terms(licence))
+    ]

@@ -1,0 +1,45 @@
+"""The headers that C, C++ and assembly include."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from licencegate.evidence.listing import PackageFiles
+from licencegate.files.tree import resolve
+
+# Each begins with a literal, which the regular expression engine finds quickly in a large file.
+_DIRECTIVES = [re.compile(word + rb"""[ \t]*(["<'])([^">'\n]{1,300})[">']""") for word in (b"include", b"#import")]
+_MACRO = re.compile(rb'define[ \t]+\w+[ \t]+(")([^"\n]{1,300}\.(?:[ch]|[ch]pp|cc|inc))"')
+"""A file's name in a macro, for `#include NAME`."""
+_COMMENT = re.compile(rb"[ \t]*(?://|/\*(?!.*\*/))")
+
+
+class Include(NamedTuple):
+    name: str
+    is_quoted: bool
+
+
+def before(match: re.Match[bytes]) -> bytes:
+    """What is on its line before it."""
+    return match.string[max(match.start() - 200, 0) : match.start()].rpartition(b"\n")[2]
+
+
+def written(source: bytes, *, in_comments: bool = False) -> list[Include]:
+    matches = (match for pattern in (*_DIRECTIVES, _MACRO) for match in pattern.finditer(source))
+    live = (match for match in matches if in_comments or not _COMMENT.match(before(match)))
+    return list(dict.fromkeys(Include(os.fsdecode(match[2]), match[1] != b"<") for match in live))
+
+
+def resolved(files: PackageFiles, path: str, includes: Sequence[Include], folders: Sequence[str]) -> Iterator[str]:
+    """A quoted name that no known folder has may be in any, since not every compiler option can be seen."""
+    for name, is_quoted in includes:
+        if namesakes := files.by_name.get(posixpath.basename(name)):
+            beside = resolve(posixpath.dirname(path), name)
+            if is_quoted and beside in files.forms:
+                yield beside
+                continue
+            found = [one for folder in folders if (one := resolve(folder, name)) in files.forms]
+            ending = "/" + resolve("", name).replace("../", "")
+            yield from found or (one for one in namesakes if (is_quoted or "/" in name) and f"/{one}".endswith(ending))

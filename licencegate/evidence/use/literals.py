@@ -1,0 +1,46 @@
+"""The files that the strings in a source file name."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+
+from licencegate.evidence.listing import PackageFiles
+from licencegate.files.tree import resolve
+
+_PATH = re.compile(rb"""["']([\w@./\\+{}-]{1,300}+)(?=["'])|\}(/[\w@./-]{1,300}+)`""")
+_RELATIVE = re.compile(
+    rb"""(?:["'`](?=\.\.?/)|__dirname(?:\s*[,+]\s*["'`]|\})/?)([\w@./ +-]{1,300}+)(\$\{|\*|["'`]\s*\+)?"""
+)
+"""A path from the script's own folder, and the sign that more is added to it at run time."""
+_ENDINGS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".node", ".wasm", ".vue", ".css", ".scss")
+
+
+def named_files(files: PackageFiles, path: str, content: bytes) -> Iterator[str]:
+    """A path may be put together from several strings, so it is enough that each folder on the way is in one."""
+    names = set(re.split(r"[/\\]", os.fsdecode(b"/".join(map(b"".join, _PATH.findall(content))))))
+    here = posixpath.dirname(f"/{path}")
+    # A text that is only opened, and not imported, is data, such as a template for a licence header.
+    for name in (name for name in names & files.by_name.keys() if not name.endswith(".txt")):
+        for found in files.by_name[name]:
+            if names.issuperset(posixpath.relpath(f"/{found}", here).replace("../", "").split("/")):
+                yield found
+
+
+def required(files: PackageFiles, path: str, content: bytes) -> Iterator[str]:
+    """What a script or a style sheet loads by a relative path."""
+    for written, is_open in set(_RELATIVE.findall(content)):
+        target = resolve(posixpath.dirname(path), os.fsdecode(written))
+        if is_open:
+            yield from files.brought_by(f"{target}/".lstrip("/") if written.endswith(b"/") else target)
+        else:
+            yield from module_at(files, target)
+
+
+def module_at(files: PackageFiles, path: str) -> list[str]:
+    """As Node and bundlers resolve it. A folder with no index is named for all that it holds."""
+    stem = path.removesuffix(".js")
+    for tried in ([path], [stem + end for end in _ENDINGS], [f"{path}/index{end}".lstrip("/") for end in _ENDINGS]):
+        if found := [one for one in tried if one in files.forms]:
+            return found
+    return list(files.brought_by(f"{path}/")) if path else []

@@ -1,0 +1,112 @@
+"""What a crate's modules and build script put in use."""
+
+import pytest
+
+from licencegate.ecosystems.cargo.use import CrateFiles
+from licencegate.evidence.use import Use
+from licencegate.files.tree import DiskTree
+from tests.support.repository import write
+
+FILES = {
+    "Cargo.toml": '[package]\nname = "a"',
+    "src/lib.rs": "",
+    "up/core/a.c": '#include "a.h"\n#include <api.h>',
+    "up/core/a.h": "",
+    "up/api/api.h": "",
+    "up/cli/main.c": "",
+    "up/tests/t.c": "",
+    "up/gen.py": "",
+    "elf/read.c": "",
+}
+CORE = {"up/core/a.c", "up/core/a.h"}
+WHOLE = {*CORE, "up/api/api.h", "up/cli/main.c"}
+
+
+def usage(root, files):
+    files = {**FILES, **files}
+    use = Use(CrateFiles(DiskTree(str(write(root, files))).at(""), list(files)))
+    return {
+        path: found for path in files if path not in ("Cargo.toml", "src/lib.rs") and (found := use.of(path)).is_used
+    }
+
+
+@pytest.mark.parametrize(
+    ("body", "used"),
+    [
+        ('cc::Build::new().file("up/core/a.c");', CORE),
+        ('b.include("up/api").file("./up/core/a.c"); // b.file("elf/read.c")', {*CORE, "up/api/api.h"}),
+        ('let top = Path::new("up"); b.file(top.join("core").join("a.c"));', CORE),
+        ('for n in ["a"] { b.file(format!("up/core/{n}.c")); }', CORE),
+        ('b.files(glob("up/c*/*.c"));', {*CORE, "up/cli/main.c"}),
+        ('for f in fs::read_dir("up/core") {} println!("cargo:rerun-if-changed=up");', CORE),
+        ('if !Path::new("up").exists() { panic!() } add(read_dir("up/core"));', CORE),
+        ('b.files(read_dir("up/core")).include("x").compile("up"); probe("up");', CORE),
+        ('Command::new("git").args(["submodule", "update", "up"]); add(read_dir("up/core"));', CORE),
+        ('cmake::build("up");', WHOLE),
+        ('Command::new("make").current_dir(format!("{}/up", top)).status();', WHOLE),
+        ('cmake::build(env!("CARGO_MANIFEST_DIR"));', {*WHOLE, "elf/read.c"}),
+        ("cc::Build::new().files(listed());", {*WHOLE, "elf/read.c"}),
+        ('pkg_config::probe_library("knob");', set()),
+    ],
+)
+def test_what_a_build_script_compiles(tmp_path, body, used):
+    assert set(usage(tmp_path, {"build.rs": f"fn main() {{ {body} }}"})) == used
+
+
+@pytest.mark.parametrize(
+    ("script", "needs"),
+    [
+        ('fn main() { if cfg!(feature = "x") { ELF } }', [["x"]]),
+        ('fn main() { if cfg!(feature = "x") { } else { ELF } }', []),
+        ('fn main() { if !cfg!(feature = "x") { } else { ELF } }', [["x"]]),
+        ('fn main() { if !cfg!(feature = "x") { return; } ELF }', [["x"]]),
+        ('fn main() { if !cfg!(feature = "x") { if found() { return; } } ELF }', []),
+        ('fn main() { if cfg!(feature = "x") || windows() { ELF } }', []),
+        ('fn main() { if cfg!(feature = "x") && windows() { ELF } }', [["x"]]),
+        ('fn main() { #[cfg(any(feature = "x", feature = "y"))] { ELF } }', [["x"], ["y"]]),
+        ('fn main() { #[cfg(all(feature = "x", feature = "y"))] ELF }', [["x", "y"]]),
+        ('fn main() { #[cfg(feature = "x")] other(); ELF }', []),
+        (
+            'fn main() { let on = env::var("CARGO_FEATURE_MY_X").is_ok(); if on { elf(); } } fn elf() { ELF }',
+            [["my-x"]],
+        ),
+        ('fn main() { let on = cfg!(feature = "x"); let (a, b) = (on, 1); if on { ELF } }', [["x"]]),
+        ('fn main() { let on = cfg!(feature = "x"); let (on, b) = found(); if on { ELF } }', []),
+        ('fn main() { let mut on = cfg!(feature = "x"); on |= y(); if on { ELF } }', []),
+        ('fn main() { if cfg!(feature = "x") { elf() } elf() } fn elf() { ELF }', []),
+        ('#[cfg(feature = "x")] mod vendored { pub fn main() { ELF } } fn main() {}', [["x"]]),
+    ],
+)
+def test_the_features_that_a_file_needs(tmp_path, script, needs):
+    found = usage(tmp_path, {"build.rs": script.replace("ELF", 'b.file("elf/read.c");')})
+    assert list(map(list, found["elf/read.c"].needs)) == needs
+
+
+def test_a_source_crate_hands_its_folder_to_another_crate_s_build(tmp_path):
+    library = 'pub fn source() -> PathBuf { Path::new(env!("CARGO_MANIFEST_DIR")).join("up") }'
+    assert set(usage(tmp_path, {"src/lib.rs": library})) == WHOLE
+
+
+def test_a_build_script_s_own_modules_are_followed(tmp_path):
+    files = {
+        "Cargo.toml": '[package]\nbuild = "b/main.rs"',
+        "b/main.rs": "mod c;",
+        "b/c.rs": 'fn f() { b.file("elf/read.c") }',
+    }
+    assert set(usage(tmp_path, files)) == {"elf/read.c"}
+
+
+@pytest.mark.parametrize(
+    ("library", "path", "is_used"),
+    [
+        ("", "src/examples/build.rs", True),
+        ("", "src/bin/tool.rs", False),
+        ("", "examples/a.rs", False),
+        ("#[cfg(test)]\nmod tests;", "src/tests.rs", False),
+        ("pub mod tests;", "src/tests.rs", True),
+        ('#[path = "../examples/a.rs"]\nmod a;', "examples/a.rs", True),
+        ('const GEN: &str = include_str!("../up/gen.py");', "up/gen.py", True),
+    ],
+)
+def test_modules(tmp_path, library, path, is_used):
+    assert (path in usage(tmp_path, {"src/lib.rs": library, path: ""})) is is_used

@@ -1,0 +1,294 @@
+"""A name only presumes: the manifest, and references from files in use, overrule it."""
+
+import gzip
+import json
+import lzma
+
+import brotli
+import pytest
+
+from tests.evidence.shipped.packages import ELF, X264, notice
+from tests.licences.texts.samples import full_text
+from tests.support.packing import tarred, zipped
+from tests.support.repository import SITE, distribution, gate, npm_app, packages, under, write
+
+GPL, HASHED = notice(mark="// "), notice()
+TERMS = "You may use this code only in programs that read archives. You may not sell it, or use it to write them.\n"
+
+
+def npm(root, files, policy="", **manifest):
+    files = {"package.json": {"name": "a", "version": "1.0.0", "license": "MIT", **manifest}, **files}
+    return packages(
+        write(root, {**npm_app({"a": "MIT"}), **under("node_modules/a", files), "licencegate.toml": policy})
+    )["a"]
+
+
+def wheel(root, files, info=None):
+    info = {"RECORD": "".join(f"{path},,\n" for path in files)} if info is None else info
+    installed = distribution("a", "1.0", "License-Expression: MIT", files=info)
+    return packages(write(root, {"requirements.txt": "a==1.0\n", **installed, **under(SITE, files)}))["a"]
+
+
+# Spelt out here, so that a name cannot leave the product's table unnoticed.
+UNUSED_FOLDERS = """test tests _test _tests __test__ __tests__ testsuite test-suite test_suite testdata test-data
+test_data test_files testcases unittest unittests unit_tests fixtures __fixtures__ mocks __mocks__ fuzz example examples
+_example _examples demo demos samples bench benches benchmark benchmarks demodist demo-dist dist-demo
+demo-app example-app storybook-static doc docs documentation man build-aux m4 .github""".split()  # noqa: SIM905
+VENDORED = """deps _deps vendor vendors _vendor vendored _vendored third_party third-party thirdparty 3rdparty
+extern external externals subprojects""".split()  # noqa: SIM905
+TOOLS = ["scripts", "tools", "programs", "contrib", "extra", "cmake", "ci"]
+
+
+def test_every_folder_name_presumes_and_none_decides(tmp_path):
+    folders = [
+        *UNUSED_FOLDERS,
+        *(f"{name}/knob/tools" for name in VENDORED),
+        *(f"vendor/other/{name}" for name in TOOLS),
+    ]
+    files = {f"{folder}/knob.js": GPL for folder in folders}
+    package = npm(tmp_path, {**files, "index.js": "", "__pycache__/a.js": GPL, ".git/a.js": GPL})
+    assert (package.verdict, {entry.kind for entry in package.bundled}) == ("allowed", {"aside"})
+    assert sum(entry.files for entry in package.bundled) == len(files)
+    package = npm(tmp_path, {"index.js": "".join(f"require('./{folder}/knob');" for folder in folders)})
+    assert (package.verdict, [(entry.kind, entry.files) for entry in package.bundled]) == (
+        "denied",
+        [("code", len(files))],
+    )
+
+
+@pytest.mark.parametrize(
+    ("files", "manifest", "chain"),
+    [
+        ({}, {"main": "examples/knob"}, "package.json → examples/knob.js"),
+        ({}, {"bin": {"a": "./examples/knob.js"}}, "package.json → examples/knob.js"),
+        ({}, {"exports": {"./x/*": {"import": "./examples/*.js"}}}, "package.json → examples/knob.js"),
+        (
+            {"index.js": "import '../a/../x'; export * from './examples/knob.js'"},
+            {},
+            "package.json → index.js → examples/knob.js",
+        ),
+        ({"lib/b.js": "require(`../examples/${name}`)"}, {}, "lib/b.js → examples/knob.js"),
+        ({"b.js": "require('./examples/' + name)"}, {}, "b.js → examples/knob.js"),
+        ({"b.js": "fork(join(root, 'examples', 'knob.js'))"}, {}, "b.js → examples/knob.js"),
+        ({"b.js": "readdirSync(join(__dirname, 'examples'))"}, {}, "b.js → examples/knob.js"),
+        (
+            {"b.js": "require('./test')", "test/index.js": "require('../examples/knob')"},
+            {},
+            "b.js → test/index.js → examples/knob.js",
+        ),
+    ],
+)
+def test_npm_follows_the_manifest_and_imports(tmp_path, files, manifest, chain):
+    package = npm(tmp_path, {"examples/knob.js": GPL, **files}, **manifest)
+    assert (package.verdict, package.bundled[0].note) == ("denied", chain)
+
+
+@pytest.mark.parametrize(
+    ("files", "manifest"),
+    [
+        ({"test/b.js": "require('../examples/knob')"}, {}),
+        ({"b.js": "require('./knob.js')"}, {}),
+        ({}, {"exports": {"./*": "./*"}}),
+    ],
+)
+def test_npm_leaves_what_nothing_in_use_names(tmp_path, files, manifest):
+    package = npm(tmp_path, {"examples/knob.js": GPL, **files}, **manifest)
+    assert (package.verdict, package.bundled[0].note) == (
+        "allowed",
+        "it is an example, and nothing in use refers to it",
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "manifest", "index"), [("a.md", {"main": "a.md"}, ""), ("a.es6", {}, "require('./a.es6')")]
+)
+def test_a_named_file_is_read_whatever_its_extension(tmp_path, name, manifest, index):
+    assert npm(tmp_path, {name: GPL}).bundled == ()
+    assert npm(tmp_path, {"index.js": index}, **manifest).verdict == "denied"
+
+
+@pytest.mark.parametrize(
+    ("sources", "verdict"),
+    [
+        ("'src/a.c'", "allowed"),
+        ("'src/b.c'", "denied"),
+        ("'<(root)/cli.c'", "denied"),
+        ("'<!@(node list.js)'", "denied"),
+    ],
+)
+def test_gyp_decides_which_c_is_in_use(tmp_path, sources, verdict):
+    files = {
+        "binding.gyp": "{'targets': [{'dependencies': ['knob/knob.gyp:knob']}]}",
+        "knob/knob.gyp": f"{{'targets': [{{'include_dirs': ['api'], 'sources': [{sources}]}}]}}  # 'cli.c'",
+        "knob/src/a.c": "// #include <knob.h>",
+        "knob/src/b.c": "#include <knob.h>",
+        "knob/api/knob.h": GPL,
+        "knob/cli.c": GPL,
+    }
+    assert npm(tmp_path, files).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("code", "path", "verdict"),
+    [
+        ("", "a/_vendor/knob.py", "allowed"),
+        ("", "a/vendor/knob.py", "denied"),
+        ("from ._vendor import (tidy,  # a remark\n knob as k)", "a/_vendor/knob.py", "denied"),
+        ("try: import knob.inner\nexcept: pass", "a/_vendor/knob/__init__.py", "denied"),
+        ("from a.extern.knob import x", "a/_vendor/knob.py", "denied"),
+        ("import_module('a.examples.knob')", "a/examples/knob.py", "denied"),
+        ("import_module(f'a.examples.{name}')", "a/examples/knob.py", "denied"),
+        ("run(HERE / 'tests' / 'knob.py')", "a/tests/knob.py", "denied"),
+        ("'''\n>>> from a.tests import knob\n'''", "a/tests/knob.py", "allowed"),
+        ("", "tests/knob.py", "allowed"),
+        ("", "../../../bin/knob.sh", "denied"),
+    ],
+)
+def test_python_follows_imports(tmp_path, code, path, verdict):
+    (tmp_path / SITE).mkdir(parents=True)
+    assert wheel(tmp_path, {"a/__init__.py": code, path: HASHED}).verdict == verdict
+
+
+def test_an_entry_point_is_in_use(tmp_path):
+    files = {"a/__init__.py": "", "a/demo/run.py": HASHED}
+    info = {"RECORD": ",,\n".join(files), "entry_points.txt": "[console_scripts]\nrun = a.demo.run:main\n"}
+    assert wheel(tmp_path, files, info).bundled[0].note == "entry_points.txt → a/demo/run.py"
+
+
+@pytest.mark.parametrize("module", ["a", "knob"])
+def test_without_a_record_its_modules_are_still_found(tmp_path, module):
+    other = distribution("b", "1.0", "License-Expression: MIT", files={"RECORD": "other/__init__.py,,"})
+    write(tmp_path, {**other, f"{SITE}/other/__init__.py": notice("Affero General")})
+    assert [e.licence for e in wheel(tmp_path, {f"{module}/x.py": HASHED}, {}).bundled] == ["GPL-3.0-or-later"]
+
+
+@pytest.mark.parametrize(("link", "target"), [("lib/knob.js", "../test/knob.js"), ("lib/inner", "../test")])
+def test_a_link_hides_nothing(tmp_path, link, target):
+    assert npm(tmp_path, {"test/knob.js": GPL, "lib/a.js": ""}).verdict == "allowed"
+    (tmp_path / "node_modules/a" / link).symlink_to(target)
+    (tmp_path / "node_modules/a/test/ring").symlink_to("..")
+    assert npm(tmp_path, {}).verdict == "denied"
+
+
+def test_a_link_to_a_folder_outside_is_not_passed(tmp_path):
+    write(tmp_path, {"elsewhere/a.js": GPL, "node_modules/a/index.js": ""})
+    (tmp_path / "node_modules/a/lib").symlink_to("../../elsewhere")
+    assert npm(tmp_path, {}).verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "inner"),
+    [
+        ("a.zip", zipped({"x/a.js": GPL}), "a.zip!/x/a.js"),
+        ("a.tar.xz", lzma.compress(tarred({"x/a.c": GPL})), "a.tar.xz!/x/a.c"),
+        ("a.whl", zipped({"a.jar": zipped({"libknob.so": ELF + X264})}), "a.whl!/a.jar!/libknob.so"),
+        ("a.jar", zipped({"k/K.class": "", "META-INF/LICENSE": full_text("GPL-3.0")}), "a.jar!/META-INF/LICENSE"),
+        (
+            "a.whl",
+            zipped({"k.py": "", "k-1.dist-info/METADATA": "License: GPL-3.0-only\n"}),
+            "a.whl!/k-1.dist-info/METADATA",
+        ),
+        ("a.js.br", brotli.compress(GPL.encode()), "a.js.br"),
+        ("a.js.gz", gzip.compress(GPL.encode()), "a.js.gz"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_archives_are_read_and_count_while_they_are_in_use(tmp_path, name, content, inner):
+    assert npm(tmp_path, {f"test/{name}": content}).verdict == "allowed"
+    package = npm(tmp_path, {name: content})
+    assert package.verdict == "denied"
+    assert [entry.paths for entry in package.bundled if entry.kind != "aside"] == [(f"node_modules/a/{inner}",)]
+
+
+def test_a_build_script_in_an_archive_is_not_in_use(tmp_path):
+    files = {"k/a.c": "", "k/ltmain.sh": HASHED, "k/config.guess": f"#!/bin/sh\n{HASHED}"}
+    assert npm(tmp_path, {"k.tgz": gzip.compress(tarred(files))}).verdict == "allowed"
+
+
+@pytest.mark.parametrize("name", ["a.zip", "a.js.br", "a.7z"])
+def test_a_file_in_use_that_cannot_be_read_makes_its_package_unknown(tmp_path, name):
+    assert npm(tmp_path, {f"test/{name}": "damaged"}).verdict == "allowed"
+    package = npm(tmp_path, {name: "damaged"})
+    assert (package.verdict, package.unread_files) == ("unknown", (f"node_modules/a/{name}",))
+    assert f'files = "{name}"' in gate("why", "a", tmp_path).stdout
+    assert npm(tmp_path, {}, 'bundled = "warn"').verdict == "allowed"
+    stated = f'[[clarifications]]\npackage = "a"\nfiles = "{name}"\nlicence = "MIT"\nreason = "Unpacked and read."'
+    assert npm(tmp_path, {}, stated).verdict == "allowed"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "verdict"),
+    [
+        ("package.json", json.dumps({"license": "GPL-3.0-only"}), "denied"),
+        ("package.json", json.dumps({"license": "UNLICENSED"}), "allowed"),
+        ("package.json", json.dumps({"dependencies": {"license": "GPL-3.0-only"}}), "allowed"),
+        ("package.json", '{"license": broken', "allowed"),
+        ("Cargo.toml", '[package]\nlicense = "LGPL-2.1-only"', "denied"),
+        ("PKG-INFO", "Classifier: License :: OSI Approved :: GNU General Public License v3 (GPLv3)\n", "denied"),
+    ],
+)
+def test_a_vendored_manifest_counts(tmp_path, name, content, verdict):
+    assert npm(tmp_path, {"vendor/k/a.js": "", f"vendor/k/{name}": content}).verdict == verdict
+
+
+def test_terms_beside_code_that_the_package_loads_are_read_strictly(tmp_path):
+    assert npm(tmp_path, {"knob/a.js": "", "knob/LICENSE": TERMS}).verdict == "allowed"
+    assert npm(tmp_path, {"index.js": "require('./knob/a')"}).fails
+
+
+def test_a_licence_file_among_tests_counts_once_code_beside_it_is_in_use(tmp_path):
+    assert npm(tmp_path, {"test/knob/a.js": "", "test/knob/COPYING": full_text("GPL-3.0")}).bundled == ()
+    assert npm(tmp_path, {"index.js": "require('./test/knob/a')"}).verdict == "denied"
+
+
+def test_an_exception_with_files_covers_only_those(tmp_path):
+    policy = '[[exceptions]]\npackage = "a"\nlicence = "GPL"\nfiles = "solaris"\nreason = "Never loaded here."'
+    assert npm(tmp_path, {"solaris/a.js": GPL}, policy).verdict == "excepted"
+    package = npm(tmp_path, {"b.js": GPL}, policy)
+    assert package.verdict == "denied" and "node_modules/a/b.js" in package.reason
+    assert npm(tmp_path, {"b.js": ""}, policy, license="GPL-3.0-only").verdict == "denied"
+
+
+def test_why_and_json_name_every_file(tmp_path):
+    names = [f"{folder}/{number}.js" for folder in ("one", "two") for number in range(12)]
+    npm(tmp_path, {**dict.fromkeys(names, GPL), "test/a.js": GPL, "index.js": "require('./one/0')"})
+    shown = " ".join(gate("why", "a", tmp_path).stdout.split())
+    assert "node_modules/a/two/: 0.js, 1.js, 10.js, 11.js, 2.js" in shown
+    assert "in use: package.json → index.js → one/0.js" in shown and "not in use: it is a test" in shown
+    report = json.loads(gate("check", tmp_path, "--format", "json").stdout)
+    assert report["components"][0]["packages"][0]["bundled"][0]["paths"] == sorted(f"node_modules/a/{n}" for n in names)
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "linking"),
+    [
+        ("a.libs/libgeos-0a1b2c3d.so.3", ELF, "linked dynamically"),
+        ("a/_a.cpython-311-darwin.so", ELF + X264, "linked statically"),
+        ("a/bin/ffmpeg", ELF, "run as a separate program"),
+        ("a/b.py", notice("Lesser General"), "loaded at run time"),
+    ],
+    ids=["shared", "static", "program", "module"],
+)
+def test_the_failure_says_how_the_code_is_linked(tmp_path, path, content, linking):
+    package = wheel(tmp_path, {path: content})
+    assert package.verdict == "denied" and linking in package.reason
+
+
+@pytest.mark.parametrize(
+    ("name", "effect"), [("libquadmath-0a1b2c3d.so.0", "listed"), ("libcudart-0a1b2c3d.so.12", "warns")]
+)
+def test_a_system_library_does_not_fail(tmp_path, name, effect):
+    package = wheel(tmp_path, {f"a.libs/{name}": ELF})
+    assert (package.verdict, [(entry.system, entry.effect) for entry in package.bundled]) == (
+        "allowed",
+        [(True, effect)],
+    )
+
+
+def test_a_comma_in_a_name_makes_no_second_component(tmp_path):
+    bill = {
+        "bomFormat": "CycloneDX",
+        "components": [{"name": "Foo, Inc. library", "licenses": [{"expression": "MPL-2.0"}]}],
+    }
+    package = wheel(tmp_path, {}, {"RECORD": "", "sboms/a.json": json.dumps(bill)})
+    assert [entry.components for entry in package.bundled] == [("Foo, Inc. library",)]
