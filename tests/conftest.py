@@ -40,3 +40,8 @@ def _lift_seal_for_live_tests(request, seal):
             yield
     else:
         yield
+
+
+def pytest_make_parametrize_id(val):
+    """Packed bytes hold the time, and every worker must give a test the same name."""
+    return "bytes" if isinstance(val, bytes) else None
