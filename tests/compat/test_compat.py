@@ -13,7 +13,7 @@ from tests.support.repository import gate, write
 
 GOLDEN = Path(__file__).with_name("golden")
 PROSE = ("reason", "rule", "remedy", "change")
-STRICTER_DEFAULT = {"subject": "bundled", "change": "warn → strong", "loosens": False}
+STRICTER_DEFAULT = {"subject": "bundled", "change": "warn → used", "loosens": False}
 
 
 def lost(stored, current, path=""):
@@ -24,7 +24,7 @@ def lost(stored, current, path=""):
         # A later release has more keys, and its default for `bundled` is stricter.
         keys = [(setting["component"], setting["key"]) for setting in stored]
         current = [setting for setting in current if (setting["component"], setting["key"]) in keys]
-        current = [{**s, "values": ["warn"]} if s["values"] == ["strong"] else s for s in current]
+        current = [{**s, "values": ["warn"]} if s["values"] == ["used"] else s for s in current]
     if path == ".gate_changes":
         current = [change for change in current if change != STRICTER_DEFAULT]
     if isinstance(stored, list) and isinstance(current, list) and len(stored) == len(current):

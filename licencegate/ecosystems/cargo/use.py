@@ -116,7 +116,8 @@ class CrateFiles(PackageFiles):
                 is_whole = is_built and (takes_folders or compiled.isdisjoint(self.below(folder)))
                 whole += (sources := self._sources(folder) * is_whole)
                 yield from (Start(path, name, needs) for path in (folder, *sources) for needs in when)
-        is_lost = not whole and (hands_over or (not compiled and not script.words.isdisjoint(("cc", "gcc", "nasm_rs"))))
+        # A script that names no source may find it in a way that cannot be seen here.
+        is_lost = not whole and (hands_over or not compiled)
         unnamed = set(self.of_form("archive", "compressed")).difference(named, whole)
         yield from (Start(path, name) for path in self._sources("") if is_lost or path in unnamed)
 

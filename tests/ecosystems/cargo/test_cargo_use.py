@@ -46,7 +46,7 @@ def usage(root, files):
         ('Command::new("make").current_dir(format!("{}/up", top)).status();', WHOLE),
         ('cmake::build(env!("CARGO_MANIFEST_DIR"));', {*WHOLE, "elf/read.c"}),
         ("cc::Build::new().files(listed());", {*WHOLE, "elf/read.c"}),
-        ('pkg_config::probe_library("knob");', set()),
+        ("knob_build::run();", {*WHOLE, "elf/read.c"}),
     ],
 )
 def test_what_a_build_script_compiles(tmp_path, body, used):

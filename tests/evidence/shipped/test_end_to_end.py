@@ -155,7 +155,7 @@ def embedding(root, files):
     ("files", "kind"),
     [
         ({"web/a.js": "", "web/COPYING": full_text("GPL-3.0")}, "code"),
-        ({"web/gpl/license.txt": full_text("GPL-3.0")}, "paper"),
+        ({"web/gpl/license.txt": full_text("GPL-3.0")}, "aside"),
     ],
 )
 def test_a_licence_file_among_what_go_embeds_is_for_the_code_beside_it(tmp_path, files, kind):
