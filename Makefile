@@ -3,7 +3,13 @@ DIR ?= .
 SECONDS_EACH ?= 60
 BIN := .venv/bin
 READY := .venv/.ready
-TOOLS := .tools/bin/actionlint .tools/sarif-schema.json .tools/maven
+MANAGERS := pnpm yarn uv poetry pdm
+release_of_pnpm := pnpm@12.30.1
+release_of_yarn := @yarnpkg/cli-dist@4.19.0
+release_of_uv := uv==0.13.15
+release_of_poetry := poetry==2.5.3
+release_of_pdm := pdm==2.29.4 'hishel<2'
+TOOLS := .tools/bin/actionlint .tools/sarif-schema.json .tools/maven $(MANAGERS:%=.tools/%/.ready)
 
 .PHONY: bench ci compat fixtures fuzz licences lint lowest managers mutants test types
 
@@ -74,3 +80,13 @@ $(READY): pyproject.toml
 	if command -v mvn >/dev/null; then mkdir -p .tools && cd .tools && \
 		mvn --batch-mode --quiet -Dmaven.repo.local=maven.part \
 			org.apache.maven.plugins:maven-dependency-plugin:3.8.1:help >/dev/null && mv maven.part maven; fi
+
+# The real package managers that `fetch` is compared with.
+.tools/pnpm/.ready .tools/yarn/.ready: .tools/%/.ready:
+	if command -v npm >/dev/null; then \
+		npm install --silent --global --prefix "$(CURDIR)/$(@D)" $(release_of_$*) && touch $@; fi
+
+.tools/uv/.ready .tools/poetry/.ready .tools/pdm/.ready: .tools/%/.ready:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check $(release_of_$*)
+	@touch $@

@@ -119,7 +119,7 @@ def test_only_fetch_can_reach_the_network():
     networked = re.compile(r"^\s*(import|from) (socket|http|urllib\.request|urllib3|ssl)\b", re.MULTILINE)
     assert {name for name, source in SOURCES.items() if networked.search(source)} == {"files/download.py"}
     users = {name.rpartition(".")[2] for name, found in IMPORTS.items() if "files.download" in found}
-    assert users == {"fetch", "fetcher", "downloads", "registries", "through_pip"}
+    assert users == {"fetch", "fetcher", "downloads", "registries", "through_pip", "tool_sources"}
 
 
 @pytest.mark.parametrize("option", ["--version", "--help"])

@@ -110,6 +110,8 @@ def parser_for(command: str) -> argparse.ArgumentParser:
     flag("fetch", "--all", "record every package, even one that is on disk")
     flag("fetch", "--texts", "keep the licence and NOTICE texts too, for notices")
     flag("fetch", "--verify", "download again what is recorded, write nothing, exit 1 if it differs")
+    about = "where to take packages whose lockfile does not say; NAME is an ecosystem, or a glob of packages"
+    repeated("fetch", "--registry", "[NAME=]URL", about)
     add("fetch", "--base", "with --verify, only the entries that changed since this git revision", metavar="REF")
     about = "a git revision (REF... is where HEAD left REF), or a saved JSON report"
     add("diff", "--base", about, required=True, metavar="REF_OR_REPORT")

@@ -3,9 +3,12 @@
 import os
 import re
 import shutil
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
+from typing import Any, TypeVar
 
+from licencegate.ecosystems.agreement import Flags
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.walk import Item
 from licencegate.evidence.records import WHOLE, Record
@@ -16,14 +19,18 @@ from licencegate.licences.dossier import Dossier
 from licencegate.model import Inspection
 
 Inspect = Callable[[Dossier], Inspection]
+Kept = TypeVar("Kept")
 
 
 class Fetcher(ABC):
     """One serves a whole run, on several threads at once."""
 
-    def __init__(self, downloader: Downloader, inspect: Inspect) -> None:
+    def __init__(self, downloader: Downloader, inspect: Inspect, flags: Flags) -> None:
         self._downloader = downloader
         self._inspect = inspect
+        self._flags = flags
+        self._kept: dict[Hashable, Any] = {}
+        self._lock = threading.RLock()
 
     @abstractmethod
     def fetch(self, site: Site, item: Item, scratch: str) -> list[Record]:
@@ -43,6 +50,14 @@ class Fetcher(ABC):
 
     def is_outdated(self, record: Record, survey: Survey, item: Item) -> bool:
         return False
+
+    def _once(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
+        """For what several downloads share, such as a folder's settings."""
+        with self._lock:
+            if key not in self._kept:
+                self._kept[key] = make()
+            kept: Kept = self._kept[key]
+            return kept
 
     def _record(self, record: Record) -> Record:
         """Inspects the files of the record's dossier. Call it while their archive is still there."""

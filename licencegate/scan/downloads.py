@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import replace
 
+from licencegate.ecosystems.agreement import Flags
 from licencegate.ecosystems.fetcher import Fetcher
 from licencegate.ecosystems.registry import ECOSYSTEMS
 from licencegate.ecosystems.walk import Item
@@ -36,7 +37,7 @@ class Downloads:
         self._reading = threading.Lock()
         """Downloads run on threads, and the cache of readings is not made for that."""
         self.fetchers: dict[str, Fetcher] = {
-            name: fetcher(self._downloader, self._inspect)
+            name: fetcher(self._downloader, self._inspect, Flags(options.registries))
             for name, one in ECOSYSTEMS.items()
             if (fetcher := one.fetcher())
         }

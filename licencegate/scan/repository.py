@@ -33,6 +33,8 @@ class Options:
     workers: int = 1
     progress: Progress | None = None
     floor: str | None = None
+    registries: Sequence[str] = ()
+    """For `fetch`: the values of `--registry`."""
 
     @property
     def arguments(self) -> tuple[str, ...]:

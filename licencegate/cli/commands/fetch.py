@@ -8,7 +8,7 @@ from licencegate.scan.fetching import fetch
 
 def run(call: Call) -> int:
     arguments = call.arguments
-    options = call.options()
+    options = call.options(registries=arguments.registry)
     if arguments.verify:
         outcome = verify(options, call.host, arguments.base)
     elif arguments.base is not None:

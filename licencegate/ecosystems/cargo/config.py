@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
+from licencegate.ecosystems.agreement import Named
 from licencegate.ecosystems.interface import Site
 from licencegate.files.parsing import array, dig, load_toml, shape_of, string, table
 from licencegate.files.tree import join, leads_out
@@ -25,9 +26,9 @@ def is_default(source: str) -> bool:
     return bool(_DEFAULT_SOURCE.fullmatch(source))
 
 
-def plain(index: str) -> str:
+def _plain(index: str | None) -> str:
     """An index's address, as far as it tells one from another."""
-    return index.removeprefix("registry+").rstrip("/").removesuffix(".git")
+    return (index or "").removeprefix("registry+").rstrip("/").removesuffix(".git")
 
 
 def _defines(keys: dict[str, str], source: str) -> bool:
@@ -35,7 +36,7 @@ def _defines(keys: dict[str, str], source: str) -> bool:
     address, _, query = source.removeprefix("git+").partition("#")[0].partition("?")
     reference = "&".join(f"{key}={keys[key]}" for key in ("branch", "tag", "rev") if key in keys)
     written = keys.get("git" if source.startswith("git+") else "registry", "")
-    return plain(written) == plain(address) and reference == unquote(query)
+    return _plain(written) == _plain(address) and reference == unquote(query)
 
 
 def _with_included(site: Site, file: str, seen: set[str]) -> Iterator[tuple[str, str, dict[str, Any]]]:
@@ -65,16 +66,23 @@ class Config:
         """Each `[patch]` table, after its file and the folder that its paths start from."""
         self.with_paths: list[str] = []
         """The files whose `paths` put folders in the place of crates, of which the lockfile shows nothing."""
+        self._stated: dict[tuple[str, str, str], list[Named]] = {}
+        """By table, name and key, the value in each file. The fields above have only the nearest."""
         for file, folder, settings in reversed(list(self._files(site))):
             self.with_paths += [file] if settings.get("paths") else []
             with shape_of(file):
                 for name, keys in dig(settings, "source").items():
                     for key, value in table(keys).items():
                         written = place(site, folder, string(value)) if key in _FOLDER_KEYS else string(value)
-                        self.sources.setdefault(name, {})[key] = written
-                registries = dig(settings, "registries").items()
-                self.registries |= {name: string(keys["index"]) for name, keys in registries if "index" in keys}
+                        self.sources.setdefault(name, {})[key] = self._note(("source", name, key), written, file)
+                for name, keys in dig(settings, "registries").items():
+                    if "index" in keys:
+                        self.registries[name] = self._note(("registries", name, "index"), string(keys["index"]), file)
                 self.patches.append((file, folder, dig(settings, "patch")))
+
+    def _note(self, key: tuple[str, str, str], value: str, file: str) -> str:
+        self._stated.setdefault(key, []).append(Named(value, f"{'.'.join(key)} in {file}"))
+        return value
 
     def _files(self, site: Site) -> Iterator[tuple[str, str, dict[str, Any]]]:
         """The nearest first."""
@@ -105,20 +113,23 @@ class Config:
             return False
         if is_default(source):
             return registry in ("", DEFAULT)
-        names = [name for name in (registry, *self.registries) if plain(source) in map(plain, self.indexes(name))]
+        known = ((name, one.address) for name in (registry, *self.registries) for one in self.indexes(name))
+        names = [name for name, index in known if _plain(index) == _plain(source)]
         return registry in names or not (names or self.indexes(registry))
 
-    def indexes(self, registry: str) -> list[str]:
+    def indexes(self, registry: str) -> list[Named]:
         """What a variable and the files give as the address of a named registry."""
-        variable = self._environ.get(f"CARGO_REGISTRIES_{registry.upper().replace('-', '_')}_INDEX")
-        return [index for index in (variable, self.registries.get(registry)) if index]
+        variable = f"CARGO_REGISTRIES_{registry.upper().replace('-', '_')}_INDEX"
+        named = [Named(index, variable)] if (index := self._environ.get(variable)) else []
+        return [*named, *self._stated.get(("registries", registry, "index"), ())]
 
-    def index_of(self, source: str) -> str | None:
-        """The index that serves a lockfile's source, which may be a mirror. None is the default registry's own."""
-        index = None if is_default(source) else source.removeprefix("registry+")
-        names = [name for name, keys in self.sources.items() if index and keys.get("registry") == index]
-        name = DEFAULT if index is None else next(iter(names), None)
-        for _ in self.sources:
-            name = self.sources.get(name or "", {}).get("replace-with")
-            index = self.sources.get(name or "", {}).get("registry") or self.registries.get(name or "") or index
-        return index
+    def mirrors(self, source: str) -> list[Named]:
+        """Every index that some `replace-with` puts in the place of a lockfile's source."""
+        names = [DEFAULT] if is_default(source) else [n for n, keys in self.sources.items() if _defines(keys, source)]
+        found: list[Named] = []
+        for name in names:
+            for target in (one.address or "" for one in self._stated.get(("source", name, "replace-with"), ())):
+                names += [] if target in names else [target]
+                if "replace-with" not in self.sources.get(target, {}):
+                    found += [*self._stated.get(("source", target, "registry"), ()), *self.indexes(target)]
+        return found

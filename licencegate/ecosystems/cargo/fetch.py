@@ -5,14 +5,14 @@ import json
 import os
 import re
 import tempfile
-import threading
 from typing import NamedTuple
 
-from licencegate.ecosystems.cargo.config import DEFAULT, Config
+from licencegate.ecosystems.agreement import agreed
+from licencegate.ecosystems.cargo.config import DEFAULT, Config, is_default
 from licencegate.ecosystems.cargo.crate import open_crate
 from licencegate.ecosystems.cargo.recording import manifest_of, requires_of
 from licencegate.ecosystems.cargo.sources import index_path
-from licencegate.ecosystems.fetcher import Fetcher, Inspect
+from licencegate.ecosystems.fetcher import Fetcher
 from licencegate.ecosystems.graph import Entry
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.walk import Item
@@ -20,7 +20,7 @@ from licencegate.errors import GateError
 from licencegate.evidence.records import Record
 from licencegate.files.archives import open_archive
 from licencegate.files.checksums import verified
-from licencegate.files.download import Downloader, Unavailable, complaint, find_tool
+from licencegate.files.download import Unavailable, complaint, find_tool
 from licencegate.files.parsing import load_json
 from licencegate.files.tree import DiskTree
 
@@ -36,11 +36,6 @@ class _Registry(NamedTuple):
 
 
 class CargoFetcher(Fetcher):
-    def __init__(self, downloader: Downloader, inspect: Inspect) -> None:
-        super().__init__(downloader, inspect)
-        self._registries: dict[tuple[str, str], tuple[_Registry, str | None]] = {}
-        self._lock = threading.Lock()
-
     def fetch(self, site: Site, item: Item, scratch: str) -> list[Record]:
         by_source = {entry.index[0]: entry for entry in item.entries.values()}
         return [self._one(site, source, entry, scratch) for source, entry in by_source.items()]
@@ -60,13 +55,15 @@ class CargoFetcher(Fetcher):
 
     def _download(self, site: Site, source: str, entry: Entry, target: str) -> str:
         """Straight from its address, which is quick. If that fails, `cargo` has the credentials."""
-        with self._lock:
-            if (site.folder, source) not in self._registries:
-                config = Config(site)
-                home = tempfile.mkdtemp(dir=os.path.dirname(site.downloads or target))
-                registry = _Registry(config, config.index_of(source), home)
-                self._registries[site.folder, source] = registry, self._template(site, registry, entry, target)
-        registry, template = self._registries[site.folder, source]
+        config = self._once(site.folder, lambda: Config(site))
+        mirrors = config.mirrors(source)
+        chosen = (
+            (self._flags.choice("cargo", entry.name, mirrors, is_tied=True) or agreed(mirrors)) if mirrors else None
+        )
+        index = chosen or (None if is_default(source) else source.removeprefix("registry+"))
+        scratch = os.path.dirname(site.downloads or target)
+        registry = self._once((config, index), lambda: _Registry(config, index, tempfile.mkdtemp(dir=scratch)))
+        template = self._once(registry, lambda: self._template(site, registry, entry, target))
         failure = None
         try:
             if template:

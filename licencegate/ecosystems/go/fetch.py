@@ -3,6 +3,7 @@
 import json
 import re
 
+from licencegate.ecosystems.agreement import Flags
 from licencegate.ecosystems.fetcher import Fetcher, Inspect
 from licencegate.ecosystems.go.imports import Imports, is_remote
 from licencegate.ecosystems.go.sources import UNREAD, open_module
@@ -24,8 +25,8 @@ class GoFetcher(Fetcher):
     Records are made later, once it is known which folders are imported.
     """
 
-    def __init__(self, downloader: Downloader, inspect: Inspect) -> None:
-        super().__init__(downloader, inspect)
+    def __init__(self, downloader: Downloader, inspect: Inspect, flags: Flags) -> None:
+        super().__init__(downloader, inspect, flags)
         self.checksums: dict[tuple[str, str | None], str] = {}
         """Of each module that was downloaded and verified."""
         self._folders: dict[tuple[str, str | None], set[str]] = {}

@@ -2,20 +2,25 @@
 
 import os
 import re
-import threading
-from urllib.parse import quote, unquote
+from dataclasses import replace
+from urllib.parse import quote, unquote, urlsplit
 
-from licencegate.ecosystems.fetcher import Fetcher, Inspect
+from licencegate.ecosystems.agreement import agreed
+from licencegate.ecosystems.fetcher import Fetcher, folders_upwards
+from licencegate.ecosystems.graph import Entry, Graph
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.npm.copies import unpack
+from licencegate.ecosystems.npm.lockfiles import read_lockfiles
 from licencegate.ecosystems.npm.registries import Registries
+from licencegate.ecosystems.npm.workspace import Workspace
 from licencegate.ecosystems.npm.yarn_berry import CHECKSUM as YARN_CHECKSUM
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.evidence.records import Record
 from licencegate.files.archives import open_archive
 from licencegate.files.checksums import verified
-from licencegate.files.download import Downloader, Unavailable, complaint, find_tool, origin
+from licencegate.files.download import Unavailable, complaint, find_tool, origin
+from licencegate.files.tree import join
 
 # Anything else could be taken by npm for a path, a git address or an option.
 _RELEASE = re.compile(r"(?:@\w[\w.-]*/)?\w[\w.-]*@\d+\.\d+\.\d+[\w.-]*")
@@ -24,12 +29,13 @@ _BY_NAME = "npm pack"
 
 
 class NpmFetcher(Fetcher):
-    def __init__(self, downloader: Downloader, inspect: Inspect) -> None:
-        super().__init__(downloader, inspect)
-        self._by_folder: dict[str, Registries] = {}
-        self._lock = threading.Lock()
-
     def fetch(self, site: Site, item: Item, scratch: str) -> list[Record]:
+        if not any(entry.locked for entry in item.entries.values()):
+            above = self._once((Graph, site.folder), lambda: _locked_above(site))
+            entries = {key: entry for key, entry in above.items() if entry.release == item.first.release}
+            item = replace(item, entries=entries or item.entries)
+        if any(entry.unpublished for entry in item.entries.values()):
+            raise GateError("its workspace does not take it from a registry; install it instead")
         file = self._download(site, item, scratch)
         own = sorted(checksum for checksum in item.checksums if checksum.startswith(YARN_CHECKSUM))
         checksum = verified(file, item.checksums.difference(own))
@@ -51,16 +57,24 @@ class NpmFetcher(Fetcher):
         """With no checksum it may come in another's tarball, and then that copy is the one that ships."""
         return not item.checksums
 
-    def _download(self, site: Site, item: Item, scratch: str) -> str:
-        """Straight from an address, which is quick. If that fails, npm has the credentials for the same registry."""
+    def _registry(self, registries: Registries, item: Item) -> str | None:
+        entries = item.entries.values()
+        lockfiles, aliases = (
+            {one.file for one in entries if one.locked},
+            {name for one in entries for name in one.index},
+        )
+        named, is_tied = registries.of(item.name, lockfiles, aliases)
+        return self._flags.choice("npm", item.name, named, is_tied=is_tied) or agreed(named) or registries.public
+
+    def _addresses(self, registries: Registries, item: Item) -> tuple[str | None, list[str | None]]:
+        """Its registry, and the addresses to try."""
         locked = next((found.url for entry in item.entries.values() for found in entry.archives if found.url), None)
-        registries = self._registries(site, scratch)
         try:
-            registry = registries.of(item.name, [entry.file for entry in item.entries.values() if entry.locked])
+            registry = self._registry(registries, item)
         except GateError:
-            if locked is None or registries.is_mirrored(locked):
+            if locked is None or (registries.is_mirrored(locked) and not item.checksums):
                 raise
-            registry = None
+            return None, [locked]
         path = f"/{item.name}/-/" + quote(f"{item.name.rpartition('/')[2]}-{item.version}.tgz")
         is_usual = bool(locked and unquote(locked).endswith(unquote(path)))
         if locked is None or (is_usual and registries.is_mirrored(locked)):
@@ -71,12 +85,18 @@ class NpmFetcher(Fetcher):
             # The lockfile's own registry, and never the user's, where a stranger may hold the same name.
             registry = unquote(locked).removesuffix(unquote(path))
             addresses = [locked, _BY_NAME if is_usual and re.match(r"https?://[^@/]+(?:/|$)", registry) else None]
-        failures = []
-        is_release = _RELEASE.fullmatch(f"{item.name}@{item.version}")
+        return registry, addresses if _RELEASE.fullmatch(f"{item.name}@{item.version}") else [locked]
+
+    def _download(self, site: Site, item: Item, scratch: str) -> str:
+        """Straight from an address, which is quick. If that fails, npm has the credentials for the same registry."""
         npm = find_tool(site.host, "npm")
-        for address in dict.fromkeys(addresses if is_release else [locked]):
+        registries = self._once(site.folder, lambda: self._read_settings(npm, site, scratch))
+        registry, addresses = self._addresses(registries, item)
+        failures = []
+        for address in dict.fromkeys(addresses):
             try:
-                if address == _BY_NAME and npm:
+                # Other users of the machine could see a login among npm's arguments.
+                if address == _BY_NAME and npm and registry and not urlsplit(registry).password:
                     return self._through_npm(npm, site, item, registry, scratch)
                 if address and address != _BY_NAME:
                     self._get(site, address, file := os.path.join(scratch, "package.tgz"), registries.trust)
@@ -85,28 +105,44 @@ class NpmFetcher(Fetcher):
                 failures.append(str(error))
         raise Unavailable("; ".join(failures) or "the lockfile has no address for it, and npm is not installed")
 
-    def _through_npm(self, npm: str, site: Site, item: Item, registry: str | None, scratch: str) -> str:
+    def _through_npm(self, npm: str, site: Site, item: Item, registry: str, scratch: str) -> str:
         folder = os.path.join(scratch, "packed")
         os.mkdir(folder)
         options = ["--ignore-scripts", "--fetch-retries=0", f"--pack-destination={folder}", *_quiet(scratch)]
-        if registry:
-            scope = item.name.rpartition("/")[0]
-            options.append(f"--{scope}:registry={registry}" if scope else f"--registry={registry}")
+        scope = item.name.rpartition("/")[0]
+        options.append(f"--{scope}:registry={registry}" if scope else f"--registry={registry}")
         command = [npm, "pack", *options, "--", f"{item.name}@{item.version}"]
-        done = self._downloader.run(command, site.disk.absolute(site.folder), site.host.environ)
+        done = self._downloader.run(command, _with_npmrc(site), site.host.environ)
         if done.returncode or not os.listdir(folder):
             raise complaint("npm", done.stderr)
         return os.path.join(folder, os.listdir(folder)[0])
 
-    def _registries(self, site: Site, scratch: str) -> Registries:
-        with self._lock:
-            if site.folder not in self._by_folder:
-                listed = ""
-                if npm := find_tool(site.host, "npm"):
-                    command = [npm, "config", "list", "--long", *_quiet(scratch)]
-                    listed = self._downloader.run(command, site.disk.absolute(site.folder), site.host.environ).stdout
-                self._by_folder[site.folder] = Registries(site, listed)
-            return self._by_folder[site.folder]
+    def _read_settings(self, npm: str | None, site: Site, scratch: str) -> Registries:
+        command = [npm or "", "config", "list", "--long", *_quiet(scratch)]
+        return Registries(
+            site, self._downloader.run(command, _with_npmrc(site), site.host.environ).stdout if npm else ""
+        )
+
+
+def _locked_above(site: Site) -> dict[str, Entry]:
+    """For a member that is scanned alone, the lockfile of its workspace says where its packages come from."""
+    own = site.disk.real(site.folder)
+    for folder in list(folders_upwards(site))[1:]:
+        # A folder above may be anybody's, and need not be readable.
+        try:
+            workspace = Workspace(replace(site, folder=folder), graph := Graph())
+        except GateError:
+            continue
+        if any(site.disk.real(member.folder or "") == own for _, member in graph.members()):
+            read_lockfiles(workspace)
+            return {key: entry for key, entry in graph.items() if entry.locked}
+    return {}
+
+
+def _with_npmrc(site: Site) -> str:
+    """Where npm has to run to find the project's credentials."""
+    folders = (folder for folder in folders_upwards(site) if site.disk.head(join(folder, ".npmrc"), 1))
+    return site.disk.absolute(next(folders, site.folder))
 
 
 def _quiet(scratch: str) -> list[str]:

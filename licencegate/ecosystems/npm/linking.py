@@ -129,7 +129,7 @@ class Linker:
             return member
         # A linked folder installs its own dependencies, so its pinned version is not demanded here.
         is_pinned = project.kind == "member" or not self._has_lockfile
-        return self._graph.wanted(name, wanted.pinned if is_pinned else None, project.file)
+        return workspace.unlocked(wanted, wanted.pinned if is_pinned else None, project.file)
 
     def _entry_of(self, copy: Copy, file: str, *, stray: bool = False) -> str:
         release = copy.name, copy.version
@@ -205,7 +205,7 @@ class Linker:
                     if local_path(wanted.range):
                         self._workspace.inner[target] = key
                 elif not (wanted.peer or entry.stray or self._workspace.member_for(wanted)):
-                    target = self._graph.wanted(wanted.real[0], wanted.pinned, entry.file)
+                    target = self._workspace.unlocked(wanted, wanted.pinned, entry.file)
                     entry.edges.append(Edge(target, here=not wanted.optional))
 
 

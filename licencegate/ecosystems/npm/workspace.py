@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from licencegate.ecosystems.graph import Edge, Entry, Graph, project_key
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.npm import LOCKFILE
-from licencegate.ecosystems.npm.manifest import Requirement, local_path, requirements, split_at_sign
+from licencegate.ecosystems.npm.manifest import Requirement, local_path, requirements, split_at_sign, split_registry
 from licencegate.ecosystems.npm.overrides import Overrides
 from licencegate.ecosystems.npm.ranges import rules_out
 from licencegate.files import globs
@@ -193,8 +193,15 @@ class Workspace:
         is_linked = parent.folder is not None and parent.kind != "member"
         forced = self.overrides.unmet(parent, wanted, locked, file)
         if forced and locked.folder is None and not (is_yarns_root or is_linked):
-            key = self.graph.wanted(forced.real[0], forced.pinned, self.manifest(self.site.folder)[0])
+            key = self.unlocked(forced, forced.pinned, self.manifest(self.site.folder)[0])
             parent.edges.append(Edge(key, wanted.scope, locked.here))
+
+    def unlocked(self, wanted: Requirement, version: str | None, file: str) -> str:
+        """The key of a package that no lockfile has and that is not installed."""
+        key = self.graph.wanted(wanted.real[0], version, file)
+        if registry := split_registry(wanted.range)[0]:
+            self.graph[key].index += (registry,)
+        return key
 
     def surely_here(self, wanted: Requirement) -> bool:
         """Some lockfiles record no platforms. Then an optional package that is not installed is another platform's."""

@@ -40,6 +40,8 @@ class Sources(NamedTuple):
     """Something that may name other places could not be read: a constraints file, or a source that is only named."""
     elsewhere: tuple[str, ...] = ()
     """The packages that a constraint gives an address."""
+    file: str = ""
+    """The requirements file that has these options. Empty for a lockfile's."""
 
     @property
     def names_a_place(self) -> bool:
@@ -54,6 +56,7 @@ class Sources(NamedTuple):
         return self._replace(
             indexes=() if no_index else indexes,
             no_index=no_index,
+            file=self.file or file,
             find_links=(*self.find_links, *((value, file) for value in options.get("--find-links", ()))),
             trusted_hosts=(*self.trusted_hosts, *options.get("--trusted-host", ())),
         )

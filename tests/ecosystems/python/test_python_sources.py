@@ -54,7 +54,7 @@ PRIVATE = {
     "uv's source": {
         "pyproject.toml": f'{PROJECT}{UV_INDEX}explicit = true\n[tool.uv.sources]\nleft.index = "our-index"'
     },
-    "uv.toml": {"requirements.txt": "left==1.0", "uv.toml": 'find-links = ["wheels"]\nno-index = true'},
+    "uv's folder": {"pyproject.toml": PROJECT, "uv.toml": 'find-links = ["wheels"]\nno-index = true'},
     "uv's locked folder": uv_lock("wheels", 'path = "<FILE>"'),
     "Poetry's source": {"pyproject.toml": PROJECT + '[[tool.poetry.source]]\nname = "ours"\nurl = "<INDEX>"'},
     "PDM's source": {
@@ -72,6 +72,8 @@ def test_the_private_package_is_recorded_and_the_public_index_is_not_asked(case,
 
 
 REFUSED = {
+    "a list that pip or uv may install": {"requirements.txt": "left==1.0", "uv.toml": 'index-url = "<INDEX>"'},
+    "two lists": {"requirements.txt": "left==1.0", "requirements-prod.txt": "-i <INDEX>\nleft==1.0"},
     "no index at all": {"requirements.txt": "--no-index\nleft==1.0"},
     "a constraints file that is not here": {"requirements.txt": "-c <INDEX>/limits.txt\nleft==1.0"},
     "a constraint with a marker": {"requirements.txt": "-c c\nleft==1.0", "c": "left @ <WHEEL> ; os_name != 'x'"},
@@ -87,6 +89,36 @@ REFUSED = {
 def test_a_source_that_cannot_be_told_or_reached_is_refused(case, tmp_path, index, private):
     assert "licencegate: left 1.0: " in fetch(filled(tmp_path, REFUSED[case], private), status=2)
     assert (recorded(tmp_path), index.requests) == ([], [])
+
+
+def test_poetry_asks_the_public_index_before_a_supplemental_source(tmp_path, index, private):
+    source = '[[tool.poetry.source]]\nname = "ours"\nurl = "<INDEX>"\npriority = "supplemental"'
+    said = fetch(filled(tmp_path, {"pyproject.toml": PROJECT + source}, private), status=2)
+    assert "the source ours in pyproject.toml" in said and "--registry" in said
+
+
+def test_the_flag_can_send_some_packages_one_way_and_the_rest_another(tmp_path, index, private):
+    index.publish("right", "1.0")
+    filled(tmp_path, {"requirements.txt": "left==1.0\nright==1.0", "uv.toml": 'index-url = "<INDEX>"'}, private)
+    fetch(
+        tmp_path,
+        f"--registry=le*={private.index_url}",
+        f"--registry=python={index.index_url}",
+        "--registry=npm=" + private.url,
+    )
+    assert (packages(tmp_path)["left"].licence, recorded(tmp_path)) == (GPL, ["left", "right"])
+
+
+@pytest.mark.parametrize("case", ["uv's source", "uv's locked folder"])
+def test_a_flag_for_all_takes_no_package_from_an_index_of_its_own(case, tmp_path, index, private):
+    fetch(filled(tmp_path, PRIVATE[case], private), f"--registry={index.index_url}")
+    assert (packages(tmp_path)["left"].licence, index.requests) == (GPL, [])
+
+
+def test_the_flag_needs_no_setting_and_takes_only_an_address(tmp_path, index, private):
+    assert "takes an address" in fetch(write(tmp_path, {"requirements.txt": "left==1.0"}), "--registry=ours", status=2)
+    fetch(tmp_path, f"--registry={private.index_url}")
+    assert (packages(tmp_path)["left"].licence, index.requests) == (GPL, [])
 
 
 @pytest.mark.parametrize("option", ["--extra-index-url <INDEX>", "--find-links wheels"])
