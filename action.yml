@@ -34,7 +34,8 @@ runs:
         python-version: "3.12"
         update-environment: false
 
-    - name: Install licencegate
+    - id: install
+      name: Install licencegate
       shell: bash
       env:
         GATE_PYTHON: ${{ steps.python.outputs.python-path }}
@@ -44,6 +45,17 @@ runs:
         "$GATE_PYTHON" -I -m venv "$RUNNER_TEMP/licencegate"
         for scripts in "$RUNNER_TEMP"/licencegate/{Scripts,bin}; do [ ! -d "$scripts" ] || break; done
         "$scripts/pip" install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        where='from licencegate.host import Host; from licencegate.scan.repository import cache_folder as f; print(f(Host.current()))'
+        echo "cache=$("$scripts/python" -P -c "$where")" >> "$GITHUB_OUTPUT"
+
+    # A pull request can save a cache for its own later runs, so a job that has to withstand one starts with none.
+    - id: cache
+      if: inputs.floor == '' && inputs.policy-from != 'base'
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ steps.install.outputs.cache }}
+        key: licencegate-${{ runner.os }}-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: licencegate-${{ runner.os }}-${{ github.job }}-
 
     - name: Judge the dependencies
       shell: bash
@@ -73,3 +85,9 @@ runs:
           [ -z "$GATE_SARIF" ] || "$scripts/licencegate" list "${scan[@]}" --format sarif --output "$GATE_SARIF"
           "$scripts/licencegate" diff "${scan[@]}" "${report[@]}" "--base=$GATE_BASE" "--policy-from=$GATE_POLICY_FROM"
         fi
+
+    - if: ${{ !cancelled() && steps.cache.outcome == 'success' }}
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ steps.install.outputs.cache }}
+        key: ${{ steps.cache.outputs.cache-primary-key }}

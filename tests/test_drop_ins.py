@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from pathlib import Path
 
 import pytest
 import yaml
@@ -91,11 +92,11 @@ def test_the_workflow_passes_actionlint(tmp_path, action, name):
 def action(published, tmp_path_factory):
     """Installs as the Action does, and gives a function that runs its last step."""
     definition = yaml.safe_load((ROOT / "action.yml").read_bytes())
-    _, install, judge = definition["runs"]["steps"]
+    install, judge = (step for step in definition["runs"]["steps"] if "run" in step)
     temp = tmp_path_factory.mktemp("runner")
     runner = {"RUNNER_TEMP": str(temp), "GITHUB_ACTION_PATH": str(published), "GITHUB_STEP_SUMMARY": f"{temp}/summary"}
     bash = [need("bash"), "--noprofile", "--norc", "-eo", "pipefail", "-c"]
-    done = run([*bash, install["run"]], temp, GATE_PYTHON=sys.executable, **runner)
+    done = run([*bash, install["run"]], temp, GATE_PYTHON=sys.executable, GITHUB_OUTPUT="outputs", **runner)
     assert done.returncode == 0, done.stdout
 
     def step(root, variables=(), **inputs):
@@ -106,6 +107,7 @@ def action(published, tmp_path_factory):
         done = run([*bash, judge["run"]], root, **runner, **given, **dict(variables))
         return done.returncode, done.stdout, (temp / "summary").read_text("utf-8")
 
+    step.cache = Path((temp / "outputs").read_text().strip().removeprefix("cache="))
     step.installed = next(temp.glob("licencegate/lib/*/site-packages/licencegate"))
     return step
 
@@ -116,6 +118,15 @@ def test_the_action_annotates_summarises_and_fails(action, tmp_path):
     assert log.startswith("::error file=api/requirements.txt,line=1,title=paramiko")
     assert summary.startswith("## Licence check failed: 1 denied")
     assert len(json.loads((tmp_path / "my results.sarif").read_bytes())["runs"][0]["results"]) == 1
+
+
+def test_the_action_keeps_the_folder_that_the_gate_writes(action, tmp_path):
+    shutil.rmtree(action.cache, ignore_errors=True)
+    action(three_parts(tmp_path))
+    assert any(action.cache.iterdir())
+    steps = yaml.safe_load((ROOT / "action.yml").read_bytes())["runs"]["steps"]
+    kept = [step["with"]["path"] for step in steps if step.get("uses", "").startswith("actions/cache/")]
+    assert kept == ["${{ steps.install.outputs.cache }}"] * 2
 
 
 def test_the_action_with_a_base_reviews_the_change(action, tmp_path):
@@ -136,7 +147,7 @@ def test_the_action_finds_packages_in_the_jobs_own_python(action, tmp_path):
 def test_the_action_shows_its_python_where_its_library_is(tmp_path):
     """Outside GitHub's own folder for tools, setup-python's build does not start without that."""
     needs_library = '#!/bin/sh\n[ -e "${LD_LIBRARY_PATH%%:*}/libpython.so" ] && echo started'
-    programs = ["tool/bin/python", "licencegate/bin/pip", "licencegate/bin/licencegate"]
+    programs = ["tool/bin/python", "licencegate/bin/python", "licencegate/bin/pip", "licencegate/bin/licencegate"]
     write(tmp_path, {"tool/lib/libpython.so": "", **dict.fromkeys(programs, needs_library)})
     for program in programs:
         (tmp_path / program).chmod(0o755)

@@ -12,13 +12,14 @@ from licencegate.licences.dossier import Document, Dossier
 from licencegate.model import Bundled
 
 _AUTHORS = re.compile(r"authors(?:\.(?:txt|md|rst))?", re.IGNORECASE)
+_SEE_AUTHORS = re.compile(rb"[a-z] \W?AUTHORS")
 _HEADER_BYTES = 4096
 
 
 def authors_in(dossier: Dossier) -> list[Document]:
     """Its AUTHORS file, if that stands in for the holders: the licence files name none, or they refer to it."""
     contents = dossier.contents
-    if not contents or (copyrights_in(dossier) and not any(b"AUTHORS file" in t.content for t in texts_in(dossier))):
+    if not contents or (copyrights_in(dossier) and not any(_SEE_AUTHORS.search(t.content) for t in texts_in(dossier))):
         return []
     names = (path for path in contents.paths if _AUTHORS.fullmatch(path) or _is_beside_a_licence(path, dossier))
     return [Document("notice", name, _read(dossier, name, limits.LICENCE_FILE_BYTES)) for name in names]

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from licencegate.reports.escaping import printable
 
 _COLOURS = {"red": "1;31", "green": "32", "yellow": "33", "dim": "2", "bold": "1"}
-_WIDEST_COLUMN = 48
+_GAP = "  "
 _WIDEST_IN_A_LOG = 160
-_LAST_COLUMN = 12
 _GLUE = "\0"
 """Stands for a space at which no line may break. Printable text has none of its own."""
 
@@ -49,34 +49,32 @@ class Terminal:
         return margin + self.paint(left, "bold") + " " * max(gap, 2) + self.paint(right, "dim")
 
     def table(self, rows: Sequence[Sequence[str]], colours: Sequence[str | None]) -> list[str]:
-        """Aligned columns. The first is coloured. On a terminal, the last cell goes under a rare long one."""
+        """Aligned columns, of which the first is coloured. On a terminal, a long cell wraps inside its column."""
         cells = [[printable(cell) for cell in row] for row in rows]
-        widths = [
-            min(sorted(map(len, column))[len(column) * 9 // 10 if len(column) > 20 and at else -1], _WIDEST_COLUMN)
-            for at, column in enumerate(zip(*cells, strict=True))
-        ]
-        if not self.width:
-            widths = [min(max(map(len, column)), _WIDEST_IN_A_LOG) for column in zip(*cells, strict=True)]
-        elif len(widths) > 2:
-            room = self.width - sum(widths[:-2]) - 2 * len(widths) - min(widths[-1], _LAST_COLUMN)
-            widths[-2] = max(min(widths[-2], room), 0)
+        columns = list(zip(*cells, strict=True))
+        widths = [min(max(map(len, column)), _WIDEST_IN_A_LOG) for column in columns]
+        if self.width:
+            _narrow(widths, columns, self.width - len(_GAP) * len(widths))
         lines = []
         for row, colour in zip(cells, colours, strict=True):
-            line, edge = "  ", 2
-            for cell, width in zip(row[:-1], widths, strict=False):
-                edge += width + 2
-                line = f"{line}{cell}  ".ljust(edge)
-            if self.width and (len(line) > edge or len(line) + len(row[-1]) > self.width):
-                start = edge - widths[-2] - 2
-                line = line[:start] + self.wrap(line[start:], start).lstrip() + "\n" + self._under(row[-1], edge)
-            else:
-                line = (line + row[-1]).rstrip()
-            lines.append(f"  {self.paint(row[0], colour)}{line[2 + len(row[0]) :]}")
+            filled = [_within(cell, width) if self.width else [cell] for cell, width in zip(row, widths, strict=True)]
+            for first, *rest in zip_longest(*filled, fillvalue=""):
+                padded = self.paint(first, colour) + " " * (widths[0] - len(first)), *map(str.ljust, rest, widths[1:])
+                lines.append((_GAP + _GAP.join(padded)).rstrip())
         return lines
 
-    def _under(self, cell: str, column: int) -> str:
-        """A last cell on a line of its own: in its column, or as near as it fits."""
-        return self.wrap(cell, max(min(column, (self.width or 0) - len(cell)), 4))
+
+def _narrow(widths: list[int], columns: Sequence[Sequence[str]], room: int) -> None:
+    """The widest column gives way, but not so far that a word is cut while another column can still give."""
+    words = [
+        max((len(word) for cell in column for word in re.split(" |(?<=/)", cell)), default=0) for column in columns
+    ]
+    for _ in range(sum(widths) - max(room, len(widths))):
+        widths[max(range(len(widths)), key=lambda at: (widths[at] > words[at], widths[at]))] -= 1
+
+
+def _within(cell: str, width: int) -> list[str]:
+    return [line[at : at + width] for line in _fill(cell, width) for at in range(0, len(line), width or 1)]
 
 
 def _fill(text: str, room: int) -> list[str]:

@@ -97,3 +97,14 @@ def test_ctrl_c_ends_quietly(tmp_path):
         process.send_signal(signal.SIGINT)
         _, errors = process.communicate()
     assert (process.returncode, errors) == (130, b"")
+
+
+def test_a_merged_report_wraps_and_loses_nothing(tmp_path):
+    reason = "It is used unmodified, is never passed on to anybody, and was agreed in the spring. " * 2
+    policy = f'[[exceptions]]\npackage = "{LONG}"\nlicence = "LGPL"\nreason = "{reason}"'
+    write(tmp_path, {**npm_app({"lib": "(MIT AND Zlib) OR BSD-3-Clause-Modification"}), "licencegate.toml": policy})
+    name = "the-repository-of-the-payments-team.json"
+    gate("--format", f"json={name}", cwd=tmp_path)
+    shown = on_terminal(tmp_path, "merge", name, "--package", "*", NO_COLOR="1")
+    assert [line for line in shown.splitlines() if len(line) > 80] == []
+    assert shown.count("spring.") == 2

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from xml.etree import ElementTree
 
 import jsonschema
@@ -14,7 +15,7 @@ from spdx_tools.spdx.validation.document_validator import validate_full_spdx_doc
 import licencegate
 from tests.reports.built_tools import built
 from tests.review.sample import npm_lock
-from tests.support.repository import gate, write
+from tests.support.repository import gate, npm_app, write
 
 
 def written(root, name):
@@ -77,3 +78,10 @@ def test_markdown_fits_in_a_comment(tmp_path):
     assert text.startswith("## Licence check failed: 200 denied\n")
     assert "more, which the JSON format lists" in text
     assert len(text) < 65536
+
+
+def test_the_page_charts_agpl_or_commercial_code_under_the_agpl(tmp_path):
+    header = "// SPDX-License-Identifier: AGPL-3.0-only OR LicenseRef-Proprietary\nrun();\n"
+    write(tmp_path, {**npm_app({"lib": "MIT"}), "node_modules/lib/index.js": header})
+    page = gate(tmp_path, "--format", "html").stdout
+    assert re.findall(r'class="bar bad"><span title="([^"]*)"', page) == ["AGPL-3.0-only"]

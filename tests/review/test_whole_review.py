@@ -39,3 +39,9 @@ def test_it_writes_nothing_in_the_repository(root):
     diff(root, "main")
     assert state() == before
     assert git(root, "branch", "--show-current") == "plan"
+
+
+@pytest.mark.parametrize("name", ["text", "markdown", "github"])
+def test_what_needs_action_comes_first(root, name):
+    printed = gate("diff", "--base", "main", "--format", name, cwd=root).stdout
+    assert printed.index("Remove it") < printed.index("loosens the gate" if name == "markdown" else "loosen")

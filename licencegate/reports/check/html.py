@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from licencegate.licences import spdx
+from licencegate.licences.expression import is_choice, parse, required_parts, terms
 from licencegate.model import PROBLEMS, SCOPES, Component, Package, Report
 from licencegate.reports import wording
 from licencegate.reports.page import link, page, text
@@ -54,8 +56,24 @@ def _folded(summary: str, items: Sequence[str], tone: str = "") -> str:
 
 def _bar_label(package: Package) -> str:
     """For a problem, only the part that is at fault."""
-    licence = " AND ".join(package.offending) or package.elected or package.licence or package.verdict
+    licence = (
+        " AND ".join({_known_as(name, package) for name in package.offending})
+        or package.elected
+        or package.licence
+        or package.verdict
+    )
     return licence if " OR " in licence else " AND ".join(sorted(licence.split(" AND ")))
+
+
+def _known_as(offending: str, package: Package) -> str:
+    """Code under "the AGPL or a commercial licence" is AGPL code to whoever has not bought one."""
+    for licence in filter(None, (package.licence, *(one.licence for one in package.bundled if one.effect == "judged"))):
+        for choice in required_parts(parse(licence)):
+            names = [str(term) for term in terms(choice)]
+            others = [name for name in names if not spdx.is_closed(name)]
+            if is_choice(choice) and offending in names and spdx.is_closed(offending) and others:
+                return others[0]
+    return offending
 
 
 def _select(name: str, values: Iterable[str]) -> str:

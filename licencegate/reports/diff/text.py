@@ -12,16 +12,17 @@ def render(review: Review, terminal: Terminal = PLAIN) -> str:
         terminal.wrap(f"{one.subject}: {one.change}", INDENT, *(("loosens", "red") if one.loosens else ("other",)))
         for one in review.gate_changes
     ]
-    blocks = [terminal.titled("Changes to the gate itself", gate)]
-    blocks += (_new_dependency(change, terminal) for change in review.changes if change.newly_direct)
-    for kind in ("added", "changed", "removed"):
-        lines = [_line(change, terminal) for change in review.of_kind(kind)]
-        blocks.append(terminal.titled(f"{kind.title()} ({len(lines):,})", lines))
+    # What needs action comes first, since the lists below it can run to hundreds of lines.
+    blocks = [*check.problem_blocks(review.new_problems, terminal), *check.unread_blocks(review.unread, terminal)]
+    blocks += (_new_dependency(change, terminal) for change in review.changes if change.needs_reason)
+    blocks.append(terminal.titled("Changes to the gate itself", gate))
     inside = [terminal.wrap(f"{label}: {line}", INDENT) for label, line in diff_wording.inside(review)]
     blocks.append(terminal.titled("Inside these packages", inside))
     blocks += check.warning_blocks(review.warnings, terminal)
-    blocks += check.unread_blocks(review.unread, terminal)
-    blocks += check.problem_blocks(review.new_problems, terminal)
+    blocks += (_new_dependency(c, terminal) for c in review.changes if c.newly_direct and not c.needs_reason)
+    for kind in ("added", "changed", "removed"):
+        lines = [_line(change, terminal) for change in review.of_kind(kind)]
+        blocks.append(terminal.titled(f"{kind.title()} ({len(lines):,})", lines))
     blocks.append(check.closing(diff_wording.headline(review), diff_wording.totals(review), review.passed, terminal))
     return paragraphs(blocks)
 
