@@ -209,7 +209,7 @@ def _bears_out(grant: Grant, claim: Expression) -> bool:
 
 
 def _spells_out(grant: Grant, branches: set[str]) -> bool:
-    """Whether this is only the text of the other branch of a choice that bears out the declaration."""
+    """Whether this is only the text of a branch of a choice that the files offer."""
     found = grant.expression
     return isinstance(found, Term) and any(kinship.supports(found.licence, branch) for branch in branches)
 

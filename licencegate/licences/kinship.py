@@ -26,7 +26,6 @@ _NAMESAKES = (
 )
 """Id prefixes of licences that authors put under one title, though their terms may differ."""
 _DEDICATIONS = {"Unlicense", "CC0-1.0", "CC-PDDC", "CC-PDM-1.0", "blessing"}
-_GNU = re.compile(r"(?:LicenseRef-)?([AL]?GPL|GFDL)(?:-\d.*)?")
 _LIKENESS = re.compile(r"LicenseRef-.*-(?:like|style|derived|based|ish|compatible)\b.*", re.IGNORECASE)
 
 
@@ -71,5 +70,5 @@ def supports(found: str, declared: str) -> bool:
     if found == spdx.UNKNOWN_TERMS:
         # A vendor's own terms are what "proprietary" stands for.
         return declared == spdx.PROPRIETARY
-    text, name = _GNU.fullmatch(found), _GNU.fullmatch(declared)
-    return bool(text and name and (text[1] == name[1] or (text[1], name[1]) == ("GPL", "LGPL")))
+    text, name = spdx.family_of(found), spdx.family_of(declared)
+    return text == name or (text, name) == ("GPL", "LGPL") or (found.startswith("GFDL") and "GFDL" in declared)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from licencegate.licences import spdx
 from licencegate.licences.sentences import Sentence, sentence
-from licencegate.licences.tables import WordingTable, compiled, data, rows
+from licencegate.licences.tables import WordingTable, compiled, data, pattern, rows, wordings
 
 TABLE = "licences/names.toml"
 UNSETTLED = "?"
@@ -29,7 +29,7 @@ def names_table(*tables: str) -> WordingTable[Name]:
 
 
 NAMES = names_table("names")
-EXCEPTIONS = WordingTable((triggers, wording, ids) for triggers, wording, *ids in rows(TABLE, "exceptions"))
+EXCEPTIONS = wordings("exceptions", TABLE)
 _ADDRESSES = rows(TABLE, "addresses")
 _UNVERSIONED: dict[str, str] = data(TABLE)["unversioned"]
 _KIN = {"PSF": ("Python-2", "PSF-"), "BSD": ("BSD-1", "BSD-2", "BSD-3", "BSD-4", "0BSD")}
@@ -43,29 +43,8 @@ class Mention(NamedTuple):
     ambiguous: bool = False
 
 
-# "2 1" is 2.1 with its full stop lost. No other version is read so, as a second digit may number a clause.
-_NUMBER = r"(2 1(?![.)] \w)|\d(?:\.?\d){0,2}[a-c]?|two|three)(?![\w]|\.\d|-bit|-clause)"
-_ASIDE = r"(?:\((?:the )?[a-z ]{2,14}\)|\[\w*\]|\(\s?_url_\s?\))"
-_PUBLISHER = r"(?:as )?published by (?:the )?(?:free software foundation|fsf)(?:'s|,? inc\.?)?(?: \(fsf\))?"
-_VERSION_AFTER = (
-    rf"(?:[- ]?licenses?)?(?:[ ,\]]{{0,2}}{_ASIDE})?(?:[ ,;]{{1,2}}{_PUBLISHER})?"
-    rf"(?:[-\s,;:.(\]]{{0,4}}(?:either |only |in |under |using )?(?:versions?|ver\.?|v\.?|revision|>=) ?|"
-    rf"[-\s,(]{{0,2}}){_NUMBER}"
-)
-_VERSION_BEFORE = rf"(?:version |\bv\.? ?){_NUMBER}(.{{0,56}}?) of (?:the )?$"
-_FAR_VERSION = rf"(?:(?!licens|gpl).){{0,140}}?\bversion {_NUMBER}(?= of (?:the )?license|,? or \(?(?:at|any))"
-_SHARED_VERSION = rf" (?:or|and) (?:the )?(?:gnu )?[al]?gpl,? version {_NUMBER}"
-_OR_LATER = (
-    r"(?:or|and)[-\s,(]{1,3}(?:at (?:your|the \w+'?s) (?:option|choice|discretion)[\s,)]{1,3})?(?:\(?any\)? |a |all )?"
-    r"(?:later|newer|higher|greater|above|subsequent)\b(?: versions?)?"
-)
-_LATER_AFTER = (
-    rf"\+|(?:[-\s,;(]{{1,3}}(?:of the (?:named )?license|dated \w+,? \d+|{_PUBLISHER}|license|\([^()]{{1,40}}\)))"
-    rf"{{0,3}}[-\s,;(]{{1,3}}{_OR_LATER}"
-)
-OR_LATER = re.compile(_OR_LATER)
-_SECOND_VERSION = rf"(?: of the license)?,? or,? (?:\(?at your option\)?,? )?(?:version |v)?{_NUMBER}"
-_CALLED_A_LICENCE = re.compile(r"[\])]?(?:[- ](?:style|like|type|open[- ]source|software|based)\)?)?[- ]licens")
+OR_LATER = pattern("or_later", TABLE)
+_CALLED_A_LICENCE = pattern("called_a_licence", TABLE)
 _ID = re.compile(r"(?<![\w.-])[a-z][a-z0-9]*(?:-[a-z0-9]+(?:\.\d+[a-z]?)*)+\+?")
 _SPELT = {"two": "2", "three": "3", "2 1": "2.1"}
 _MISNUMBERED = {"GPL-2.1": "LGPL-2.1-only", "LGPL-1": "LGPL-2.0-only", "AGPL-2": "AGPL-3.0-only"}
@@ -120,23 +99,23 @@ def _with_version(text: str, match: re.Match[str], name: Name) -> Mention:
     if not has_versions(name.stem):
         return Mention(name.stem, start, end, ambiguous)
     licence, later = None, False
-    if (after := compiled(_VERSION_AFTER).match(text, end)) and (licence := _numbered(name.stem, after[1])):
+    if (after := pattern("version_after", TABLE).match(text, end)) and (licence := _numbered(name.stem, after[1])):
         end, later = after.end(), ">=" in after[0]
         ambiguous = ambiguous and not _CALLED_A_LICENCE.match(text, end) and name.stem != "Apache"
-    elif before := compiled(_VERSION_BEFORE).search(text, max(0, start - 80), start):
+    elif before := pattern("version_before", TABLE).search(text, max(0, start - 80), start):
         licence, later = _numbered(name.stem, before[1]), bool(OR_LATER.search(before[2]))
-        second = compiled(_SECOND_VERSION).match(before[2])
+        second = pattern("second_version", TABLE).match(before[2])
         if licence and second and (other := _numbered(name.stem, second[1])):
             return Mention(f"{licence} OR {other}", start, end)
-    elif name.stem.endswith("GPL") and (shared := compiled(_SHARED_VERSION).match(text, end)):
+    elif name.stem.endswith("GPL") and (shared := pattern("shared_version", TABLE).match(text, end)):
         licence = _numbered(name.stem, shared[1])
-    elif name.stem.endswith("GPL") and (far := compiled(_FAR_VERSION).match(text, end)):
+    elif name.stem.endswith("GPL") and (far := pattern("far_version", TABLE).match(text, end)):
         licence, end = _numbered(name.stem, far[1]), far.end()
     if licence is None:
         return Mention(name.stem + UNSETTLED, start, end, ambiguous)
-    if more := compiled(_LATER_AFTER).match(text, end):
+    if more := pattern("later_after", TABLE).match(text, end):
         end, later = more.end(), True
-    elif (second := compiled(_SECOND_VERSION).match(text, end)) and (other := _numbered(name.stem, second[1])):
+    elif (second := pattern("second_version", TABLE).match(text, end)) and (other := _numbered(name.stem, second[1])):
         return Mention(f"{licence} OR {other}", start, second.end())
     return Mention(spdx.or_later(licence) if later and licence.endswith("-only") else licence, start, end, ambiguous)
 

@@ -196,8 +196,8 @@ def is_closed(licence: str) -> bool:
 
 def family_of(licence: str) -> str:
     """GPL, LGPL or AGPL for any version of one; the id itself for another licence."""
-    family = licence.removeprefix(REF).partition("-")[0]
-    return family if family in GNU else licence
+    family, _, version = licence.removeprefix(REF).partition("-")
+    return family if family in GNU and version[:1] in "123" else licence
 
 
 def is_gnu(licence: str) -> bool:

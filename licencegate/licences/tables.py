@@ -59,13 +59,19 @@ def expanded(file: str, cell: str) -> str:
     return _PLACEHOLDER.sub(lambda found: expanded(file, data(file)["fragments"][found[1]]) if found[1] else "", cell)
 
 
+@cache
+def pattern(name: str, file: str = WORDINGS) -> re.Pattern[str]:
+    return re.compile(expanded(file, data(file)["patterns"][name]))
+
+
 def rows(file: str, table: str) -> list[list[Any]]:
     return [[expanded(file, cell) if isinstance(cell, str) else cell for cell in row] for row in data(file)[table]]
 
 
-def wordings(table: str, file: str = WORDINGS) -> WordingTable[bool]:
-    """A table whose rows all mean the same."""
-    return WordingTable((triggers, wording, True) for triggers, wording in rows(file, table))
+@cache
+def wordings(table: str, file: str = WORDINGS) -> WordingTable[list[Any]]:
+    """What a match means is the rest of its row."""
+    return WordingTable((triggers, wording, meaning or [True]) for triggers, wording, *meaning in rows(file, table))
 
 
 def vocabulary(*lists: str) -> frozenset[str]:

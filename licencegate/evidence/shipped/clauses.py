@@ -2,26 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from licencegate.licences import spdx
+from licencegate.licences import spdx, tables
 from licencegate.licences.budget import Budget
 from licencegate.licences.mentions import Mention, addressed, mentions, stem_of
 from licencegate.licences.sentences import URL, Sentence, sentence, sentences
-from licencegate.licences.tables import compiled, data, expanded
+from licencegate.licences.tables import compiled
 from licencegate.licences.tidying import tidy
 
 GRAMMAR = "evidence/shipped/grammar.toml"
+pattern = partial(tables.pattern, file=GRAMMAR)
 _LONGEST_LEAD_IN = 70
 """Characters between "licensed under" and the name of the licence."""
 _LONGEST_LIST = 1200
-
-
-@cache
-def pattern(name: str) -> re.Pattern[str]:
-    return re.compile(expanded(GRAMMAR, data(GRAMMAR)["patterns"][name]))
 
 
 class Clause(NamedTuple):
@@ -37,7 +33,10 @@ class Clause(NamedTuple):
 
 def prose_of(comment: str) -> list[Sentence]:
     """Its sentences, without SPDX tags. One that opens a list takes in the items."""
-    text = pattern("decoration").sub(" ", tidy(comment)).replace("GPLed", "GPL licensed")
+    text = tidy(comment).replace("GPLed", "GPL licensed")
+    # These are the comment marks that cutting it into sentences would leave.
+    for mark in ("(*", "*)", "<?php", "\n@ ", " //\n", " ;\n", " %\n", " !\n", " --\n"):
+        text = text.replace(mark, "\n" if "\n" in mark else " ")
     text = compiled(r"(?<=[a-z])-\n\W*(?=[a-z]+ )").sub("", text) if "-\n" in text else text
     text = compiled(r"(?i)SPDX-License-Identifier:.*").sub("\n", text) if "-License-" in text else text
     text = pattern("opens_a_sentence").sub("\n\n", text)

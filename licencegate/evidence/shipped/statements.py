@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from licencegate.evidence.shipped.clauses import GRAMMAR, Clause, clauses_in, pattern, prose_of
 from licencegate.evidence.shipped.repeats import is_mild, repeats
@@ -15,17 +15,12 @@ from licencegate.licences.expression import Expression, Term, any_of, parse, sub
 from licencegate.licences.mentions import EXCEPTIONS, UNSETTLED, addressed, mentions, settle, stem_of
 from licencegate.licences.names import normalise
 from licencegate.licences.sentences import Sentence
-from licencegate.licences.tables import WordingTable, rows
+from licencegate.licences.tables import wordings
 
 
 class Statement(NamedTuple):
     licence: Expression
     note: SetAside | None = None
-
-
-@cache
-def _table(name: str) -> WordingTable[list[Any]]:
-    return WordingTable((triggers, wording, meaning) for triggers, wording, *meaning in rows(GRAMMAR, name))
 
 
 @lru_cache(maxsize=512)
@@ -99,7 +94,7 @@ class _Comment:
         clauses = [found for at, said in enumerate(self._prose) for found in clauses_in(said, self._is_signed(at))]
         mild = [clause for clause in clauses if all(map(is_mild, clause.licences))]
         self._own = [name for clause in mild if self._subjects.of(clause) == "this file" for name in clause.licences]
-        quoted = (_table("quoted_licences").first(said.plain, said.words) for said in self._prose)
+        quoted = (wordings("quoted_licences", GRAMMAR).first(said.plain, said.words) for said in self._prose)
         self._own += [row[0] for row in quoted if row]
         self._subjects.has_own_licence = bool(self._own) or self._has_tags
         demanding = [clause for clause in clauses if clause not in mild] or self._in_the_disclaimer()
@@ -128,7 +123,7 @@ class _Comment:
 
     def _closed_terms(self) -> Iterator[Statement]:
         for said in self._prose:
-            for found, (licence, *is_only_a_hint) in _table("closed_terms").matches(said.plain, said.words):
+            for found, (licence, *is_only_a_hint) in wordings("closed_terms", GRAMMAR).matches(said.plain, said.words):
                 if not pattern("both_uses").search(said.plain) and (not is_only_a_hint or self._is_a_vendors()):
                     yield Statement(Term(licence), self._subjects.of_terms(said, found.start()))
 

@@ -1,8 +1,6 @@
 """What a licence file says."""
 
-import gc
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 
 from licencegate.licences.dossier import Reading
 from licencegate.licences.texts.explaining import HOLDER, without_holders
@@ -21,26 +19,9 @@ def read_texts(texts: Sequence[str], spread: Spread = map) -> list[Reading]:
         distinct = sorted(dict.fromkeys(batch), key=len, reverse=True)
         return dict(zip(distinct, spread(read_text, distinct), strict=True)) if distinct else {}
 
-    with _collector_paused():
-        # Most files differ only in who holds the copyright, so they are read once without that.
-        pairs = [(text, without_holders(text)) for text in map(tidy, texts)]
-        readings = read_each(bare for _, bare in pairs)
-        # A passage that takes in a copyright line has to be quoted from the real text.
-        readings |= read_each(text for text, bare in pairs if any(HOLDER in p.text for p in readings[bare].unexplained))
+    # Most files differ only in who holds the copyright, so they are read once without that.
+    pairs = [(text, without_holders(text)) for text in map(tidy, texts)]
+    readings = read_each(bare for _, bare in pairs)
+    # A passage that takes in a copyright line has to be quoted from the real text.
+    readings |= read_each(text for text, bare in pairs if any(HOLDER in p.text for p in readings[bare].unexplained))
     return [readings.get(text) or readings[bare] for text, bare in pairs]
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes many small objects and no cycles, and collecting them costs a fifth of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            if not gc.get_freeze_count():
-                # This puts them in the oldest generation, or the very next allocation would go through them all.
-                gc.freeze()
-                gc.unfreeze()
-            gc.enable()

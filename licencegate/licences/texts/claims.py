@@ -1,10 +1,9 @@
 """Findings while they are still being worked out. Their places are character offsets, not lines."""
 
 from dataclasses import dataclass
-from functools import cache
 
 from licencegate.licences.dossier import FindingKind
-from licencegate.licences.expression import Expression, Term, any_of
+from licencegate.licences.expression import Expression
 
 
 @dataclass(slots=True)
@@ -40,9 +39,3 @@ class Offer:
     branches: int
     points_at_files: bool
     section: int = 0
-
-
-@cache
-def expression_of(licence: str) -> Expression:
-    """The tree of a row in a table, which has no brackets and no AND."""
-    return any_of(Term(*branch.split(" WITH ")) for branch in licence.split(" OR "))

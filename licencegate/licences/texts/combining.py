@@ -162,7 +162,7 @@ def _with_exception(expression: Expression, base: str, exception: str) -> Expres
 
 
 def _join_pairs(claims: list[Claim], dual_sections: set[int]) -> None:
-    """A customary pair is a choice if its section speaks of dual licensing, or offers the same two elsewhere."""
+    """The phrase "EPL and EDL" is a choice if its section speaks of dual licensing, or offers the two."""
     pairs = [claim for claim in claims if claim.paired]
     if not pairs:
         return
@@ -239,7 +239,7 @@ def _covers(grant: Claim, claim: Claim) -> bool:
 
 
 def _spell_out(claims: list[Claim], sections: dict[int, list[Claim]], budget: Budget) -> None:
-    """A text means what the grant that it spells out says: a choice, later versions, an exception."""
+    """Gives a bare text the choice, the "or later" or the exception that a notice in its section states."""
     grants = [
         replace(claim, scoped=claim.scoped and not (claim.third_party and sections[claim.section][0] is claim))
         for claim in claims

@@ -19,7 +19,7 @@ _SAME_SENSE = {"must": "shall", "shall": "must"}
 
 
 def is_trifle(text: str) -> bool:
-    """An edit can run on into the first words of the licence's next sentence."""
+    """Whether it is only a few common words, as where an edit runs on into the licence's next sentence."""
     words = fold(text)
     return len(words) <= 4 and (_COMMON | {"provided"}).issuperset(words)
 

@@ -52,6 +52,7 @@ _LONG_SENTENCE = 8
 _ALSO_NAMES = ("May", "Nor", "Per", "You")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LIKE_A_PATH = re.compile(r"\w\.\w|_|/.*/|^/|/$")
+_DIGIT = re.compile(r"\d")
 _YEAR_OR_VERSION = re.compile(r"(?i)\b(?:19|20)\d\d(?:-\d\d)*\b|\b(?:version |v)\d[\d.]*|(?<![$€£\d.])\d+(?:\.\d+)+")
 _COPYRIGHT_LINE = re.compile(r"Copyright (?=[(©\dA-Z])(.{1,160})(?=\n(?:\s*\n|Copyright |All rights))")
 _HOLDER_WORDS = frozenset(["c", "and", "the", "other", "contributors", "authors", "present", "rights", "reserved"])
@@ -64,7 +65,8 @@ _SPARE_NAMES = 2
 
 def digest(text: str) -> str:
     """The same for a text whose spacing, punctuation, years or version numbers have changed."""
-    words = fold(_YEAR_OR_VERSION.sub(" ", " ".join(text.split())))
+    text = " ".join(text.split())
+    words = fold(_YEAR_OR_VERSION.sub(" ", text) if _DIGIT.search(text) else text)
     return hashlib.sha256("".join(words).encode()).hexdigest()[:12]
 
 

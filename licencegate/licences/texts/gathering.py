@@ -5,12 +5,12 @@ import re
 from licencegate.licences import spdx
 from licencegate.licences.budget import Budget
 from licencegate.licences.dossier import DOCUMENTATION, OTHER_VERSIONS, FindingKind
-from licencegate.licences.expression import Term, terms
+from licencegate.licences.expression import Term, parse, terms
 from licencegate.licences.mentions import EXCEPTIONS, addressed, stem_of
 from licencegate.licences.sentences import Sentence, sentences
-from licencegate.licences.tables import compiled
-from licencegate.licences.texts import edits, explaining, grant_table, notices, variants
-from licencegate.licences.texts.claims import Claim, Offer, expression_of
+from licencegate.licences.tables import compiled, pattern, wordings
+from licencegate.licences.texts import edits, explaining, notices, variants
+from licencegate.licences.texts.claims import Claim, Offer
 from licencegate.licences.texts.folding import Folded, fold
 from licencegate.licences.texts.matches import Edit, Match
 from licencegate.licences.texts.ownership import Ownership
@@ -21,7 +21,6 @@ _NEAR = 300
 
 _STOP = re.compile(r"[.:]\s|\n[^\w\n]{0,8}\n")
 _FULL_STOP = re.compile(r"\.\s")
-_PASSAGE_WORDS = frozenset(max(opening.split(), key=len).strip(":") for opening, _, _ in grant_table.PASSAGES)
 _LONG_TEXT = 450
 _SHORT_SENTENCE = 20
 _FEWEST_WORDS = 3
@@ -53,7 +52,7 @@ class Gathered:
         self._folded, self._budget = folded, budget
         self._owner = Ownership(is_bundle=len(matches) >= _BUNDLE_TEXTS)
         self._texts = len(matches)
-        """A file with many texts is a collection of other people's terms, so it takes more to make one of them bind."""
+        """How many whole licences the file holds. With many it is a list of other people's terms."""
         self._quiet_until = 0
         self._quiet_ends = ""
         self._scoped_until = self._alternative_until = -1
@@ -109,13 +108,13 @@ class Gathered:
                 self._add(Claim(Term(spdx.RESTRICTION), "restriction", start, end))
         self._scoped_until, self._introduced = -1, (-1, None)
         if "alternatively" in self._folded.words[match.end - _SHORT_SENTENCE : match.end]:
-            # The match has broken off in Mozilla's Exhibit A, where the other licences are filled in.
+            # An MPL 1.1 header goes on with "Alternatively, ... the GPL". The next licence is a branch of a choice.
             self._alternative_until = end + _NEAR
         for edit in match.edits if licence != spdx.COMMONS_CLAUSE else ():
             self._read_edit(edit, match.end - match.start > _LONG_TEXT, edit in changed)
 
     def _read_edit(self, edit: Edit, is_long: bool, has_strange_words: bool) -> None:
-        """Harmless words count only where they make a sentence of their own, which can still set terms."""
+        """Reads words that were put into a licence. Ordinary words matter only if they form a sentence of their own."""
         folded = self._folded
         is_reversal = reverses(edit, folded.words)
         is_suspect = has_strange_words or is_reversal
@@ -124,14 +123,14 @@ class Gathered:
         start, end = folded.start_of(edit.start), folded.end_of(edit.end - 1)
         if not (is_suspect or _FULL_STOP.search(folded.text, start, end + 2)):
             return
-        # Some words of an added sentence can pass for the licence's own, so whole sentences are read.
+        # The edit may lack words that the added sentence shares with the licence, so it is widened to whole sentences.
         around = sentences(folded.text, *_whole_sentences(folded.text, start, end), self._budget)
         for statement in notices.statements(around, self._budget):
             said = statement.said
             shared = max(start, said.start), min(end, said.end)
             is_added = shared[1] - shared[0] > (said.end - said.start) * 0.6
             if not is_suspect and (lead := fold(folded.text[said.start : start])):
-                # A sentence that begins as the licence's next one does is aligned with it, so the edit starts late.
+                # If an added sentence opens with the same words as the licence's next one, the edit leaves them out.
                 is_added = not set(lead).isdisjoint(fold(folded.text[said.end : end]))
             is_trifle = not is_reversal and edits.is_trifle(folded.text[shared[0] : shared[1]])
             if (
@@ -164,8 +163,8 @@ class Gathered:
             said = statement.said
             for _, (base, exception) in EXCEPTIONS.matches(said.plain, said.words):
                 self.exceptions.append((said.end, base, exception))
-            is_past = grant_table.PAST.first(said.plain, said.words)
-            is_today = not is_past and not grant_table.FUTURE.first(said.plain, said.words)
+            is_past = wordings("past").first(said.plain, said.words)
+            is_today = not is_past and not wordings("future").first(said.plain, said.words)
             part = notices.part_named(said) if is_today else OTHER_VERSIONS
             if part and (said.plain.endswith(":") or "following" in said.words or "below" in said.words):
                 self._introduced = said.end + _NEAR, part
@@ -196,19 +195,14 @@ class Gathered:
 
     def _is_quiet(self, said: Sentence) -> bool:
         """Whether it lies in a standard passage that names licences and grants none."""
-        is_inside = said.start < self._quiet_until
-        if not is_inside and (_PASSAGE_WORDS.isdisjoint(said.words) or not self._opens_a_passage(said)):
-            return False
+        if said.start >= self._quiet_until:
+            opened = wordings("quiet_passages").first(said.plain, said.words)
+            if not (opened and self._ends_within(said.start, *opened)):
+                return False
+            self._quiet_ends, self._quiet_until = opened[0], said.start + opened[1]
         if compiled(self._quiet_ends).search(said.plain):
             self._quiet_until = 0
         return not _offers_the_gpl(said)
-
-    def _opens_a_passage(self, said: Sentence) -> bool:
-        for opening, ending, length in grant_table.PASSAGES:
-            if opening in said.plain[:80] and self._ends_within(said.start, ending, length):
-                self._quiet_until, self._quiet_ends = said.start + length, ending
-                return True
-        return False
 
     def _ends_within(self, start: int, ending: str, length: int) -> bool:
         self._budget.spend(length // 10)
@@ -219,7 +213,7 @@ class Gathered:
         text = said.plain
         is_whole_file = len(self._folded.words) <= len(said.words) + 2
         claim = notices.grant(statement, is_whole_file)
-        if grant_table.ALTERNATIVELY.match(text) and (claim or len(text) < 20 or "following" in said.words):
+        if pattern("alternatively").match(text) and (claim or len(text) < 20 or "following" in said.words):
             self._alternative_until = said.end + _NEAR
         if notices.speaks_of_dual_licensing(said):
             self.dual_sections.add(self._owner.section)
@@ -237,9 +231,9 @@ class Gathered:
         said = statement.said
         if not (statement.named or said.urls):
             return
-        is_neutral = not is_grant and not compiled(grant_table.DISOWNS).search(said.plain)
+        is_neutral = not is_grant and not pattern("disowns").search(said.plain)
         for mention in statement.named:
-            name = Claim(expression_of(mention.licence), "notice", said.start, said.end, exact=False)
+            name = Claim(parse(mention.licence), "notice", said.start, said.end, exact=False)
             self.mentioned.append(name)
             is_copyleft = mention.licence.startswith(spdx.GNU)
             if is_neutral and (is_copyleft or mention.licence.startswith((*spdx.SOURCE_AVAILABLE, spdx.REF))):
@@ -248,18 +242,18 @@ class Gathered:
                 self._hints.append(name)
         for url in said.urls:
             if licence := addressed(url):
-                link = Claim(expression_of(licence), "url", said.start, said.end)
+                link = Claim(parse(licence), "url", said.start, said.end)
                 self.mentioned.append(link)
-                if is_neutral and not grant_table.NOT_A_GRANT.first(said.plain, said.words):
+                if is_neutral and not wordings("not_a_grant").first(said.plain, said.words):
                     self._add(link, part)
 
     def _read_nameless(self, said: Sentence, part: str | None) -> None:
-        if grant_table.PUBLIC_DOMAIN.first(said.plain, said.words):
+        if wordings("public_domain").first(said.plain, said.words):
             self.nameless.append(Claim(Term(spdx.PUBLIC_DOMAIN), "notice", said.start, said.end))
-        elif (named := _names_unknown_licence(said)) or grant_table.LEGAL_TERMS.first(said.plain, said.words):
+        elif (named := _names_unknown_licence(said)) or wordings("legal_terms").first(said.plain, said.words):
             claim = Claim(Term(spdx.UNKNOWN_TERMS), "text", said.start, said.end, exact=False)
-            claim.limits_use = named and bool(compiled(grant_table.CLOSED_LICENCE).search(said.plain))
-            sets_terms = compiled(grant_table.CONDITIONAL_GRANT).search(said.plain)
+            claim.limits_use = named and bool(pattern("closed_licence").search(said.plain))
+            sets_terms = pattern("conditional_grant").search(said.plain)
             claim.conditional = bool(sets_terms) and not explaining.is_paperwork(said.written, frozenset())
             claim.third_party = self._owner.third_party or part is not None
             claim.component = part or self._owner.component
@@ -275,20 +269,20 @@ def _is_explained(statement: notices.Statement) -> bool:
 
 
 def _can_be_set_aside(licence: str, part: str) -> bool:
-    """Copyleft on a folder stays with the package. Closed terms there are judged by whether the folder ships."""
+    """Whether a licence for a named part leaves the package's own licence alone. Copyleft on a folder does not."""
     is_for_content = part == DOCUMENTATION and licence.startswith(("CC-", "GFDL-"))
     return is_for_content or part == OTHER_VERSIONS or spdx.is_closed(licence)
 
 
 def _offers_the_gpl(said: Sentence) -> bool:
-    """Exhibit A of the MPL 1.1 is a form. Only as Mozilla fills it in, with the GPL, is it taken for a real offer."""
+    """The MPL 1.1 ends in a blank "Alternatively, ..." form. It offers a choice only once the GPL is filled in."""
     return said.plain.startswith("alternatively") and "gpl" in said.words
 
 
 def _introduces_a_part(said: Sentence) -> bool:
     text = said.plain
     leads_on = "licens" in text and ("following" in said.words or text.endswith(":"))
-    return (leads_on or text.startswith("files:")) and bool(grant_table.SCOPES.search(text))
+    return (leads_on or text.startswith("files:")) and bool(pattern("scopes").search(text))
 
 
 def _whole_sentences(text: str, start: int, end: int) -> tuple[int, int]:
@@ -298,4 +292,4 @@ def _whole_sentences(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _names_unknown_licence(said: Sentence) -> bool:
-    return "licens" in said.plain and bool(compiled(grant_table.NAMED_LICENCE).search(said.written))
+    return "licens" in said.plain and bool(pattern("named_licence").search(said.written))

@@ -26,7 +26,7 @@ def _beside_licences(claims: list[Claim], licences: list[Claim], nameless: list[
     found = [
         replace(c, expression=_RIDER) if c.kind == "restriction" and c.expression == _PROPRIETARY else c for c in claims
     ]
-    # A notice names the terms that are spelt out right after it.
+    # Terms that come right after a notice are the licence that it names, and no further one.
     named = sorted(claim.end for claim in licences if claim.kind != "text")
     unnamed = (c for c in nameless if c.conditional and bisect(named, c.start - _NEAR) == bisect(named, c.start))
     return [*found, *unnamed, *(claim for claim in nameless if claim.limits_use)]

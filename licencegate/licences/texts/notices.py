@@ -11,9 +11,10 @@ from licencegate.licences.budget import Budget
 from licencegate.licences.dossier import DOCUMENTATION
 from licencegate.licences.expression import Expression, Term, all_of, any_of, parse, substitute, terms
 from licencegate.licences.mentions import OR_LATER, UNSETTLED, Mention, mentions, stem_of
-from licencegate.licences.sentences import LICENCE_FILE, PATH, Sentence, sentence
-from licencegate.licences.texts import grant_table as table
-from licencegate.licences.texts.claims import Claim, Offer, expression_of
+from licencegate.licences.names import normalise
+from licencegate.licences.sentences import LICENCE_FILE, PATH, Sentence
+from licencegate.licences.tables import pattern, vocabulary, wordings
+from licencegate.licences.texts.claims import Claim, Offer
 
 _ITEM = " \u00a6 "
 _TAG = re.compile(
@@ -22,6 +23,7 @@ _TAG = re.compile(
 )
 _BRACKETS = re.compile(r"\([^()]{2,160}\)|<[^<>]{0,160}>")
 _OR = re.compile(r"(?<!and/)\bor\b|^\W*[/|]\W*$")
+_OFFER_WORDS, _PART_WORDS = vocabulary("offers"), vocabulary("parts")
 _LOOK_BACK = 160
 _LONGEST_LIST = 12
 
@@ -51,12 +53,12 @@ def statements(prose: Iterable[Sentence], budget: Budget) -> list[Statement]:
 def _continues(opener: Statement, item: Statement, items: int) -> bool:
     text, named = item.said.plain, item.named
     if not named:
-        return bool(opener.named and table.ENDS_A_LIST.match(text))
+        return bool(opener.named and pattern("ends_a_list").match(text))
     if (
         item.said.after_rule
         or "spdx" in item.said.words
         or (named[0].start > 28 and not text.startswith(("or ", "or,")))
-        or (table.GRANTS.search(text, 0, named[0].start) and "terms of" not in text[:28])
+        or (pattern("grants").search(text, 0, named[0].start) and "terms of" not in text[:28])
     ):
         return False
     before = opener.said.plain
@@ -65,10 +67,10 @@ def _continues(opener: Statement, item: Statement, items: int) -> bool:
     if "files" in opener.said.words and opener.named:
         return False
     first = before.partition(_ITEM)[0]
-    wants_branches = len(opener.named) < 2 + items and table.CHOICE.search(OR_LATER.sub("", first))
+    wants_branches = len(opener.named) < 2 + items and pattern("choice").search(OR_LATER.sub("", first))
     return bool(
-        (wants_branches or table.OPENS_A_LIST.search(first[-12:]))
-        and (table.GRANTS.search(first) or "licenses" in first or (wants_branches and first.endswith(":")))
+        (wants_branches or pattern("opens_a_list").search(first[-12:]))
+        and (pattern("grants").search(first) or "licenses" in first or (wants_branches and first.endswith(":")))
     )
 
 
@@ -101,27 +103,15 @@ def _tag(said: Sentence) -> Claim | None:
     match = _TAG.search(said.written) if "spdx" in said.words else None
     if not match:
         return None
-    written = match[1].rstrip(".-")
-    try:
-        is_flat = re.fullmatch(r"\(?[\w.+-]+(?: OR [\w.+-]+)*\)?", written)
-        tree = expression_of(written.strip("()")) if is_flat else parse(written)
-    except ValueError:
-        tree = Term(spdx.UNKNOWN_TERMS)
-    return Claim(substitute(tree, _current), "tag", said.start, said.end)
+    licence = normalise(match[1].rstrip(".-")) or Term(spdx.UNKNOWN_TERMS)
+    return Claim(substitute(licence, _known), "tag", said.start, said.end)
 
 
-def _current(term: Term) -> Expression:
-    if split := spdx.SPLIT.get(term.licence.lower()):
-        return Term(*split)
-    licence = spdx.licence_id(term.licence)
-    if licence is None:
-        named = mentions(sentence(term.licence))
-        whole = named and (named[0].start, named[0].end) == (0, len(term.licence))
-        return expression_of(named[0].licence) if whole else Term(spdx.UNKNOWN_TERMS)
-    if term.exception is None:
-        return Term(licence)
-    exception = spdx.exception_id(term.exception)
-    return Term(licence, exception) if exception else all_of([Term(licence), Term(spdx.UNKNOWN_TERMS)])
+def _known(term: Term) -> Expression:
+    licence = term.licence if spdx.is_identified(term.licence) else spdx.UNKNOWN_TERMS
+    if spdx.is_unknown_addition(term.exception):
+        return all_of([Term(licence), Term(spdx.UNKNOWN_TERMS)])
+    return Term(licence, term.exception)
 
 
 def _notice(statement: Statement, is_whole_file: bool) -> Claim | None:
@@ -130,7 +120,7 @@ def _notice(statement: Statement, is_whole_file: bool) -> Claim | None:
     if not statement.named or not (found := _meaning(said.plain, said.words, statement.named, is_whole_file)):
         return None
     expression, heading, scoped = found
-    paired = len(statement.named) == 2 and bool(table.CUSTOMARY_PAIRS.first(said.plain, said.words))
+    paired = len(statement.named) == 2 and bool(wordings("customary_pairs").first(said.plain, said.words))
     return Claim(expression, "notice", said.start, said.end, heading=heading, scoped=scoped, paired=paired)
 
 
@@ -139,7 +129,7 @@ def _meaning(
     text: str, words: frozenset[str], mentioned: tuple[Mention, ...], is_whole_file: bool
 ) -> tuple[Expression, bool, bool] | None:
     """The licence, whether it is only a heading, and whether it is only about certain files."""
-    if table.NOT_A_GRANT.first(text, words):
+    if wordings("not_a_grant").first(text, words):
         return None
     named = [mention for mention in mentioned if not _is_denied(text, mention)]
     granted = _granted(text, named)
@@ -152,15 +142,15 @@ def _meaning(
         groups = [group for group in groups if group != [spdx.PROPRIETARY]]
     if not groups:
         return None
-    expression = all_of(any_of(map(expression_of, group)) for group in groups)
-    scoped = bool(table.SCOPES.search(text, max(0, listed[0].start - 2 * _LOOK_BACK), listed[0].start))
+    expression = all_of(any_of(map(parse, group)) for group in groups)
+    scoped = bool(pattern("scopes").search(text, max(0, listed[0].start - 2 * _LOOK_BACK), listed[0].start))
     return expression, heading, scoped
 
 
 def _is_denied(text: str, mention: Mention) -> bool:
     lead_in = text[max(0, mention.start - _LOOK_BACK) : mention.start]
-    is_denied = table.DENIAL_WORDS.search(lead_in) and table.DENIES.search(lead_in)
-    return bool(is_denied or table.DENIES_AFTER.match(text, mention.end))
+    is_denied = pattern("denial_words").search(lead_in) and pattern("denies").search(lead_in)
+    return bool(is_denied or pattern("denies_after").match(text, mention.end))
 
 
 def _between(text: str, first: Mention, second: Mention) -> str:
@@ -168,26 +158,26 @@ def _between(text: str, first: Mention, second: Mention) -> str:
 
 
 def _is_list(between: str) -> bool:
-    return len(between) < 200 and not table.CONNECTIVE.sub("", between)
+    return len(between) < 200 and not pattern("connective").sub("", between)
 
 
 def _is_granted(text: str, mention: Mention, named: list[Mention]) -> bool:
     def before(reach: int) -> tuple[str, int, int]:
         return text, max(0, mention.start - reach), mention.start
 
-    cues = list(table.GRANTS.finditer(*before(2 * _LOOK_BACK)))
-    follows = table.GRANTS_AFTER.match(text, mention.end)
+    cues = list(pattern("grants").finditer(*before(2 * _LOOK_BACK)))
+    follows = pattern("grants_after").match(text, mention.end)
     if text.find(_ITEM, *before(32)[1:]) >= 0:
         return True
     if mention.ambiguous:
-        is_next_to_cue = cues and table.NOTHING_BETWEEN.fullmatch(text, cues[-1].end(), mention.start)
+        is_next_to_cue = cues and pattern("nothing_between").fullmatch(text, cues[-1].end(), mention.start)
         return bool(is_next_to_cue or (follows and mention.licence == "MIT"))
-    if cues or follows or table.INTRODUCES.search(*before(40)):
+    if cues or follows or pattern("introduces").search(*before(40)):
         return True
     return (
         mention.licence.startswith(spdx.GNU)
         and not mention.licence.endswith(UNSETTLED)
-        and not table.DISCUSSES.search(text, max(0, mention.start - _LOOK_BACK), mention.end + _LOOK_BACK)
+        and not pattern("discusses").search(text, max(0, mention.start - _LOOK_BACK), mention.end + _LOOK_BACK)
         and not _is_heading(text, named)
     )
 
@@ -210,8 +200,8 @@ def _is_heading(text: str, named: list[Mention]) -> bool:
     if before.endswith((": ", " (", " - ")) and len(before.split()) <= 4 and "copyright" not in before:
         before = ""
     between = " ".join(text[first.end : second.start] for first, second in pairwise(named))
-    rest = f"{before} {between} {table.BYLINE.sub('', _BRACKETS.sub('', text[named[-1].end :]))}"
-    return not table.HEADING_FILLER.sub("", rest)
+    rest = f"{before} {between} {pattern('byline').sub('', _BRACKETS.sub('', text[named[-1].end :]))}"
+    return not pattern("heading_filler").sub("", rest)
 
 
 def _is_project(text: str, named: list[Mention]) -> bool:
@@ -239,15 +229,15 @@ def _grouped(text: str, named: list[Mention]) -> list[list[str]]:
     """The licences in runs that are each a choice. In doubt, a licence stands alone."""
     if len(named) < 2:
         return [[mention.licence] for mention in named]
-    refused = bool(table.NO_CHOICE.search(text))
-    offered = bool(table.CHOICE.search(OR_LATER.sub("", text)))
+    refused = bool(pattern("no_choice").search(text))
+    offered = bool(pattern("choice").search(OR_LATER.sub("", text)))
     groups = [[named[-1].licence]]
     is_choice = False
     for first, second in reversed(list(pairwise(named))):
         between = OR_LATER.sub("", _between(text, first, second)).replace(" license", "")
         says_or, is_list = bool(_OR.search(between)), _is_list(between)
         if offered:
-            is_choice = is_list or _ITEM in between or (says_or and not table.SEPARATES.search(between))
+            is_choice = is_list or _ITEM in between or (says_or and not pattern("separates").search(between))
         else:
             is_choice = is_list and (says_or or (is_choice and between.strip(" the") in (",", _ITEM.strip())))
         if is_choice and not refused:
@@ -259,7 +249,7 @@ def _grouped(text: str, named: list[Mention]) -> list[list[str]]:
 
 def before_the_promise(statement: Statement) -> Statement | None:
     """The present grant in a sentence such as "it is under the GPL, and will become MIT in 2030"."""
-    promise, _ = next(table.FUTURE.matches(statement.said.plain, statement.said.words))
+    promise, _ = next(wordings("future").matches(statement.said.plain, statement.said.words))
     named = tuple(mention for mention in statement.named if mention.end <= promise.start())
     is_present = named and (len(named) < len(statement.named) or promise[0].startswith("will"))
     return statement._replace(named=named) if is_present else None
@@ -267,7 +257,7 @@ def before_the_promise(statement: Statement) -> Statement | None:
 
 def part_named(said: Sentence) -> str | None:
     """The part of the package that a sentence is about, if it opens with one."""
-    match = table.FOR_A_PART.match(said.written)
+    match = pattern("for_a_part").match(said.written) if PATH in said.plain or said.words & _PART_WORDS else None
     if not match or (
         match["path"] and not (PATH in said.plain or said.words & {"folder", "directory", "subdirectory"})
     ):
@@ -276,16 +266,20 @@ def part_named(said: Sentence) -> str | None:
 
 
 def speaks_of_dual_licensing(said: Sentence) -> bool:
-    return "dual" in said.words and bool(table.DUAL.search(said.plain)) and not table.NO_CHOICE.search(said.plain)
+    return (
+        "dual" in said.words
+        and bool(pattern("dual").search(said.plain))
+        and not pattern("no_choice").search(said.plain)
+    )
 
 
 def offer(said: Sentence) -> Offer | None:
     text = said.plain
     if "licens" not in text and LICENCE_FILE not in text:
         return None
-    match = None if table.OFFER_WORDS.isdisjoint(said.words) else table.OFFERS.search(text)
-    if not match or table.NO_CHOICE.search(text) or table.NOT_A_GRANT.first(text, said.words):
+    match = None if _OFFER_WORDS.isdisjoint(said.words) else pattern("offers").search(text)
+    if not match or pattern("no_choice").search(text) or wordings("not_a_grant").first(text, said.words):
         return None
-    if table.SCOPES.search(text, max(0, match.start() - _LOOK_BACK), match.start()) or "commercial" in said.words:
+    if pattern("scopes").search(text, max(0, match.start() - _LOOK_BACK), match.start()) or "commercial" in said.words:
         return None
     return Offer(said.start, said.end, 3 if said.words & {"three", "tri", "triple"} else 2, LICENCE_FILE in text)

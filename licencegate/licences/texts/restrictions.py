@@ -7,15 +7,10 @@ import re
 
 from licencegate.licences.sentences import Sentence
 from licencegate.licences.spdx import RESTRICTION
-from licencegate.licences.tables import WORDINGS, WordingTable, rows, wordings
+from licencegate.licences.tables import wordings
 from licencegate.licences.texts.matches import Edit
 
-_LIMITS: WordingTable[str] = WordingTable(
-    [
-        *((triggers, wording, name) for triggers, wording, name in rows(WORDINGS, "named_limits")),
-        *((triggers, wording, RESTRICTION) for triggers, wording in rows(WORDINGS, "limits")),
-    ]
-)
+_NAMED_LIMITS, _LIMITS = wordings("named_limits"), wordings("limits")
 _HARMLESS, _USUAL_DUTIES = wordings("harmless"), wordings("usual_duties")
 _REVERSING = re.compile(
     r"not?|non|never|only|solely|except|excluding|restricted|prohibited|noncommercial|nonprofit|personal|educational|"
@@ -29,12 +24,14 @@ _OBLIGES = re.compile(
 
 def restriction(said: Sentence) -> str | None:
     """The `LicenseRef-` for what a sentence forbids."""
-    if not _LIMITS.first(said.plain, said.words):
+    if not (_NAMED_LIMITS.first(said.plain, said.words) or _LIMITS.first(said.plain, said.words)):
         return None
     text = said.plain
     for match, _ in _HARMLESS.matches(text, said.words):
         text = text[: match.start()] + "~" * len(match[0]) + text[match.end() :]
-    return _LIMITS.first(text, said.words)
+    if named := _NAMED_LIMITS.first(text, said.words):
+        return str(named[0])
+    return RESTRICTION if _LIMITS.first(text, said.words) else None
 
 
 def obliges(said: Sentence, in_long_text: bool = False) -> bool:

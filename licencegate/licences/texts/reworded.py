@@ -126,7 +126,7 @@ def _merit(entry: IndexRow, found: Alignment) -> float:
         # A long licence is often copied without its preamble or appendix.
         missing = 2 * sum(len(edit.dropped) for edit in found.edits) + found.missing / 50
     elif entry.name not in USUAL:
-        # A rare twin that lacks one of the text's conditions is not made likelier by a disclaimer that fits.
+        # A long insertion is a clause that this rare licence lacks, so it counts heavily against it.
         missing += 4 * max((e.end - e.start - e.room for e in found.edits if e.end - e.start - e.room > 15), default=0)
     return found.matched + 0.7 * in_wildcards - missing - found.added / 2 + _USUAL_BONUS * (entry.name in USUAL)
 
