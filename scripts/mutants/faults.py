@@ -23,6 +23,12 @@ _CONCLUSION = "licencegate/licences/conclusion.py"
 _BORROWING = "licencegate/policy/borrowing.py"
 _FLOOR = "tests/policy/test_floor.py"
 _WAYS_ROUND = "tests/policy/test_ways_round_the_floor.py"
+_CARGO = "licencegate/ecosystems/cargo"
+_CARGO_PROJECTS = "tests/ecosystems/cargo/test_cargo_projects.py"
+_SBOM = "licencegate/ecosystems/sbom"
+_SBOM_TESTS = "tests/ecosystems/sbom"
+_MEMORY = "licencegate/scan/memory.py"
+_MEMORY_TESTS = "tests/scan/test_memory.py"
 _CONFORMANCE = "tests/ecosystems/test_conformance.py"
 
 PRODUCT = [
@@ -56,6 +62,21 @@ PRODUCT = [
     Fault("the floor looks only where it is told", _BORROWING, "if any(section.rules.python or section.rules.sbom for section in own.sections):", "if False:", _WAYS_ROUND),
     Fault("the floor trusts any glob", _BORROWING, "return bool(rest) and", "return False and", _WAYS_ROUND),
     Fault("uninspected = fail ignored", "licencegate/scan/verdicts.py", 'one.rules.uninspected == "fail"', "False", _WAYS_ROUND),
+    Fault("Cargo: a dependency taken for dev", f"{_CARGO}/linking.py", 'if kind == "normal":', "if False:", _CARGO_PROJECTS),
+    Fault("Cargo: a library's source taken for a build tool", f"{_CARGO}/linking.py", "if carries_source(one.crate)]", "if False]", "tests/ecosystems/cargo"),
+    Fault("Cargo: a stale lockfile believed", f"{_CARGO}/linking.py", "return is_right_source and allows(requirement.range, crate.version)", "return is_right_source", "tests/ecosystems/cargo"),
+    Fault("Cargo: another release's vendored copy believed", f"{_CARGO}/sources.py", "if not (stated and (checksum or crate.is_from_git)) or", "if True or", "tests/ecosystems/cargo/test_cargo_evidence.py"),
+    Fault("Cargo: any vendor folder believed", f"{_CARGO}/config.py", "if _defines(keys, source))", "if keys)", _WAYS_ROUND),
+    Fault("SBOM: a list of licences read as a choice", f"{_SBOM}/licences.py", '"alternative" if is_choice else "expression"', '"alternative"', _SBOM_TESTS),
+    Fault("SBOM: a nameless licence dropped", f"{_SBOM}/licences.py", "if normalise(value) is None and (", "if False and (", _SBOM_TESTS),
+    Fault("SBOM: a package with no licence passed over", f"{_SBOM}/survey.py", "elif is_bare and element.kind in _NOT_PACKAGES:", "elif not element.licences:", _SBOM_TESTS),
+    Fault("SBOM: every package taken for dev", f"{_SBOM}/survey.py", "scope = stated or link.scope", 'scope = "dev"', _SBOM_TESTS),
+    Fault("cache: a report outlives a changed file", _MEMORY, "(stamps | in_packages).items()", "in_packages.items()", _MEMORY_TESTS),
+    Fault("cache: a report outlives a changed package", _MEMORY, "(stamps | in_packages).items()", "stamps.items()", _MEMORY_TESTS),
+    Fault("cache: a report outlives a changed variable", _MEMORY, "if not is_same or any(", "if any(", _MEMORY_TESTS),
+    Fault("cache: a report serves other options", "licencegate/scan/__init__.py", ", replace(options, workers=0, progress=None))", ")", _MEMORY_TESTS),
+    Fault("cache: a report can run code", _MEMORY, 'if (module, name) == ("datetime", "date") or module == Report.__module__:', "return super().find_class(module, name)\n        if True:", _MEMORY_TESTS),
+    Fault("cache: one in the repository is used", "licencegate/scan/repository.py", "if options.cache and not is_inside", "if options.cache", "tests/scan/test_cache.py"),
     Fault("a damaged cache believed", "licencegate/scan/cache.py", "if expected == digest(body).encode():", "if body.endswith(b'}'):", "tests/scan/test_cache.py"),
 ]  # fmt: skip
 
