@@ -21,6 +21,7 @@ def sbom_parts(content: bytes, source: str, own_name: str) -> Iterator[Part]:
         return
     # SPDX may describe several packages, and CycloneDX's one subject is the wheel or its native part.
     for element in (*(subject for subject in bill.subjects if subject.scope is None), *bill.elements):
-        names = [licence.name for licence in element.licences if licence.name]
+        stated = element.licences or [licence for _, licence in element.inside]
+        names = [licence.name for licence in stated if licence.name]
         if names and element.scope in (None, "runtime") and python_name(element.name) != own_name:
             yield Part(element.name, tuple(Declaration("expression", name, source) for name in names))

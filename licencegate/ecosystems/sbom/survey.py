@@ -11,19 +11,23 @@ from typing import Any
 from licencegate.ecosystems.ecosystem import Ecosystem, purl
 from licencegate.ecosystems.graph import Edge, Entry, Release
 from licencegate.ecosystems.interface import Site, Survey
-from licencegate.ecosystems.sbom.licences import dossier_of
+from licencegate.ecosystems.sbom.licences import Licences
 from licencegate.ecosystems.sbom.names import GENERIC, Named, named
 from licencegate.ecosystems.walk import Item
 from licencegate.ecosystems.witness import Witness
 from licencegate.errors import GateError
+from licencegate.evidence import spdx3
 from licencegate.evidence.about import about
 from licencegate.evidence.bills import Bill, Element, read_bill
-from licencegate.evidence.stated import Stated
+from licencegate.evidence.stated import Stated, is_identified
 from licencegate.files.parsing import dig, load_json, shape_of, text_of, unknown_version
+from licencegate.licences import spdx
 from licencegate.licences.dossier import Dossier
+from licencegate.licences.expression import terms
 from licencegate.model import SCOPES
 
-_VERSIONS = {"specVersion": r"1\.[4-7]", "spdxVersion": r"SPDX-2\.[23]"}
+_VERSIONS = {"specVersion": r"1\.[2-7]", "spdxVersion": r"SPDX-2\.[23]"}
+_SPDX_3 = "3.0"
 _NOT_PACKAGES = ("file", "operating-system")
 
 
@@ -46,8 +50,9 @@ class SbomSurvey(Survey):
         document = _document(content, file)
         with shape_of(file):
             bill = read_bill(document)
-            self._extracted = _own_references(bill) if _is_ours(document) else bill.extracted
+            self._licences = Licences(file, _own_references(bill) if _is_ours(document) else bill.extracted)
             self._add_elements(bill, _has_headings(document))
+            bill = self._with_absent(bill)
         self._add_links(bill)
         if not self._elements:
             raise GateError(f"{file} lists no packages")
@@ -74,16 +79,18 @@ class SbomSurvey(Survey):
         self.graph.update(absent)
 
     def _add_elements(self, bill: Bill, has_headings: bool) -> None:
-        # Some tools say that the document describes every package in it.
-        subjects = [one for one in bill.subjects if len(bill.subjects) == 1 or not (one.purl or one.licences)]
+        parents = {link.parent for link in bill.links if link.child not in bill.others}
+        # Some tools say that the document describes every package in it. Then only a bare heading is no package.
+        subjects = [one for one in bill.subjects if one.ref in parents and not (one.purl or one.licences)]
+        subjects = bill.subjects if len(bill.subjects) == 1 else subjects
         own = {_identity(subject) for subject in subjects if subject.purl}
         refs = {subject.ref for subject in subjects}
         headings = {link.parent for link in bill.links}
         headings |= {link.child for link in bill.links if link.contains and link.parent in refs}
         passed_over: Counter[str] = Counter()
-        for element in (*bill.subjects, *bill.elements):
+        for element in (*bill.subjects, *bill.elements, *self._others_files(bill, subjects)):
             name = named(element)
-            is_bare = not (element.purl or element.licences)
+            is_bare = not (element.purl or element.licences or element.inside)
             is_heading = element.kind == "application" and not element.version and element.ref in headings
             entry = self.graph[element.ref] = Entry(name.name or "(no name)", name.version, self._file, locked=False)
             if element.ref in refs or _identity(element) in own or (has_headings and is_bare and is_heading):
@@ -102,6 +109,32 @@ class SbomSurvey(Survey):
             self.warnings.append(
                 f"{self._file} has entries with no purl and no licence, which are not judged: {counts}"
             )
+
+    def _others_files(self, bill: Bill, subjects: list[Element]) -> Iterator[Element]:
+        """A file of the product, or of no package, is a package if it has an open licence that the product has not."""
+        own = [licence for subject in subjects for licence in subject.licences]
+        found: dict[str, list[Stated]] = {}
+        for name, licence in self._licences.further(own, [*bill.loose, *(i for one in subjects for i in one.inside)]):
+            if is_identified(licence) and not any(spdx.is_closed(term.licence) for term in terms(licence)):
+                found.setdefault(name, []).append(Stated(str(licence)))
+        named = {licence for name, licences in found.items() if name for licence in licences}
+        for name, licences in found.items():
+            if stated := tuple(one for one in licences if name or one not in named):
+                yield Element(f"\0file {name}", name or "(the product's own files)", "", None, "", "file", stated)
+
+    def _with_absent(self, bill: Bill) -> Bill:
+        """What a link leads to, and the document does not list, is missing. A link may name a package by its purl."""
+        by_purl = {element.purl: ref for ref, (element, _) in self._elements.items()}
+        links = [
+            link if link.child in self.graph else link._replace(child=by_purl.get(link.child, link.child))
+            for link in bill.links
+        ]
+        for ref in dict.fromkeys(link.child for link in links):
+            if ref and ref not in self.graph and ref not in bill.others:
+                name = named(Element(ref, ref, "", None, ref, "", ()))
+                ecosystem, spelt = self.site.identify(name.purl_type, name.name)
+                self.graph[ref] = Entry(spelt, name.version, self._file, ecosystem=ecosystem)
+        return bill._replace(links=links)
 
     def _add_links(self, bill: Bill) -> None:
         links = [link for link in bill.links if link.parent in self.graph and link.child in self.graph]
@@ -130,7 +163,8 @@ class SbomSurvey(Survey):
     def purl(self, item: Item) -> str | None:
         if not (listed := self._listed(item)):
             own = next((one for one in self._others if one.name == item.first.ecosystem), None)
-            return own.purl(item.name, item.version) if own else None
+            written = (key for key in item.entries if key.startswith("pkg:"))
+            return own.purl(item.name, item.version) if own else next(written, purl(GENERIC, item.name, None))
         return next((name.purl for _, name in listed if name.purl), purl(GENERIC, item.name, item.version))
 
     def _listed(self, item: Item) -> list[tuple[Element, Named]]:
@@ -145,18 +179,22 @@ class SbomSurvey(Survey):
         """A tool that meets a package twice may find its licence only once. With no purl, they may be two."""
         elements = [element for element, _ in self._listed(item)]
         witness = self._witnesses.get(item.first.ecosystem)
-        distinct = {
-            (one.licences, one.purl if witness else ""): one for one in elements if one.licences or not one.purl
-        }
+        stating = (one for one in elements if one.licences or one.inside or not one.purl)
+        distinct = {(one.licences, one.inside, one.purl if witness else ""): one for one in stating}
         for one in distinct.values() or elements[:1]:
-            stated = dossier_of(one.licences, self._extracted, self._file, bool(witness and witness.lists_are_choices))
-            own = witness.evidence(item.name, item.version, one.purl, stated.declarations) if witness else ()
+            stated = self._licences.dossier(
+                one.licences, one.inside, is_choice=bool(witness and witness.lists_are_choices)
+            )
+            own = witness.evidence(item.name, item.version, one.purl, stated.declarations) if witness else []
+            own = [dossier._replace(parts=dossier.parts + stated.parts) for dossier in own]
             yield from own or [stated._replace(about=about(elements[0].addresses, elements[0].suppliers))]
 
     def is_on_disk(self, item: Item) -> bool:
         return any(dossier.contents for dossier in self.evidence(item))
 
     def why_missing(self, item: Item) -> str:
+        if item.first.file == self._file:
+            return f"{self._file} names it as a dependency, and does not list it"
         return f"{item.first.file} names it, and {self._file} does not list it"
 
     def remedy(self, item: Item) -> str:
@@ -165,16 +203,22 @@ class SbomSurvey(Survey):
 
 def _document(content: bytes, file: str) -> dict[str, Any]:
     document = load_json(content, file) if text_of(content[:400]).lstrip()[:1] in ("{", "") else {}
+    if version := spdx3.version_of(document):
+        if version != _SPDX_3:
+            raise unknown_version(file, version)
+        with shape_of(file):
+            return spdx3.as_spdx2(document)
     key = "specVersion" if document.get("bomFormat") == "CycloneDX" else "spdxVersion"
     if key == "spdxVersion" and key not in document:
-        raise GateError(f"{file} is not a CycloneDX or SPDX 2 document in JSON")
+        raise GateError(f"{file} is not a CycloneDX or SPDX document in JSON")
     if not re.fullmatch(_VERSIONS[key], str(document.get(key))):
         raise unknown_version(file, document.get(key))
     return document
 
 
-def _identity(element: Element) -> tuple[str, str | None]:
-    return re.split(r"(?<!/)@|[?#]", element.purl)[0].lower(), named(element).version
+def _identity(element: Element) -> tuple[str, str | None, str]:
+    """A purl's subpath names another package in the same repository."""
+    return re.split(r"(?<!/)@|[?#]", element.purl)[0].lower(), named(element).version, element.purl.partition("#")[2]
 
 
 def _has_headings(document: dict[str, Any]) -> bool:

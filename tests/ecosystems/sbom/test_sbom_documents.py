@@ -2,12 +2,14 @@
 
 import base64
 import json
+from itertools import product
 from pathlib import Path
 
 import pytest
 
 import licencegate
 from tests.ecosystems.outcomes import scopes, verdicts
+from tests.ecosystems.sbom.documents import cyclonedx, element, labelled, library, spdx
 from tests.licences.texts.samples import full_text
 from tests.review.sample import commit
 from tests.support.repository import distribution, gate, go_app, npm_app, packages, under, write
@@ -15,42 +17,13 @@ from tests.support.repository import distribution, gate, go_app, npm_app, packag
 FIXTURES = Path(__file__).parents[2] / "fixtures/sbom"
 APACHE = "https://archive.example.test/apache.org/licenses/LICENSE-2.0"
 LGPL = "https://archive.example.test/gnu.org/licenses/lgpl-2.1.html"
-GPL, ISC = full_text("GPL-3.0-only"), full_text("ISC")
+GPL, ISC, MIT = map(full_text, ("GPL-3.0-only", "ISC", "MIT"))
 OTHER = "https://example.test/terms"
 
 
-def library(name, *licences, **more):
-    choices = [{"license": one} if isinstance(one, dict) else {"expression": one} for one in licences or ["MIT"]]
-    about = {"type": "library", "bom-ref": name, "name": name, "version": "1", "purl": f"pkg:gem/{name}@1"}
-    return about | {"licenses": choices} | more
-
-
-def cyclonedx(*components, subject=None, **needs):
-    head = {"bomFormat": "CycloneDX", "specVersion": "1.7", "metadata": {"component": subject or library("app")}}
-    return head | {"components": components, "dependencies": [{"ref": r, "dependsOn": to} for r, to in needs.items()]}
-
-
-def element(name, **more):
-    purl = {"referenceType": "purl", "referenceLocator": f"pkg:gem/{name}@1"}
-    return {"SPDXID": name, "name": name, "versionInfo": "1", "externalRefs": [purl], "licenseDeclared": "MIT"} | more
-
-
-def spdx(*elements, links=(), **more):
-    keys = ("spdxElementId", "relationshipType", "relatedSpdxElement")
-    relations = [dict(zip(keys, link.split(), strict=True)) for link in links]
-    head = {"spdxVersion": "SPDX-2.2", "documentDescribes": ["app"]}
-    return head | {"packages": [element("app"), *elements], "relationships": relations} | more
-
-
-@pytest.fixture
-def saved(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return lambda document: write(tmp_path, {"bom.json": document}) / "bom.json"
-
-
-@pytest.mark.parametrize("tool", ["npm", "syft", "trivy"])
-@pytest.mark.parametrize("kind", ["cdx", "spdx"])
+@pytest.mark.parametrize(("tool", "kind"), [*product(["npm", "syft", "trivy"], ["cdx", "spdx"]), ("npm", "spdx3")])
 def test_every_tool_gives_the_packages_of_one_npm_project(saved, tool, kind):
+    """The one in SPDX 3 is npm's, as SPDX's own tools-java converts it."""
     found = packages(saved((FIXTURES / f"{tool}.{kind}.json").read_bytes()))
     # Syft lists the project beside its own subject, the folder. Only npm lists dev dependencies.
     assert (found.pop("shop", None) is not None) == (tool == "syft")
@@ -93,7 +66,15 @@ def test_a_maven_project_is_read_through_its_sbom(tmp_path):
         ([{"id": "MIT"}, {"text": {"content": "Ask us."}}], "MIT AND LicenseRef-Unreadable", "unknown"),
         ([{"id": "MIT"}, {"name": GPL}], "MIT AND GPL-3.0-only", "denied"),
         ([{"text": {"content": base64.b64encode(ISC.encode()).decode(), "encoding": "base64"}}], "ISC", "allowed"),
-        ([{"name": "Acme Terms", "text": {"content": ISC}}], "LicenseRef-Acme-Terms AND ISC", "unknown"),
+        ([{"name": "Acme Terms", "text": {"content": ISC}}], "ISC", "allowed"),
+        ([{"name": "Proprietary", "text": {"content": ISC}}], "LicenseRef-Proprietary AND ISC", "unlisted"),
+        ([{"name": "Acme Terms", "text": {"content": "MIT"}}], "LicenseRef-Acme-Terms", "unknown"),
+        ([{"id": "MIT"}, labelled("file: LICENSE", MIT), labelled("file: AUTHORS.rst", "Someone")], "MIT", "allowed"),
+        ([{"id": "MIT"}, labelled("file: licenses/COPYING", GPL)], "MIT AND GPL-3.0-only", "denied"),
+        ([labelled("file: LICENSE", ISC), labelled("file: NOTICE", "By someone.")], "ISC", "allowed"),
+        ([{"id": "ISC"}, labelled("of 'a'", "UNKNOWN")], "ISC", "allowed"),
+        ([{"id": "MIT"}, labelled("of 'a'", "GPLv3")], "MIT AND GPL-3.0-only", "denied"),
+        ([{"id": "BSD-3-Clause"}, {"name": "License :: OSI Approved :: BSD License"}], "BSD-3-Clause", "allowed"),
         ([{}], None, "unknown"),
     ],
 )
@@ -113,13 +94,16 @@ def test_cyclonedx_licences(saved, stated, licence, verdict):
         ("ISC AND LicenseRef-1", "MIT", "ISC AND Apache-2.0", "allowed"),
         ("ISC AND LicenseRef-2", "MIT", "ISC AND LicenseRef-2", "unknown"),
         ("ISC AND LicenseRef-3", "MIT", "ISC AND GPL-3.0-only", "denied"),
-        ("(MIT OR ISC) AND LicenseRef-3", "MIT", "(MIT OR ISC) AND LicenseRef-3 AND GPL-3.0-only", "denied"),
+        ("(MIT OR ISC) AND LicenseRef-3", "MIT", "(MIT OR ISC) AND GPL-3.0-only", "denied"),
+        ("MIT OR LicenseRef-3", "MIT", "MIT OR GPL-3.0-only", "allowed"),
+        ("LicenseRef-4", "MIT", "ISC", "allowed"),
     ],
 )
 def test_spdx_licences(saved, concluded, declared, licence, verdict):
     names = {"LicenseRef-1": "The Apache License, Version 2.0", "LicenseRef-2": "Acme Terms"}
     extracted = [{"licenseId": ref, "name": name} for ref, name in names.items()]
     extracted.append({"licenseId": "LicenseRef-3", "name": "NOASSERTION", "extractedText": GPL})
+    extracted.append({"licenseId": "LicenseRef-4", "name": "Tracer License", "extractedText": ISC})
     one = element("a", licenseConcluded=concluded, licenseDeclared=declared)
     found = packages(saved(spdx(one, hasExtractedLicensingInfos=extracted)))["a"]
     assert (found.licence, found.verdict) == (licence, verdict)
@@ -261,7 +245,7 @@ def test_a_nested_package_that_the_subject_needs_is_runtime(saved):
 
 def test_what_a_file_links_to_is_runtime(saved):
     links = ["app CONTAINS file", "file STATIC_LINK a", "a BUILD_DEPENDENCY_OF app"]
-    assert scopes(saved(spdx(element("a"), links=links))) == {"a 1": "runtime"}
+    assert scopes(saved(spdx(element("a"), links=links, files=[{"SPDXID": "file"}]))) == {"a 1": "runtime"}
 
 
 def test_neither_a_namesake_of_the_subject_nor_a_bare_application_is_first_party(saved):
