@@ -301,6 +301,8 @@ class Report:
     product: Product = field(default=Product(), repr=False, compare=False)
     failures_left_out: int = field(default=0, repr=False)
     """How many failing packages a narrowed listing does not show."""
+    dockerfiles: tuple[str, ...] = field(default=(), repr=False)
+    """What these install is not judged."""
     narrowed_by: tuple[str, ...] = field(default=(), repr=False)
     """The options, such as `--component web`, that make it a report of only a part of the repository."""
 

@@ -22,6 +22,7 @@ _MARKERS = [
     *((manager, "foreign", pattern) for manager, pattern in foreign.MANIFESTS.items()),
 ]
 _MARKER = re.compile("|".join(f"({pattern})" for _, _, pattern in _MARKERS), re.IGNORECASE)
+_DOCKERFILE = re.compile(r"(?:Docker|Container)file(?:[.-](?!.*dockerignore).+)?|.+\.(?:[Dd]ocker|[Cc]ontainer)file")
 _SUBMODULE = re.compile(r'^\s*path\s*=\s*"?(.+?)"?\s*$', re.MULTILINE)
 _FILL_VENDOR = ("Bundler", "Composer")
 """Managers that install into a vendor folder. Their projects are unread already."""
@@ -72,6 +73,7 @@ class Discovery:
         # Outside git, nothing shows that what a `.gitignore` names is not part of the project.
         self._is_in_git = bool(depth) or any(".git" in names for names in tree.listing()[:2])
         self.passed: list[Passed] = []
+        self.dockerfiles: list[str] = []
         self.files: dict[str, str] = {}
         """For each candidate's ecosystem and folder, one of its marker files."""
         self.entered: dict[str, Listing] = {}
@@ -164,6 +166,8 @@ class Discovery:
             elif mark == "unsupported":
                 reason = "it is a lockfile that licencegate does not read"
                 self.passed.append(Passed(folder, join(folder, file), reason, manager, is_lockfile=True))
+        recipes = (name for name in listing.files if "erfile" in name and _DOCKERFILE.fullmatch(name))
+        self.dockerfiles += (join(folder, name) for name in recipes)
         if ".gitmodules" in listing.files:
             self._note_submodules(folder)
 

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from licencegate.ecosystems.agreement import Flags
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.walk import Item
+from licencegate.evidence.holders import every_copyright
 from licencegate.evidence.records import WHOLE, Record
 from licencegate.files.addresses import file_path
 from licencegate.files.download import SYSTEM_TRUST, Downloader, Trust, Unavailable
@@ -61,7 +62,9 @@ class Fetcher(ABC):
 
     def _record(self, record: Record) -> Record:
         """Inspects the files of the record's dossier. Call it while their archive is still there."""
-        return record._replace(shipped={WHOLE: self._inspect(record.dossier)})
+        dossier, found = record.dossier, self._inspect(record.dossier)
+        about = dossier.about._replace(copyrights=every_copyright(dossier, found.bundled))
+        return record._replace(dossier=dossier._replace(about=about), shipped={WHOLE: found})
 
     def _get(self, site: Site, address: str, target: str, trust: Trust = SYSTEM_TRUST) -> None:
         """`address` is HTTP, or the path of an archive in the repository."""

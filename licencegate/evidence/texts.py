@@ -17,7 +17,7 @@ from licencegate.licences.names import is_prose
 FOLDER = "licences.texts"
 """Beside `licences.lock`."""
 NAME = re.compile(r"[0-9a-f]{32}\.txt")
-_MOST_COPYRIGHTS = 5
+MOST_COPYRIGHTS = 5
 _FLATTENED_LINK = re.compile(rb"(?i)\s*(?:\.\.?[/\\][\w./\\-]+|[\w./\\-]{0,200}(?:licen[sc]e|copying)[\w./\\-]*)\s*")
 """Where links cannot be made, git writes a file that holds the link's target. That is no licence text."""
 
@@ -45,7 +45,7 @@ def copyrights_in(dossier: Dossier) -> tuple[str, ...]:
     """The package's own, and not those of what it bundles."""
     own = (quotable_text_of(found.content) for found in texts_in(dossier) if found.role not in ("bundled", "subfolder"))
     lines = dict.fromkeys(line for text in own for line in copyright_lines(text))
-    return tuple(lines)[:_MOST_COPYRIGHTS] or dossier.about.copyrights
+    return tuple(lines)[:MOST_COPYRIGHTS] or dossier.about.copyrights
 
 
 def kept_texts(dossier: Dossier, tree: Tree) -> list[Document] | None:

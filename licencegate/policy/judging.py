@@ -84,6 +84,10 @@ class Judge:
         )
         return conclusion._replace(evidence=(*conclusion.evidence, *map(_stated, entries)), bundled=tuple(bundled))
 
+    def is_clarified(self, subject: Subject, path: str) -> bool:
+        """Whether a clarification states the licence of one of the package's files."""
+        return any(entry.files and covers_file(entry.files, path) for entry in self._clarifications(subject))
+
     def _clarifications(self, subject: Subject) -> list[Override]:
         return [entry for entry in self._matching(self.rules.clarifications, subject) if entry.is_live(self._today)]
 

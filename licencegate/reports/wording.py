@@ -120,6 +120,8 @@ def _gaps(report: Report) -> Iterator[str]:
         yield f"Libraries that nothing identifies: {libraries:,}."
     if report.unread:
         yield not_read(report.unread)
+    if report.dockerfiles:
+        yield f"Not judged: what is installed by {some(report.dockerfiles, 3)}; licencegate can scan the saved image."
 
 
 def not_read(projects: Iterable[Unread]) -> str:

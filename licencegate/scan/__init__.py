@@ -46,6 +46,7 @@ def scan_repository(repository: Repository, options: Options) -> Report:
         report,
         warnings=(*package_warnings(report.components), *report.warnings),
         policy=policy.settings(),
+        dockerfiles=tuple(own.dockerfiles),
         narrowed_by=tuple(f"--component {name}" for name in options.components),
         folder="" if leads_out(folder) else folder,
     )
@@ -65,4 +66,4 @@ def _judged(repository: Repository, options: Options) -> list[Found[Judged]]:
     found = each_component(repository, options, judge, options.workers)
     for at, store in enumerate(stores):
         store.save({key: value for one in found for _, new in one.results for key, value in new[at].items()})
-    return [Found([judged for judged, _ in one.results], one.warnings, one.unread) for one in found]
+    return [Found([judged for judged, _ in one.results], *one[1:]) for one in found]

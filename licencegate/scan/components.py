@@ -46,6 +46,7 @@ class Found(NamedTuple, Generic[Result]):
     """One for each selected component, in order of path."""
     warnings: Sequence[str] = ()
     unread: Sequence[Unread] = ()
+    dockerfiles: Sequence[str] = ()
 
 
 class _Surveyed(NamedTuple, Generic[Result]):
@@ -196,14 +197,16 @@ class _Scan(Generic[Result]):
         known = sorted({word for path, _, name, _ in rows for word in (name, path)})
         results = [(path, result) for path, *_, result in rows if result is not None]
         unread = layout.unread(self._passed(kept))
+        dockerfiles = layout.dockerfiles
         if layout.selected:
             unread = [one for one in unread if one.path in dict(results)]
+            dockerfiles = [file for file in dockerfiles if (posixpath.dirname(file) or ".") in dict(results)]
         self._raise_errors(kept, known)
         # An earlier revision may well have had no component, or not the ones that today's policy names.
         if layout.top.is_work_tree and not layout.policy.only_adds and not any(one.error for one in kept):
             layout.refuse_idle_sections([row[:2] for row in rows])
             self._refuse_nothing_found(known, unread)
-        return Found([result for _, result in results], list(layout.idle_policies()), unread)
+        return Found([result for _, result in results], list(layout.idle_policies()), unread, dockerfiles)
 
     def _passed(self, kept: list[_Surveyed[Result]]) -> list[Passed]:
         """A vendored or linked folder that a component takes a package from has been read after all."""

@@ -9,7 +9,7 @@ from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.evidence.record_writing import render_records
 from licencegate.evidence.records import FILE, INSPECTION, Record, Records, load_records, texts_folder
-from licencegate.evidence.texts import TextFolder, copyrights_in, kept_texts
+from licencegate.evidence.texts import MOST_COPYRIGHTS, TextFolder, copyrights_in, kept_texts
 from licencegate.files.tree import join
 from licencegate.files.writing import write_atomically
 from licencegate.host import Host
@@ -144,7 +144,9 @@ class _Fetch:
     def _keep(self, records: list[Record]) -> None:
         for record, recorded in zip(records, self._downloads.as_recorded(records), strict=True):
             about = self._texts.keep(record.dossier) if self._keeps_texts else record.dossier.about
-            about = about._replace(copyrights=copyrights_in(record.dossier))
+            # Every holder is kept only for notices, since a large package can have hundreds.
+            every = about.copyrights if self._keeps_texts else ()
+            about = about._replace(copyrights=every or copyrights_in(record.dossier)[:MOST_COPYRIGHTS])
             self._records[record.key] = recorded._replace(dossier=recorded.dossier._replace(about=about))
 
     def _prune(self, inventories: list[Inventory]) -> None:

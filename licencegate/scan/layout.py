@@ -41,6 +41,7 @@ class Layout:
                 self.passed.append(Passed(folder, file, f"the policy's ecosystems leaves out {name}", name))
         if not policy.only_adds:
             self._refuse_unknown_lockfiles(found, configured)
+        self.dockerfiles = sorted(discovery.dockerfiles)
         self._stray_reporters = self._first_of_each_environment()
 
     def site(self, candidate: Candidate) -> Site:

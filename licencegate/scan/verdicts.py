@@ -1,7 +1,7 @@
 """From packages and their evidence to the report: conclude, judge, and write it down."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache
@@ -136,9 +136,16 @@ def _package(
         locked=any(entry.locked for entry in item.entries.values()),
         unpublished=any(entry.unpublished for entry in item.entries.values()),
         scanned_as=scanned_as if judgement.verdict in PROBLEMS else (),
-        unidentified=tuple(source for found in inspected for source in found.unidentified),
+        unidentified=tuple(_unidentified(facts, judge, subject) if inspected else ()),
         unread_files=tuple(path for entry in bundled if entry.licence == UNREAD for path in entry.paths),
     )
+
+
+def _unidentified(facts: Facts, judge: Judge, subject: Subject) -> Iterator[str]:
+    tops = [f"{copy.contents.place.name}/" if copy.contents else CITED for copy in facts.copies]
+    for source in (source for found in facts.inspected or () for source in found.unidentified):
+        if not any(judge.is_clarified(subject, source.removeprefix(top)) for top in tops):
+            yield source
 
 
 def _fails(judgement: Judgement, rules: Rules) -> bool:

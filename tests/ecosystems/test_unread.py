@@ -174,3 +174,14 @@ def test_a_folder_of_lists_that_a_sparse_checkout_leaves_out_is_unread(tmp_path)
     root = commit(tmp_path, {"requirements.txt": "", "svc/requirements/base.txt": "a==1"})
     git(root, "sparse-checkout", "set", "other")
     assert [project.file for project in audit(root).unread] == ["svc/requirements/base.txt"]
+
+
+def test_dockerfiles_get_one_sentence_and_fail_nothing(tmp_path):
+    names = ["Dockerfile", "ops/Containerfile.prod", "ops/web.Dockerfile"]
+    others = ["Dockerfile.dockerignore", "dockerfile.go", "examples/Dockerfile"]
+    write(
+        tmp_path,
+        {**APP, **dict.fromkeys(names + others, ""), "licencegate.toml": 'exclude = ["examples"]\nunread = "fail"'},
+    )
+    done = gate(tmp_path)
+    assert done.returncode == 0 and f"Not judged: what is installed by {', '.join(names)};" in done.stdout

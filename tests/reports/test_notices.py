@@ -206,6 +206,10 @@ def test_no_component_is_cut_from_a_long_list(tmp_path):
 def test_a_library_that_nothing_identifies_is_a_gap(tmp_path):
     text = notices(write(tmp_path, wheel({"lib.libs/libmystery-0123abcd.so.1": ELF})), status=1)
     assert "- lib 1.0: nothing identifies the library lib.libs/libmystery-0123abcd.so.1" in text
+    policy = (
+        '[[clarifications]]\npackage = "lib"\nfiles = "libmystery*"\nlicence = "Zlib"\nreason = "Its makers say so."'
+    )
+    assert "Includes: Zlib" in notices(write(tmp_path, {"licencegate.toml": policy}))
 
 
 @pytest.mark.parametrize("target", ["../LICENSE.MIT", "../../COPYING\n", "LICENSE-MIT", "..\\legal\\terms"])
@@ -235,3 +239,10 @@ def test_a_link_brings_no_file_of_the_machine_into_the_notices(tmp_path):
     root = one_package(write(tmp_path, {"private": "Copyright 2020 Private Matters"}) / "app", "MIT")
     (root / "node_modules/lib/AUTHORS").symlink_to(tmp_path / "private")
     assert "Private" not in notices(root)
+
+
+def test_fetch_keeps_the_holders_in_headers(tmp_path, registry):
+    files = {f"{n}.js": f"// Copyright 2020 Maker {n}\n" for n in range(7)}
+    npm_project(tmp_path, {"lib": registry.publish("lib", "1.0.0", files, license="MIT")})
+    fetch(tmp_path, "--texts")
+    assert notices(tmp_path).count("Copyright 2020 Maker") == 7

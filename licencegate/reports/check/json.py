@@ -51,6 +51,7 @@ def render(report: Report) -> str:
             ],
             "policy": [vars(setting) for setting in report.policy],
             "floor": [vars(setting) for setting in report.floor],
+            "dockerfiles": report.dockerfiles,
             "unread": [vars(project) for project in report.unread],
         }
     )
