@@ -41,6 +41,7 @@ _ASIDES = re.compile(
 _FILE_NAME = re.compile(r"(?:file:? *|\./)?(?:copying|licen[sc]e)(?:\.(?:md|rst|txt))?", re.IGNORECASE)
 _WORDS = re.compile(r"[a-z]+|\d+(?:\.\d+)*|\+|[^\x00-\x7f]")
 _WELL_FORMED = re.compile(r"[\s(]*+[\w.+:-]++(?:[\s)]++(?:AND|OR|WITH)[\s(]++[\w.+:-]++)*+[\s)]*+", re.IGNORECASE)
+_SLASHED = re.compile(r"\([\w.+-]++(?: ?/ ?[\w.+-]++)++\)")
 _REFERENCE = re.compile(r"(?:DocumentRef-[\w.-]+:)?LicenseRef-([A-Za-z0-9.-]+)", re.IGNORECASE)
 
 
@@ -64,7 +65,9 @@ def normalise(value: str) -> Expression | None:
         return None
     if exact := spdx.licence_id(value):
         return Term(exact)
-    if exact_expression := _as_written(value):
+    # Beside an AND a slash is in doubt, unless brackets set it apart.
+    bracketed = _SLASHED.sub(lambda found: found[0].replace("/", " OR "), value) if " AND " in value else value
+    if exact_expression := _as_written(bracketed):
         return exact_expression
     if value in _CLASSIFIERS:
         return Term(_CLASSIFIERS[value])

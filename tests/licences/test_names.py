@@ -60,6 +60,7 @@ MIT OR ISC AND GPL-3.0-only => MIT OR (ISC AND GPL-3.0-only)
 (mit or gpl-3.0-or-later) => MIT OR GPL-3.0-or-later
 mit or (isc or gpl-2.0-or-later) => MIT OR ISC OR GPL-2.0-or-later
 MIT/Apache-2.0 => MIT OR Apache-2.0
+(MIT/Apache-2.0) AND Zlib => (MIT OR Apache-2.0) AND Zlib
 MIT, ISC or GPLv3 => MIT OR ISC OR GPL-3.0-only
 Dual licensed under MIT and GPLv2 => MIT OR GPL-2.0-only
 MIT, GPLv2 => MIT AND GPL-2.0-only
