@@ -1,5 +1,6 @@
 """The licences that the comments of a source file or bundle state, wherever in it they are."""
 
+import re
 from codecs import BOM_BE, BOM_LE
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -15,7 +16,8 @@ from licencegate.evidence.shipped.statements import Statement, granted, is_relic
 from licencegate.evidence.shipped.subjects import SetAside
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import Opened
-from licencegate.licences.expression import Expression
+from licencegate.licences import spdx
+from licencegate.licences.expression import Expression, Term
 
 # One of these is in every statement, however its lines are wrapped. Each starts with letters that are rare in code,
 # because the search tests the first three before the rest.
@@ -23,29 +25,15 @@ _WORDS = (
     *(b"GPL", b"gpl", b"GNU ", b"l Public", b"l public", b"L PUBLIC", b"c Licen", b"c licen", b"SPDX-License-Id"),
     *(b"GNU\n", b"GNU\r", b"spdx-license-id", b"n-profit", b"n Software L"),
     *(b" MPL", b"EUPL", b"CDDL", b"CeCILL", b"BUSL", b"SSPL", b"BY-NC", b"by-nc", b"yForm ", b"ss Source L"),
-    *(
-        b"mmercial",
-        b"MMERCIAL",
-        b"oprietary",
-        b"OPRIETARY",
-        b"y prohibited",
-        b"s prohibited",
-        b"ns Clause",
-        b"l Source Lic",
-    ),
-    *(
-        b" Code Licen",
-        b"h Licen",
-        b"y Licen",
-        b"h purposes only",
-        b"h use only",
-        b"h only",
-        b"c use only",
-        b"s a licen",
-        b"e a licen",
-    ),
+    *(b"mmercial", b"MMERCIAL", b"oprietary", b"OPRIETARY", b"y prohibited", b"s prohibited", b"ns Clause"),
+    *(b"l Source Lic", b" Code Licen", b"h Licen", b"y Licen", b"h purposes only", b"h use only", b"rch only"),
+    *(b"c use only", b"s a licen", b"e a licen"),
 )
+_ENDS_A_WORD = (b"GPL", b"gpl", b"l public")
+_WORD_GOES_ON = re.compile(rb"(?i)[a-df-uw-z]")
+"""As "Bagplot" and "publicly" do, and "GPLv3" and "GPLed" do not."""
 _GO_HEAD_BYTES = 16 << 10
+_TOP_BYTES = 200
 _NEIGHBOUR_BYTES = 600
 _COMMENT_BYTES = 200
 """A longer comment takes longer to read, so it counts as several."""
@@ -71,8 +59,8 @@ def stated_in(
 ) -> Iterator[Stated]:
     """Each licence that `is_news` accepts. That is also told whether the licence is in an SPDX tag."""
     done, last_tags = 0, (0, tuple[Expression, ...]())
-    for at, _ in _search().hits(data):
-        if at < done:
+    for at, word in _search().hits(data):
+        if at < done or (word in _ENDS_A_WORD and _WORD_GOES_ON.match(data, at + len(word))):
             continue
         allowance.spend(comments=1)
         if not (comment := comment_around(data, at, form)):
@@ -80,9 +68,9 @@ def stated_in(
         done = comment.end
         allowance.spend(comments=len(comment.text) // _COMMENT_BYTES)
         tags = tagged(comment.text)
-        # A tag often has a comment to itself, above the notice that it stands for.
+        # A tag often has the first comment of a file to itself, above the notice that it stands for.
         above = last_tags[1] if comment.start - last_tags[0] < _NEIGHBOUR_BYTES else ()
-        last_tags = (comment.end, tags) if tags else last_tags
+        last_tags = (comment.end, tags) if tags and comment.start < _TOP_BYTES else last_tags
         found = [Statement(tag) for tag in tags if is_news(tag, True)]
         found += [
             one
@@ -93,7 +81,9 @@ def stated_in(
             allowance.spend(comments=min(at, MOST_LEXED) // (50 * _COMMENT_BYTES))
             note = SetAside.QUOTED if is_quoted(data, comment, at, form) else None
             note = note or (SetAside.LAPSED if is_relicensed(_neighbours(data, comment)) else None)
-            yield from (Stated(one.licence, at, one.note or note, libraries.of_header(comment.text)) for one in found)
+            for licence, own_note in found:
+                library = libraries.of_header(comment.text) if licence == Term(spdx.PROPRIETARY) else None
+                yield Stated(licence, at, own_note or note, library)
 
 
 def _in_prose(comment: Comment) -> tuple[Statement, ...]:

@@ -26,6 +26,8 @@ class Statement(NamedTuple):
 @lru_cache(maxsize=512)
 def tagged(comment: bytes) -> tuple[Expression, ...]:
     """The licences in its SPDX tags."""
+    if b"-identifier" not in comment.lower():
+        return ()
     text, found = text_of(comment).replace("\r", ""), []
     for tag in pattern("tag").finditer(text):
         above, _, before = text[max(tag.start() - 240, 0) : tag.start()].rpartition("\n")

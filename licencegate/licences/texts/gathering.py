@@ -264,8 +264,8 @@ class Gathered:
 
 def _is_explained(statement: notices.Statement) -> bool:
     said = statement.said
-    names = " ".join(said.plain[name.start : name.end] for name in statement.named)
-    return explaining.is_paperwork(said.written, frozenset(compiled("[a-z]+").findall(names)))
+    names = (word for name in statement.named for word in compiled("[a-z]+").findall(said.plain, name.start, name.end))
+    return explaining.is_paperwork(said.written, frozenset(names))
 
 
 def _can_be_set_aside(licence: str, part: str) -> bool:
