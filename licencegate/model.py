@@ -1,10 +1,10 @@
 """The report, and the frozen records that it holds."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Literal, NamedTuple, get_args
+from typing import ClassVar, Literal, NamedTuple, get_args
 
 SCHEMA = 1
 """The version of the JSON report's format."""
@@ -14,7 +14,7 @@ Verdict = Literal["allowed", "excepted", "skipped", "denied", "unlisted", "unkno
 BundledKind = Literal["code", "library", "aside", "paper"]
 Effect = Literal["listed", "warns", "judged"]
 Linking = Literal["static", "dynamic", "program", "loaded"]
-Ground = Literal["licence", "unread", "unexplained", "uninspected", "relicensed"]
+Ground = Literal["licence", "unread", "unexplained", "absent", "uninspected", "relicensed"]
 """What a verdict rests on."""
 Category = Literal[
     "public-domain", "permissive", "weak-copyleft", "strong-copyleft", "network-copyleft", "not-open", "unknown"
@@ -38,6 +38,21 @@ _LINKED: dict[Linking | None, str] = {
 PROBLEMS: tuple[Verdict, ...] = ("denied", "unlisted", "unknown", "missing")
 
 
+class Remark(str):
+    """A warning about packages. It reads as its whole sentence."""
+
+    brief: str = ""
+    """The sentence with a long list of names cut short."""
+    about: tuple[str, str] | None = None
+    """The component's path and the purl, if it is about one package."""
+
+
+def some(names: Iterable[str], most: int = 8) -> str:
+    """The first few names, and a count of the rest."""
+    distinct = list(dict.fromkeys(names))
+    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most:,} more" if len(distinct) > most else "")
+
+
 @dataclass(frozen=True)
 class Evidence:
     """One thing that was read: a declaration, a licence file, a clarification, a fault, or a void grant."""
@@ -47,6 +62,9 @@ class Evidence:
     value: str
     exact: bool = True
     """False for a standard licence that has been reworded."""
+
+    NO_LICENCE: ClassVar[str] = "no licence recognised"
+    """The `value` of a file that is no licence."""
 
 
 @dataclass(frozen=True)
@@ -77,8 +95,7 @@ class Bundled:
     @property
     def component(self) -> str | None:
         """The first few of `components`, and a count of the rest."""
-        more = len(self.components) - _NAMED_COMPONENTS
-        return ", ".join(self.components[:_NAMED_COMPONENTS]) + (f" and {more} more" if more > 0 else "") or None
+        return some(self.components, _NAMED_COMPONENTS) or None
 
     @property
     def files(self) -> int:

@@ -261,5 +261,5 @@ def _evidence(dossier: Dossier, own: list[File], reading_of: ReadingOf) -> Itera
         yield Evidence("declared", declaration.source, value)
     for document, reading in own:
         exact = all(finding.exact for finding in reading.findings)
-        value = reading.licence or ("offers a choice" if reading.offers_choice else "no licence recognised")
+        value = reading.licence or ("offers a choice" if reading.offers_choice else Evidence.NO_LICENCE)
         yield Evidence("readme" if document.role == "readme" else "file", document.source, value, exact)

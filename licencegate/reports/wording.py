@@ -5,7 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from licencegate.model import PROBLEMS, SCOPES, Bundled, Component, Package, Report, Unread
+from licencegate.model import PROBLEMS, SCOPES, Bundled, Component, Package, Remark, Report, Unread, some
 
 Row = tuple[Component, Package]
 
@@ -71,13 +71,11 @@ def group_explanation(group: list[Row]) -> list[str]:
         return list(explanation(first))
     if first.verdict == "missing":
         # Where the ecosystem knows more than that, such as that a folder is empty, each reason is kept.
-        particular = dict.fromkeys(
-            cause(package) for _, package in group if "no evidence of its licence" not in cause(package)
-        )
+        particular = dict.fromkeys(cause(package) for _, package in group if package.ground != "absent")
         general = f"there is no evidence of their licences in {', '.join(component.places)}"
-        is_general = any(cause(package) not in particular for _, package in group)
+        is_general = any(package.ground == "absent" for _, package in group)
         return [*list(particular)[:_NAMED], *[general] * is_general, advice(first)]
-    return [cause(first), f"all via {first.via[0]}", advice(first).replace("Remove it", f"Remove {first.via[0]}")]
+    return [cause(first), f"all via {first.via[0]}", advice(first, first.via[0])]
 
 
 def headline(report: Report) -> str:
@@ -128,14 +126,9 @@ def not_read(projects: Iterable[Unread]) -> str:
     return f"Not read: {some(map(unread_name, projects))}."
 
 
-def some(names: Iterable[str], most: int = _NAMED) -> str:
-    distinct = list(dict.fromkeys(names))
-    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most:,} more" if len(distinct) > most else "")
-
-
 def brief(warning: str) -> str:
-    """With a long list of names cut short. The JSON report has them all."""
-    return re.sub(r"(?<= packages \()[^()]+(?=\))", lambda names: some(names[0].split(", ")), warning)
+    """The JSON report has every name."""
+    return (isinstance(warning, Remark) and warning.brief) or warning
 
 
 def unread_name(project: Unread) -> str:
@@ -179,7 +172,9 @@ def basis(package: Package) -> str | None:
     if package.evidence and package.evidence[0].kind == "clarification":
         return f"stated by {package.evidence[0].source}"
     declared = next((short_source(found.source) for found in package.evidence if found.kind == "declared"), None)
-    files = [found for found in package.evidence if found.kind in ("file", "readme") and " licence" not in found.value]
+    files = [
+        found for found in package.evidence if found.kind in ("file", "readme") and found.value != found.NO_LICENCE
+    ]
     folder = declared.rpartition("/")[0] + "/" if declared and "/" in declared else ""
     listed = some((short_source(found.source).removeprefix(folder) for found in files), 3)
     if declared and files and package.conflict:
@@ -246,8 +241,8 @@ def command(package: Package) -> str:
     return package.remedy if folder == "." or is_file else f"cd {shlex.quote(folder)} && {package.remedy}"
 
 
-def advice(package: Package) -> str:
-    """What to do about a problem."""
+def advice(package: Package, removed: str = "it") -> str:
+    """What to do about a problem. `removed` is what there is to remove."""
     why = command(package)
     if package.remedy:
         return f"Run: {why}"
@@ -256,7 +251,7 @@ def advice(package: Package) -> str:
     if package.ground == "relicensed":
         return "Read its terms. If the clarification still holds, give it this version."
     if package.decided_by == "floor":
-        return f"Remove it, or ask whoever keeps the floor: {why} shows the rule."
+        return f"Remove {removed}, or ask whoever keeps the floor: {why} shows the rule."
     if package.ground == "unexplained":
         return f"Read it, then add its digest to reviewed: {why} prints the line to paste."
     if package.ground == "unread":
@@ -265,7 +260,7 @@ def advice(package: Package) -> str:
         return f"Read its terms, then record a clarification: {why} prints one to paste."
     if package.verdict == "unlisted":
         return f"Add the licence to also-allow, or record an exception: {why} prints one to paste."
-    return f"Remove it, or record an exception: {why} prints one to paste."
+    return f"Remove {removed}, or record an exception: {why} prints one to paste."
 
 
 def cause(package: Package) -> str:

@@ -13,7 +13,7 @@ from licencegate.files.git import Git, GitTree
 from licencegate.files.git_index import GitIndex
 from licencegate.files.tree import DiskTree, Listing, Opened, Tree
 from licencegate.host import Host
-from licencegate.model import Report, Unread
+from licencegate.model import Remark, Report, Unread
 from licencegate.policy.borrowing import as_judge_of
 from licencegate.policy.keys import Policy, Section
 from licencegate.policy.loading import load_floor, load_policy
@@ -68,8 +68,10 @@ def _against_revision(
 def _reviewed(base: str, before: Report, after: Report, gate_changes: list[GateChange], warnings: list[str]) -> Review:
     changes = compare(before, after)
     gate_changes = sorted([*policy_changes(before.policy, after.policy), *gate_changes], key=lambda c: not c.loosens)
-    labels = tuple(f"{c.package.label} in {c.component.name} " for c in changes if c.kind != "removed")
-    warnings += [warning for warning in after.warnings if warning.startswith(labels) or warning not in before.warnings]
+    changed = {(change.component.path, change.package.purl) for change in changes if change.kind != "removed"}
+    warnings += (
+        w for w in after.warnings if w not in before.warnings or (isinstance(w, Remark) and w.about in changed)
+    )
     warnings += [*gaps_in_base(before, after).values(), *_documents_not_in_base(before, after)]
     known = {(project.path, project.file) for project in before.unread}
     unread = tuple(project for project in after.unread if (project.path, project.file) not in known)

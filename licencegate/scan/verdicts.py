@@ -98,7 +98,7 @@ def _package(
     unclarified = None if conclusion is own else _unclarified(judge, subject, item, own)
     if own and conclusion is own and not inspected and _needs_inspection(one, item, judgement):
         judgement = judge.judge(subject, item.scope, item.here, None)._replace(ground="uninspected")
-    reason, remedy = _lack(one, item, judgement) if judgement.verdict == "missing" else (judgement.reason, None)
+    judgement, remedy = _with_lack(one, item, judgement) if judgement.verdict == "missing" else (judgement, None)
     conclusion = conclusion or Conclusion(None)
     bundled = judgement.bundled or grouped(conclusion.bundled)
     licence = str(conclusion.licence) if conclusion.licence else None
@@ -111,7 +111,7 @@ def _package(
         licence=licence,
         elected=judgement.elected,
         verdict=judgement.verdict,
-        reason=reason,
+        reason=f"{judgement.reason}; run: {remedy}" if remedy else judgement.reason,
         via=item.via,
         evidence=conclusion.evidence,
         bundled=tuple(entry for entry in bundled if entry.licence != UNREAD),
@@ -167,15 +167,14 @@ def _unclarified(judge: Judge, subject: Subject, item: Item, own: Conclusion | N
     return Unclarified(licence, judgement.verdict, _fails(judgement, judge.rules))
 
 
-def _lack(one: Inventory, item: Item, judgement: Judgement) -> tuple[str, str | None]:
+def _with_lack(one: Inventory, item: Item, judgement: Judgement) -> tuple[Judgement, str | None]:
     """Why a package is missing, and the command that mends it."""
-    is_uninspected = judgement.ground == "uninspected"
-    if is_uninspected and ecosystem_of(one.ecosystem).configured_by:
-        return _UNINSPECTED, None
-    reason = _UNINSPECTED if is_uninspected else one.survey.why_missing(item) or judgement.reason
     is_elsewhere = item.here not in one.rules.scopes and item.version is not None
     remedy = "licencegate fetch" if is_elsewhere else item.first.remedy or one.survey.remedy(item)
-    return f"{reason}; run: {remedy}", remedy
+    if judgement.ground == "uninspected":
+        return judgement._replace(reason=_UNINSPECTED), None if ecosystem_of(one.ecosystem).configured_by else remedy
+    reason = one.survey.why_missing(item)
+    return judgement._replace(reason=reason) if reason else judgement._replace(ground="absent"), remedy
 
 
 def _as_inspected(

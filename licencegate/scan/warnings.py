@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from licencegate.licences import categories, kinship
 from licencegate.licences.expression import parse, terms
-from licencegate.model import CATEGORIES, Bundled, Component, Package
+from licencegate.model import CATEGORIES, Bundled, Component, Package, Remark, some
 
 
 def package_warnings(components: Sequence[Component]) -> Iterator[str]:
@@ -15,11 +15,15 @@ def package_warnings(components: Sequence[Component]) -> Iterator[str]:
             first = max(found, key=_weight)
             others = dict.fromkeys(_named(entry) for entry in found if entry.licence != first.licence)
             also = f"; also {', '.join(others)}" if others else ""
-            yield f"{package.label} in {component.name} {first}{also}"
+            remark = Remark(f"{package.label} in {component.name} {first}{also}")
+            remark.about = component.path, package.purl
+            yield remark
     for about, applies in _LESSER_MATTERS.items():
         if names := list(dict.fromkeys(package.name for _, package in passing if applies(package))):
             count = f"{len(names):,} package{'s' * (len(names) > 1)}"
-            yield about.format(f"{count} ({', '.join(names)})")
+            remark = Remark(about.format(f"{count} ({', '.join(names)})"))
+            remark.brief = about.format(f"{count} ({some(names)})")
+            yield remark
 
 
 def _weight(entry: Bundled) -> tuple[int, bool, bool]:

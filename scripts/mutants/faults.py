@@ -45,7 +45,7 @@ PRODUCT = [
     Fault("an expiry ignored", "licencegate/policy/entries.py", "self.expires is None or today <= self.expires", "True", "tests/policy"),
     Fault("an exception covers any licence", _EVALUATION, "if covers(e, expression))", ")", "tests/policy"),
     Fault("an exception covers any version", "licencegate/policy/entries.py", "and self._matches_version(subject)", "", "tests/policy"),
-    Fault("bundled = fail ignored", _JUDGING, 'if self.rules.bundled == "fail"\n', "if False\n", "tests/policy"),
+    Fault("bundled = fail ignored",   "licencegate/policy/shipped.py", 'if self.mode == "fail":', "if False:", "tests/policy"),
     Fault("the manifest believed over the file", _CONCLUSION, "elif first_hand:", "elif False:", "tests/licences/test_conclusion.py"),
     Fault("a rider dropped", _CONCLUSION, "applying += _riders(", "_riders(", "tests/licences/test_conclusion.py"),
     Fault("a link followed out of its package", "licencegate/evidence/collector.py", "if may_be_link and self._escapes(path):", "if False:", "tests/licences/test_conclusion.py"),

@@ -1,6 +1,7 @@
 """A report is used again only while nothing that its scan looked at has changed."""
 
 import builtins
+import io
 import os
 import pickle
 import random
@@ -12,6 +13,8 @@ import pytest
 from licencegate import audit, scan
 from licencegate.files import watching
 from licencegate.host import Host
+from licencegate.model import Remark
+from licencegate.scan import memory
 from licencegate.scan.cache import digest
 from tests.licences.texts.samples import full_text
 from tests.review.sample import three_parts
@@ -140,3 +143,10 @@ def test_on_windows_an_edit_that_keeps_the_times_and_size_is_seen(tmp_path, monk
         file.write_text("// GPL")
         after = watching.stamp([str(file)])
     assert before != after
+
+
+def test_a_remembered_warning_keeps_its_short_form():
+    remark = Remark("every name")
+    remark.brief = "some"
+    restored = memory._Unpickler(io.BytesIO(pickle.dumps(remark))).load()
+    assert (restored, restored.brief) == ("every name", "some")

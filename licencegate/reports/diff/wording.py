@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from licencegate.model import Package
-from licencegate.reports.wording import ARROW, count, not_read, shipped_lines, some
+from licencegate.model import Package, some
+from licencegate.reports.wording import ARROW, count, not_read, shipped_lines
 from licencegate.review.changes import Change, Review
 
 _NAMED = 12

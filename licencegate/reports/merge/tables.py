@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from licencegate.model import PROBLEMS
-from licencegate.reports.wording import count, some
+from licencegate.model import PROBLEMS, some
+from licencegate.reports.wording import count
 from licencegate.review.merging import Excepted, Merged, Sighting, Standing
 
 REFUSED = "refused by the floor"
