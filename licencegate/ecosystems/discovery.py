@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import translate
 from typing import NamedTuple
 
 from licencegate import limits
@@ -77,6 +78,10 @@ class Discovery:
         self.files: dict[str, str] = {}
         """For each candidate's ecosystem and folder, one of its marker files."""
         self.entered: dict[str, Listing] = {}
+        self.excluded: set[str] = set()
+        """The folders and files that it met and left out."""
+        names = (pattern.rpartition("/")[2] for pattern in self._exclude)
+        self._may_be_excluded = re.compile("|".join(translate(name) for name in names if name != "**") or "(?!)")
         for start in ("", *named):
             self._walk(start)
         if isinstance(tree, DiskTree) and depth:
@@ -113,12 +118,21 @@ class Discovery:
             if folder != start and _is_vendored(listing):
                 self._pass(folder, listing, "it is marked as vendored, and no project takes it from there")
                 continue
-            self.entered[folder] = listing
+            self.entered[folder] = listing = self._without_excluded(folder, listing)
             self._mark(folder, self._tracked(folder, listing) if tracked_only else listing)
             if ".gitignore" in listing.files and self._is_in_git:
                 ignores = ignores + read_ignores(self._tree, join(folder, ".gitignore"), folder)
             below = self._to_enter(folder, listing, ignores, tracked_only)
             pending += ((path, ignores, is_aside) for path, is_aside in below)
+
+    def _without_excluded(self, folder: str, listing: Listing) -> Listing:
+        """A folder that has a section of its own is entered even if it is excluded, and then keeps all its files."""
+        names = (*filter(self._may_be_excluded.match, listing.files), *listing.folders) if self._exclude else ()
+        gone = {name for name in names if self.is_excluded(join(folder, name))}
+        if not gone or self.is_excluded(folder):
+            return listing
+        self.excluded.update(join(folder, name) for name in gone)
+        return listing._replace(files=[name for name in listing.files if name not in gone])
 
     def _to_enter(
         self, folder: str, listing: Listing, ignores: list[Ignore], tracked_only: bool

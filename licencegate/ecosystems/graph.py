@@ -59,6 +59,8 @@ class Entry:
     """The git commit that it is pinned to. An installed copy of another commit is no evidence for it."""
     features: frozenset[str] | None = None
     """Those that are on where it is built into the product. None where that is not known, so that all count."""
+    imported_by: str | None = None
+    """For one that is listed as dev, a file of the project's that imports it into the product."""
     remedy: str | None = None
     ecosystem: str = ""
     """Only where it is not the component's, as in an SBOM."""

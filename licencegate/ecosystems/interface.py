@@ -3,19 +3,19 @@
 import os
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from licencegate.ecosystems.graph import Entry, Graph
-from licencegate.ecosystems.walk import Item
+from licencegate.ecosystems.walk import Item, only_through
 from licencegate.errors import GateError
 from licencegate.evidence.forks import Origins
 from licencegate.evidence.records import Record, Records
 from licencegate.files.git_index import depth_in_work_tree
 from licencegate.files.parsing import load_json, load_toml
-from licencegate.files.tree import DiskTree, Tree, leads_out
+from licencegate.files.tree import DiskTree, Listing, Tree, join, leads_out
 from licencegate.host import Host
 from licencegate.licences.dossier import Declaration, Dossier
 
@@ -32,8 +32,13 @@ class Site:
     host: Host
     records: Records
     dev_extras: tuple[str, ...] = ()
+    extras: tuple[str, ...] = ("*",)
     features: tuple[str, ...] = ("*",)
-    """Names or globs of the project's own features that ship."""
+    """Names or globs of the project's own extras, and features, that ship."""
+    excluded: frozenset[str] = frozenset()
+    """The files and folders below this one that the policy leaves out."""
+    searched: Mapping[str, Listing] = field(default_factory=dict, compare=False)
+    """The folders that discovery entered, which are the repository's own."""
     python: str | None = None
     """The environment that `--python` or the policy names, as an absolute path."""
     reports_strays: bool = True
@@ -56,6 +61,14 @@ class Site:
     def work_tree(self) -> str:
         """The top of the git work tree, as a path from the scanned folder, such as "../.."."""
         return "/".join([".."] * depth_in_work_tree(self.disk.root))
+
+    def listing(self) -> Listing:
+        """Its folder, without the files that the policy leaves out."""
+        listing = self.tree.listing(self.folder)
+        return listing._replace(files=[name for name in listing.files if join(self.folder, name) not in self.excluded])
+
+    def is_excluded(self, path: str) -> bool:
+        return any(f"{path}/".startswith(f"{one}/") for one in self.excluded)
 
     def listed(self, path: str) -> bytes:
         """The content of a file that is known to be in its folder."""
@@ -98,6 +111,15 @@ class Site:
         return f"cd {shlex.quote(self.folder)} && {command}" if self.folder else command
 
 
+class Offer(NamedTuple):
+    """A part of the project that may not ship, and the policy key that would say so."""
+
+    key: str
+    name: str
+    among: frozenset[str] = frozenset()
+    """Where the key lists what does ship, all that ships now."""
+
+
 class Survey(ABC):
     """One component's graph, and the way to each package's evidence."""
 
@@ -114,6 +136,10 @@ class Survey(ABC):
         """The members of its workspace whose files it has read in full. They are no components of their own."""
         self.stands_for: set[tuple[str, str]] = set()
         """The folder and ecosystem of each project that is not read, since this component speaks for it."""
+        self.choices: dict[str, set[str]] = {}
+        """For a policy key that chooses among the project's own names, such as `extras`, those names."""
+        self.optional: dict[str, Offer] = {}
+        """The entries of the graph that a policy key can leave out, such as an extra or a requirements file."""
         self.environment: str | None = None
         """Where its packages are installed, if other components may be installed there too."""
 
@@ -121,6 +147,15 @@ class Survey(ABC):
     def origins(self) -> Origins:
         members = {entry.folder for _, entry in self.graph.members() if entry.folder is not None}
         return Origins(self.site.tree, self.site.folder, self.site.work_tree, members)
+
+    @cached_property
+    def _through_optional(self) -> dict[str, list[str]]:
+        return only_through(self.graph, self.optional)
+
+    def offers(self, item: Item) -> list[Offer]:
+        """What a policy could leave out to be rid of a package; nothing if the project needs it in any case."""
+        ways = [self._through_optional.get(key) for key, scope in item.scopes.items() if scope == "runtime"]
+        return [self.optional[key] for keys in ways for key in keys or ()] if all(ways) else []
 
     def settle_folders(self, declared: Callable[[str], Sequence[Declaration]]) -> None:
         """Source folders are first-party, but for forks and absent ones. `declared` gives a folder's declarations."""

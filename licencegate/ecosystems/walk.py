@@ -1,7 +1,7 @@
 """The one graph walk: each package's scope, and how it got here."""
 
 from collections import deque
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
 from licencegate import limits
@@ -44,17 +44,44 @@ class Item:
         return {found.checksum for entry in self.entries.values() for found in entry.archives if found.checksum}
 
 
-def inventory(graph: Graph, separate: Collection[str] = ()) -> dict[str | None, list[Item]]:
-    """The packages of each member whose folder is in `separate`, and under None those of the rest."""
+def inventory(
+    graph: Graph, separate: Collection[str] = (), ships: Callable[[str | None, Entry], bool] = lambda *_: False
+) -> dict[str | None, list[Item]]:
+    """The packages of each member whose folder is in `separate`, and under None those of the rest.
+
+    `ships` says of a package in such a folder that it is runtime, though the graph does not.
+    """
     roots: dict[str | None, list[str]] = {None: []}
     for key, entry in graph.members():
         roots.setdefault(entry.folder if entry.folder in separate else None, []).append(key)
     reached = _walk(graph, [key for keys in roots.values() for key in keys], [])
     seeds = _seeds(graph, reached)
-    if len(roots) == 1 and not seeds:
-        return {None: _items(graph, roots[None], [], reached)}
-    starts = {folder: (keys, seeds if folder is None else []) for folder, keys in roots.items()}
-    return {folder: _items(graph, *start, _walk(graph, *start)) for folder, start in starts.items()}
+    found = {}
+    for folder, keys in roots.items():
+        starts = seeds if folder is None else []
+        own = reached if len(roots) == 1 and not seeds else _walk(graph, keys, starts)
+        if named := [key for key, (scope, _) in own.items() if scope != "runtime" and ships(folder, graph[key])]:
+            starts = [*starts, *((key, SCOPES[0]) for key in named)]
+            own = _walk(graph, keys, starts)
+        found[folder] = _items(graph, keys, starts, own)
+    return found
+
+
+def only_through(graph: Graph, optional: Collection[str]) -> dict[str, list[str]]:
+    """Each entry that is runtime only by way of these entries, with those of them that lead to it."""
+    if not optional:
+        return {}
+    members = [key for key, _ in graph.members()]
+    needed: Reached = dict.fromkeys(optional, ("runtime", ()))
+    _spread(graph, [(key, ()) for key in members], "runtime", needed, here_only=False)
+    found: dict[str, list[str]] = {}
+    for start in optional:
+        reached: Reached = {key: value for key, value in needed.items() if key not in optional}
+        known = len(reached)
+        _spread(graph, [(start, ())], "runtime", reached, here_only=False)
+        for key in list(reached)[known:]:
+            found.setdefault(key, []).append(start)
+    return found
 
 
 def needed_through(graph: Graph, items: Iterable[Item], folder: str) -> dict[str, Scope]:

@@ -27,6 +27,7 @@ def _key(kind: kinds.Kind, about: str, **options: Any) -> Any:
 
 _DISCOVERED = tuple(name for name, one in ECOSYSTEMS.items() if one.markers)
 _UNLESS_SET = {"through_extends": "kept unless set"}
+_SHIPPED = {**_UNLESS_SET, "loosened_by": "drops"}
 _FACTS = {"inherited": "joined", "through_extends": "joined"}
 
 
@@ -60,8 +61,20 @@ class Rules:
     warn: tuple[Verdict, ...] = _key(kinds.some_of(("unlisted", "unknown", "missing")), "Verdicts that only warn.")
     first_party: tuple[str, ...] = _key(kinds.WORDS, "Names or globs of your own packages.", through_extends="joined")
     dev_extras: tuple[str, ...] = _key(kinds.FOLDED_WORDS, "The extras that are dev.")
+    extras: tuple[str, ...] = _key(
+        kinds.FOLDED_WORDS._replace(empty=("*",)), "The project's own extras that ship.", **_SHIPPED
+    )
+    features: tuple[str, ...] = _key(
+        kinds.WORDS._replace(empty=("*",)), "The project's own Cargo features that ship.", **_SHIPPED
+    )
+    runtime: tuple[str, ...] = _key(
+        kinds.WORDS, "Names or globs of packages that ship though they are listed as dev.", **_SHIPPED
+    )
     exclude: tuple[str, ...] = _key(
-        kinds.PATHS, "Globs of folders to leave out.", inherited="joined in a component", through_extends="kept"
+        kinds.PATHS,
+        "Globs of folders or files to leave out.",
+        inherited="joined in a component",
+        through_extends="kept",
     )
     require_reasons: bool = _key(kinds.FLAG, "diff fails on a new direct dependency with no entry in [reasons].")
     python: str | None = _key(kinds.TEXT, "An environment, site-packages or an interpreter.", where="component")

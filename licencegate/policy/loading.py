@@ -219,8 +219,8 @@ def _started_from(other: Rules, own: Rules) -> Rules:
             changes[name] = _joined(getattr(own, name), getattr(other, name))
         elif key.through_extends == "kept":
             changes[name] = getattr(own, name)
-        elif key.through_extends == "kept unless set" and other.origins[name] == _DEFAULT:
-            changes[name], origins[name] = getattr(own, name), own.origins[name]
+        elif key.through_extends == "kept unless set" and other.origins.get(name, _DEFAULT) == _DEFAULT:
+            changes[name], origins[name] = getattr(own, name), own.origins.get(name, _DEFAULT)
     # An exact "A WITH E" in `allow` would beat a denied family, so it is not taken over either.
     lists = Lists(own.allow, own.deny)
     allow = (e for e in other.allow if not any(t.exception and lists.evaluate(t).verdict == "denied" for t in e.terms))

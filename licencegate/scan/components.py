@@ -2,12 +2,14 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
 from functools import cache, partial
 from itertools import groupby
 from typing import Generic, NamedTuple, TypeVar
 
 from licencegate.ecosystems.discovery import Candidate, Discovery, Passed
+from licencegate.ecosystems.graph import Entry
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.registry import ECOSYSTEMS
 from licencegate.ecosystems.walk import Item, inventory, needed_through
@@ -65,6 +67,8 @@ class _Surveyed(NamedTuple, Generic[Result]):
     """For each library with no lockfile that it installs, the packages that it reports for that library."""
     places: Collection[str] = ()
     """Where it takes packages from, such as a vendor folder."""
+    used: Collection[tuple[str, str]] = ()
+    """Each name or glob of the policy's that matched something here, after its key."""
 
 
 def each_component(
@@ -149,9 +153,11 @@ class _Scan(Generic[Result]):
         separate = [member for member in own - {folder} if layout.folders.separates(member, folder, ecosystem)]
         components = []
         reported: list[Item] = []
-        for member, items in inventory(survey.graph, separate).items():
+        used: set[tuple[str, str]] = set()
+        for member, items in inventory(survey.graph, separate, _ships(layout.folders, folder, ecosystem)).items():
             place = folder if member is None else member, ecosystem
             one = _inventory(layout.name(*place), *place, layout.folders, survey, items)
+            used.update(_names_used(one))
             one = self._without_supplied(candidate, one)
             reported += one.items
             # A member that only a floor sets apart is asked for with its workspace.
@@ -164,7 +170,7 @@ class _Scan(Generic[Result]):
         libraries = [one for one in folders - own if is_reported and (one, ecosystem) in self._lockless]
         supplies = {library: needed_through(survey.graph, reported, library) for library in libraries}
         members = {(member, ecosystem) for member in survey.covers - {folder}} | survey.stands_for
-        return _Surveyed(candidate, components, None, passed, members, folders, supplies, survey.places)
+        return _Surveyed(candidate, components, None, passed, members, folders, supplies, survey.places, used)
 
     def _without_supplied(self, candidate: Candidate, one: Inventory) -> Inventory:
         """A library with no lockfile is often installed only through an app, and has no evidence in its own folder.
@@ -206,7 +212,8 @@ class _Scan(Generic[Result]):
         if layout.top.is_work_tree and not layout.policy.only_adds and not any(one.error for one in kept):
             layout.refuse_idle_sections([row[:2] for row in rows])
             self._refuse_nothing_found(known, unread)
-        return Found([result for _, result in results], list(layout.idle_policies()), unread, dockerfiles)
+        warnings = [*layout.idle_policies(), *layout.idle_names({name for one in kept for name in one.used})]
+        return Found([result for _, result in results], warnings, unread, dockerfiles)
 
     def _passed(self, kept: list[_Surveyed[Result]]) -> list[Passed]:
         """A vendored or linked folder that a component takes a package from has been read after all."""
@@ -267,7 +274,24 @@ def _of_file(ecosystem: str, survey: Survey, policy: Policy, path: str) -> Inven
     folder = max((s.path for s in policy.sections if inside and is_under(inside, s.path)), key=len, default="")
     folder = "" if leads_out(folder) else folder
     folders = FolderRules(policy, [Candidate(folder, ecosystem, True)], survey.site.tree)
-    return _inventory(name, folder, ecosystem, folders, survey, inventory(survey.graph)[None])._replace(plain_name=name)
+    items = inventory(survey.graph, (), _ships(folders, folder, ecosystem))[None]
+    return _inventory(name, folder, ecosystem, folders, survey, items)._replace(plain_name=name)
+
+
+def _ships(folders: FolderRules, top: str, ecosystem: str) -> Callable[[str | None, Entry], bool]:
+    """Whether the key `runtime` names a package, for the component at `top` or for a member of it."""
+    patterns_of = cache(lambda member: folders.rules(top if member is None else member, ecosystem).runtime)
+    return lambda member, entry: any(
+        names_package(pattern, entry.name, entry.ecosystem or ecosystem) for pattern in patterns_of(member)
+    )
+
+
+def _names_used(one: Inventory) -> Iterator[tuple[str, str]]:
+    for key, names in one.survey.choices.items():
+        yield from ((key, word) for word in getattr(one.rules, key) if any(fnmatchcase(name, word) for name in names))
+    for word in one.rules.runtime:
+        if any(names_package(word, item.name, item.first.ecosystem or one.ecosystem) for item in one.items):
+            yield "runtime", word
 
 
 def _inventory(

@@ -1,15 +1,16 @@
 """Where one policy finds components, what each is held to, and what it leaves unread."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from licencegate.ecosystems.discovery import Candidate, Discovery, Passed
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.registry import ECOSYSTEMS
 from licencegate.errors import GateError, suggestion
-from licencegate.files import watching
+from licencegate.files import globs, watching
 from licencegate.files.tree import join, leads_out, resolve
 from licencegate.model import Unread
 from licencegate.policy.keys import Policy
@@ -50,6 +51,10 @@ class Layout:
             self.top,
             folder=candidate.folder,
             dev_extras=rules.dev_extras,
+            extras=rules.extras,
+            features=rules.features,
+            excluded=frozenset(path for path in self._discovery.excluded if is_under(path, candidate.folder)),
+            searched=self._discovery.entered,
             python=self._python(candidate),
             reports_strays=candidate in self._stray_reporters,
             sbom=rules.sbom and document_path(self.top, (self.policy.folder, candidate.folder), rules.sbom),
@@ -82,6 +87,25 @@ class Layout:
                     if (file := own_file(self.top.tree, folder)) and file not in self.policy.files:
                         advice = f'to use it, give [components.NAME] path = "{folder}" and extends = "{file}"'
                         yield f"the policy in {file} is not in force, since only the top one is read; {advice}"
+
+    def idle_names(self, used: Collection[tuple[str, str]]) -> Iterator[str]:
+        """A warning for each name or glob that matches nothing. `used` has the others, each after its key."""
+        policy = self.policy
+        if self.selected or policy.prefix or policy.borrowed or not self.top.is_work_tree:
+            return
+        for rules in (policy.rules, *(section.rules for section in policy.sections)):
+            named = ((key, word) for key in ("extras", "features", "runtime") for word in getattr(rules, key))
+            idle = [(key, word) for key, word in named if word != "*" and (key, word) not in used]
+            idle += [("exclude", pattern) for pattern in rules.exclude if not self._excludes_anything(pattern)]
+            yield from (f'"{word}" in {key} matches nothing ({rules.origins[key]})' for key, word in idle)
+
+    def _excludes_anything(self, pattern: str) -> bool:
+        """Discovery has met most that it matches, but does not go everywhere."""
+        if any(globs.matches(f"{pattern}/**", path) for path in self._discovery.excluded):
+            return True
+        above, _, name = pattern.removesuffix("/**").rstrip("/").rpartition("/")
+        listings = map(self.top.tree.listing, globs.expand(self.top.tree, "", [above]))
+        return any(fnmatchcase(found, name) for files, folders, _ in listings for found in (*files, *folders))
 
     def refuse_idle_sections(self, components: Sequence[tuple[str, str]]) -> None:
         """`components` are paths and ecosystems. A section may also be there to say what an unread project does."""

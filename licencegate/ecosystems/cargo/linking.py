@@ -139,6 +139,10 @@ class Linker:
                     keys = [entry_of(one) for one in resolution.built_into([target]) if carries_source(one.crate)]
                 edges += [Edge(key, here=self._is_here(link)) for key in keys if key]
 
+    def own_features(self) -> set[str]:
+        named = ((crate.name, name) for crate in self._roots for name in ("default", *self._outlines[crate].features))
+        return {spelling for member, name in named for spelling in (name, f"{member}/{name}")}
+
     def _shipped_features(self, crate: Id) -> list[str]:
         """As on Cargo's command line, `name` is any member's feature and `member/name` is one member's."""
         patterns = [pattern.removeprefix(f"{crate.name}/") for pattern in self._site.features]

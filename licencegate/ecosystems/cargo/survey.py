@@ -43,6 +43,7 @@ class CargoSurvey(Survey):
         manifest, document = workspace.manifests.document(site.folder)
         self.places = [*filter(None, [file, manifest if document else None]), *self._sources.places]
         self.warnings += workspace.warnings
+        self.choices["features"] = linker.own_features()
         reason = "its paths replace crates with folders, which are not read; use [patch]"
         self.unread = [(name, reason) for name in config.with_paths if not leads_out(name)]
         if not file and any(entry.version is None for entry in self.graph.values()):

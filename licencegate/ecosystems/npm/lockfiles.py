@@ -34,7 +34,7 @@ FORMATS = (
 def read_lockfiles(workspace: Workspace) -> dict[str, Format]:
     """Add every lockfile in the folder to the graph, and give each one's path and format."""
     site = workspace.site
-    listing = site.tree.listing(site.folder)
+    listing = site.listing()
     if (binary := listing.file("bun.lockb")) and not listing.file("bun.lock"):
         convert = site.command("bun install --save-text-lockfile --frozen-lockfile --lockfile-only")
         raise GateError(f"{join(site.folder, binary)} is binary and cannot be read; convert it: {convert}")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from licencegate.ecosystems.graph import Edge, Entry
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.npm.copies import Copy, open_copy
+from licencegate.ecosystems.npm.imports import ship_imported
 from licencegate.ecosystems.npm.installed import Installed
 from licencegate.ecosystems.npm.linking import Linker, Release
 from licencegate.ecosystems.npm.lockfiles import read_lockfiles
@@ -41,6 +42,7 @@ class NpmSurvey(Survey):
         present = installed.reachable if site.is_work_tree else self._bundles(installed)
         linker.add_installed([*present, *zipped], bundles_are_locked=readers == {"package_lock"})
         self._add_recorded_bundles()
+        ship_imported(workspace)
         self.settle_folders(self._declared)
         self.unread = workspace.unread
         # A `package.json` that only says `"type": "module"` describes no project.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from licencegate.ecosystems.graph import Archive, Edge, Entry, Graph, project_key
 from licencegate.ecosystems.interface import Site
@@ -54,7 +55,10 @@ class Builder:
         return next((copy.version for copy in self.environment.by_name.get(name, ())), None)
 
     def extra_scope(self, extra: str) -> Scope:
-        return "dev" if python_name(extra) in self.site.dev_extras else "runtime"
+        """A glob in `extras` leaves the dev extras out, and a name does not."""
+        name, site = python_name(extra), self.site
+        is_matched = name not in site.dev_extras and any(fnmatchcase(name, pattern) for pattern in site.extras)
+        return "runtime" if is_matched or name in site.extras else "dev"
 
     def folder_of(self, location: str | None, start: str | None = None) -> str | None:
         """The source folder that a path or an address names, from the top of the repository."""

@@ -28,6 +28,8 @@ class Linker:
         """Where the lists' own options send pip for what the listed packages require."""
         self._dev_folders: set[str] = set()
         """The keys of the folders that only dev lists name."""
+        self._dev_pins: set[str] = set()
+        """The keys of the versions that only dev lists and groups pin."""
 
     def installed(self, entry: Entry) -> Distribution | None:
         """An installed copy is evidence only for its own version and commit."""
@@ -42,6 +44,8 @@ class Linker:
         """The lines of every requirements file. Pins go first, so that a loose line can mean one of them."""
         builder = self._builder
         pins = {at: key for at, (line, _) in enumerate(lines) if (key := self._pin(line))}
+        shipped_pins = {key for at, key in pins.items() if lines[at][1] == "runtime"}
+        self._dev_pins = {key for key in pins.values() if key not in shipped_pins and not self._graph[key].locked}
         self._add_sources([(key, *lines[at]) for at, key in pins.items()])
         named = [(scope, line.sources) for line, scope in lines if line.sources.names_a_place]
         shipped = [row for row in named if row[0] == "runtime"]
@@ -121,9 +125,22 @@ class Linker:
         if sources := [key for key in keys if self._graph[key].folder is not None]:
             return sources
         fitting = [key for key in keys if self._fits(wanted, self._graph[key])]
+        if scope == "runtime":
+            fitting = self._without_dev_pins(fitting, wanted)
         if fitting:
             return [key for key in fitting if self._graph[key].floor in (None, scope)] or fitting
-        return [self._unlocked(wanted, file)]
+        size, key = len(self._graph), self._unlocked(wanted, file)
+        if scope == "dev" and wanted.pinned and len(self._graph) > size:
+            self._dev_pins.add(key)
+        return [key]
+
+    def _without_dev_pins(self, keys: list[str], wanted: Requirement) -> list[str]:
+        """A dev file may pin an old version to test against. It stands for the product's only if no other is known."""
+        if self._dev_pins.isdisjoint(keys):
+            return keys
+        others = [key for key in keys if key not in self._dev_pins or self.installed(self._graph[key])]
+        copies = self._builder.environment.by_name.get(wanted.name, ())
+        return others if others or any(wanted.admits(copy.version) for copy in copies) else keys
 
     def _keys_of(self, name: str) -> list[str]:
         """A folder that only a dev list names does not stand for a release that is installed under its name."""
@@ -222,6 +239,9 @@ class Linker:
             self._graph[source].edges.append(Edge(gap))
         for wanted in self.requirements_of(entry, extra):
             keys = self._keys_of(wanted.name)
+            keys = (
+                keys if source in self._dev_pins and not self.installed(entry) else self._without_dev_pins(keys, wanted)
+            )
             # What is pinned is what gets installed, whatever a dependency would prefer.
             near = [key for key in keys if self._graph[key].floor == entry.floor] or keys
             if len(near) > 1:

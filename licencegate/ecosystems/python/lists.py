@@ -72,5 +72,10 @@ def scope_of_name(path: str) -> Scope:
     return "dev" if says_dev and _PRODUCTION.isdisjoint(words | _words(own)) else "runtime"
 
 
+def is_main_list(path: str) -> bool:
+    name = path.lower().rpartition("/")[2].rpartition(".")[0]
+    return _words(name) <= _SAYS_NOTHING | _PRODUCTION | {"base", "common", "main"}
+
+
 def scope_of_group(name: str) -> Scope:
     return "runtime" if name.lower() in _PRODUCTION else "dev"

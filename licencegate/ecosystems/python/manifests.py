@@ -16,7 +16,7 @@ from licencegate.licences.dossier import Declaration
 
 
 def read_project(site: Site, folder: str) -> Project:
-    listing = site.tree.listing(folder)
+    listing = site.listing() if folder == site.folder else site.tree.listing(folder)
     name = listing.file("pyproject.toml")
     project = Project(folder, join(folder, name or "pyproject.toml"))
     data = site.toml(project.file) if name else {}

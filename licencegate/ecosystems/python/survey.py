@@ -5,16 +5,17 @@ import shlex
 from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
+from itertools import filterfalse
 from typing import NamedTuple
 
 from licencegate.ecosystems.ecosystem import purl
-from licencegate.ecosystems.interface import Site, Survey
+from licencegate.ecosystems.interface import Offer, Site, Survey
 from licencegate.ecosystems.python import pipfile
 from licencegate.ecosystems.python.builder import Builder
 from licencegate.ecosystems.python.conda import read_environment_file
 from licencegate.ecosystems.python.distribution import Distribution
 from licencegate.ecosystems.python.linking import Linker
-from licencegate.ecosystems.python.lists import ENVIRONMENT_FILE, list_files, scope_of_name
+from licencegate.ecosystems.python.lists import ENVIRONMENT_FILE, is_main_list, list_files, scope_of_name
 from licencegate.ecosystems.python.locating import locate
 from licencegate.ecosystems.python.manifests import read_project
 from licencegate.ecosystems.python.names import python_name
@@ -55,12 +56,13 @@ _NOT_SHIPPED = (".venv", "venv", ".tox", "node_modules")
 class PythonSurvey(Survey):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
-        listing = site.tree.listing(site.folder)
+        listing = site.listing()
         root = read_project(site, site.folder)
         environment, is_own = locate(site, root.name)
         self._builder = builder = Builder(site, self.graph, environment, root, is_own=is_own)
         self._commands: dict[str, str] = {}
         """For each lockfile and requirements file, what installs it."""
+        self._included: set[str] = set()
         self._read_lockfiles(listing)
         self._has_lockfile = has_lockfile = bool(self._commands)
         lines = self._read_lists(listing)
@@ -87,6 +89,20 @@ class PythonSurvey(Survey):
         members = {entry.folder for _, entry in self.graph.members() if entry.folder}
         self.covers = set(filter(self._is_wholly_read, members - {site.folder}))
         self.environment = environment.root
+        self._note_optional(root, {line.file for line, scope in lines if scope == "runtime"})
+
+    def _note_optional(self, root: Project, lists: set[str]) -> None:
+        extra_names = self._builder.extra_names
+        edges = [
+            edge for key, entry in self.graph.members() for edge in entry.edges if edge.target.startswith(f"{key}[")
+        ]
+        self.choices["extras"] = {extra_names[edge.target] for edge in edges}
+        shipped = {edge.target: extra_names[edge.target] for edge in edges if edge.scope == "runtime"}
+        self.optional = {key: Offer("extras", name, frozenset(shipped.values())) for key, name in shipped.items()}
+        # A project's only list is not one to leave out, and nor is its main one.
+        if root.exists or self._has_lockfile or len(lists) > 1:
+            spare = sorted(file for file in lists - self._included if not is_main_list(file))
+            self.optional |= {f"list:{file}": Offer("exclude", file) for file in spare if f"list:{file}" in self.graph}
 
     def _is_wholly_read(self, member: str) -> bool:
         """Only a member's manifests are read. With a list or an environment of its own, it is a component too."""
@@ -110,12 +126,13 @@ class PythonSurvey(Survey):
         """A line is as wide as the widest file that includes it."""
         site = self.site
         found: list[tuple[Line, Scope]] = []
-        for file in list_files(site.tree, site.folder, listing):
+        for file in filterfalse(site.is_excluded, list_files(site.tree, site.folder, listing)):
             if not _SURELY_PIPS.search(file) and not is_list(site.listed(file), file):
                 self.unread.append((file, "it is named like a list of requirements, and is not in pip's format"))
                 continue
             lines = read_requirements(site.tree, file)
             found += [(line, scope_of_name(file)) for line in lines]
+            self._included.update(line.file for line in lines if line.file != file)
             command = "pip install --requirement " + shlex.quote(file.removeprefix(site.folder).lstrip("/"))
             self._commands = {line.file: command for line in lines} | self._commands | {file: command}
         return found

@@ -119,7 +119,9 @@ def test_every_option_on_a_line_is_read(tmp_path, line):
 )
 def test_index_options_hold_for_the_whole_file_and_its_includes(tmp_path, options, sources):
     write(tmp_path, {"top.cfg": "a\n-r more.cfg\nb", "more.cfg": f"c\n{options}"})
-    assert [line.sources for line in read_requirements(DiskTree(str(tmp_path)), "top.cfg")] == [sources] * 3
+    assert [line.sources._replace(file="") for line in read_requirements(DiskTree(str(tmp_path)), "top.cfg")] == [
+        sources
+    ] * 3
 
 
 def test_a_constraint_gives_its_address(tmp_path):
