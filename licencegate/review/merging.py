@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from datetime import date
 from fnmatch import fnmatchcase
 from functools import cache
-from itertools import takewhile
-from typing import NamedTuple
+from itertools import starmap, takewhile
+from typing import Any, NamedTuple
 
 from licencegate.errors import GateError
-from licencegate.files.parsing import shape_of
+from licencegate.files.parsing import shape_of, string
 from licencegate.licences.expression import Expression, Group, parse
-from licencegate.model import CATEGORIES, PROBLEMS, Category, Package, Report, Verdict
-from licencegate.review.saved import load_report
+from licencegate.model import CATEGORIES, PROBLEMS, VERDICTS, Category, Verdict
+from licencegate.review.saved import Saved, bundled_of
 from licencegate.scan.verdicts import category_of
 
 # How a report's settings spell an exception, in this release and the earlier ones.
@@ -79,9 +79,9 @@ def merge(files: Sequence[str], today: date, wanted: Sequence[str] = ()) -> Merg
     uses: dict[Sighting, list[str]] = {}
     exceptions: list[Excepted] = []
     for file, name in _names(files).items():
-        report = load_report(file)
+        report = Saved(file)
         with shape_of(file):
-            for use in dict.fromkeys(map(_use, report.packages)):
+            for use in dict.fromkeys(starmap(_use, report.packages)):
                 uses.setdefault(use, []).append(name)
         passed, has_floor = report.passed and not report.narrowed_by, bool(report.floor)
         repositories.append(Standing(name, passed, report.summary, len(report.unread), has_floor, report.narrowed_by))
@@ -115,16 +115,17 @@ def _shared(paths: Iterable[list[str]]) -> int:
     return len(list(takewhile(lambda names: len(set(names)) == 1, zip(*paths, strict=False))))
 
 
-def _use(package: Package) -> Sighting:
-    licence = _in_order(package.elected or package.licence or "")
+def _use(package: dict[str, Any], ecosystem: str) -> Sighting:
+    licence = _in_order(package["elected"] or package["licence"] or "")
     ships = {
         (name, _in_order(found.licence))
-        for found in package.bundled
+        for found in map(bundled_of, package["bundled"])
         if found.kind in ("code", "library")
         for name in found.components or [found.source.rpartition("/")[2]]
     }
-    release = package.name, package.version or "", sys.intern(package.ecosystem)
-    return Sighting(*release, licence, category_of(licence), package.verdict, tuple(sorted(ships)))
+    release = string(package["name"]), string(package["version"] or ""), sys.intern(package.get("ecosystem", ecosystem))
+    verdict = VERDICTS[VERDICTS.index(package["verdict"])]
+    return Sighting(*release, licence, category_of(licence), verdict, tuple(sorted(ships)))
 
 
 @cache
@@ -142,7 +143,7 @@ def _is_wanted(use: Sighting, globs: Sequence[str]) -> bool:
     return any(fnmatchcase(name.lower(), glob.lower()) for name in names for glob in globs)
 
 
-def _exceptions(report: Report, repository: str) -> Iterator[Excepted]:
+def _exceptions(report: Saved, repository: str) -> Iterator[Excepted]:
     """A floor's settings have its own exceptions, and those of the repository that it counts."""
     own, counted = (
         [text for one in settings if one.key == "exceptions" for text in one.values]

@@ -20,7 +20,7 @@ from licencegate.policy.loading import load_floor, load_policy
 from licencegate.review.changes import GateChange, Review, compare, gaps_in_base
 from licencegate.review.gate_changes import policy_changes, record_changes
 from licencegate.review.requirements import Requirements
-from licencegate.review.saved import load_report
+from licencegate.review.saved import Saved
 from licencegate.scan import scan_repository
 from licencegate.scan.folder_rules import is_under
 from licencegate.scan.layout import document_path
@@ -90,7 +90,7 @@ def _documents_not_in_base(before: Report, after: Report) -> Iterator[str]:
 
 
 def _saved_report(file: str, warnings: list[str]) -> Report:
-    report = load_report(file)
+    report = Saved(file).report()
     if not report.policy:
         warnings.append(f"{file} does not record its policy, so a change to the policy is not shown")
     return report

@@ -1,8 +1,7 @@
 """Reading a saved JSON report back."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import Counter
 from typing import Any, get_args
 
 from licencegate import limits, model
@@ -17,8 +16,57 @@ _LARGEST = 4 * limits.FILE_BYTES
 _OPTIONAL_TEXTS = ("version", "licence", "elected", "rule", "remedy", "why")
 
 
-def load_report(name: str) -> Report:
-    """Only the fields that every report has are required."""
+class Saved:
+    """What fails in it is worked out again, as far as its recorded policy shows, and not taken on its word.
+
+    Only the fields that every report has are required.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._name, self._document = name, (document := _document(name))
+        with shape_of(name):
+            self.policy, self.floor = (tuple(map(_setting, array(document.get(key)))) for key in ("policy", "floor"))
+            self._warned = {word for one in (*self.policy, *self.floor) if one.key == "warn" for word in one.values}
+            self.unread = tuple(map(self._unread, array(document.get("unread"))))
+            self.packages = [(p, c["ecosystem"]) for c in array(document["components"]) for p in array(c["packages"])]
+            """Each as it is written, with its component's ecosystem. `merge` may have a million to read."""
+            counts = Counter(package["verdict"] for package, _ in self.packages)
+            self.summary = {verdict: counts[verdict] for verdict in VERDICTS}
+            self.narrowed_by = _strings(document["narrowed_by"]) if "narrowed_by" in document else self._lacking()
+            failures = [*(one.fails for one in self.unread), *(self._fails(package) for package, _ in self.packages)]
+            self.passed = document["passed"] is True and not any(failures)
+        if document.get("summary", self.summary) != self.summary:
+            raise GateError(f"{name} has been edited: its summary is not that of its packages")
+
+    def report(self) -> Report:
+        with shape_of(self._name):
+            components = tuple(map(self._component, self._document["components"]))
+            return Report(components, _strings(self._document.get("warnings")), self.policy, unread=self.unread)
+
+    def _component(self, item: dict[str, Any]) -> Component:
+        name, path, ecosystem = (string(item[key]) for key in ("name", "path", "ecosystem"))
+        packages = tuple(_package(package, ecosystem, self._fails(package)) for package in item["packages"])
+        scopes = tuple(scope for scope in SCOPES if scope in item.get("scopes", ("runtime", "test")))
+        places, requires_reasons = _strings(item.get("places")), bool(item.get("requires_reasons"))
+        return Component(name, path, ecosystem, packages, places, scopes, requires_reasons)
+
+    def _fails(self, package: dict[str, Any]) -> bool:
+        verdict = package["verdict"]
+        return verdict in model.PROBLEMS and bool(package.get("fails", True) or verdict not in self._warned)
+
+    def _unread(self, item: dict[str, Any]) -> Unread:
+        said = ({one.values for one in side if one.key == "unread"} for side in (self.policy, self.floor))
+        fails = item.get("fails") or any(values == {("fail",)} for values in said)
+        return Unread(string(item["path"]), string(item["file"]), fails=bool(fails))
+
+    def _lacking(self) -> tuple[str, ...]:
+        """A report of 0.1.0 does not say that it was narrowed, but its policy may name a component that it lacks."""
+        paths = [*(one["path"] for one in self._document["components"]), *(one.path for one in self.unread)]
+        named = (one.values[0].rpartition(" (")[0] or one.values[0] for one in self.policy if one.key == "path")
+        return ("--component",) * any(top != "." and not any(is_under(path, top) for path in paths) for top in named)
+
+
+def _document(name: str) -> dict[str, Any]:
     content = DiskTree("").read(os.path.abspath(name), _LARGEST)
     if content is None:
         raise GateError(f"there is no saved report {name}")
@@ -27,45 +75,7 @@ def load_report(name: str) -> Report:
         raise unknown_version(name, document.get("schema"))
     if "components" not in document:
         raise GateError(f"{name} is not a report that check or list saved")
-    with shape_of(name):
-        policy, floor = (tuple(map(_setting, array(document.get(key)))) for key in ("policy", "floor"))
-        # What fails is worked out again, as far as the recorded policy shows it, and not taken on the report's word.
-        warned = {verdict for one in (*policy, *floor) if one.key == "warn" for verdict in one.values}
-        unread_fails = any(
-            {one.values for one in side if one.key == "unread"} == {("fail",)} for side in (policy, floor)
-        )
-        components = tuple(
-            Component(
-                string(item["name"]),
-                string(item["path"]),
-                string(item["ecosystem"]),
-                tuple(_package(package, item["ecosystem"], warned) for package in array(item["packages"])),
-                _strings(item.get("places")),
-                tuple(scope for scope in SCOPES if scope in item.get("scopes", ("runtime", "test"))),
-                bool(item.get("requires_reasons")),
-            )
-            for item in array(document["components"])
-        )
-        unread = tuple(
-            Unread(string(item["path"]), string(item["file"]), fails=unread_fails or bool(item.get("fails")))
-            for item in array(document.get("unread"))
-        )
-        narrowed = (
-            _strings(document["narrowed_by"]) if "narrowed_by" in document else _absent(policy, components, unread)
-        )
-        report = Report(components, _strings(document.get("warnings")), policy, unread=unread, floor=floor)
-        if document.get("summary", report.summary) != report.summary:
-            raise GateError(f"{name} has been edited: its summary is not that of its packages")
-        # A listing that was narrowed may not show what failed.
-        hidden = int(report.passed and document["passed"] is not True)
-        return replace(report, failures_left_out=hidden, narrowed_by=narrowed)
-
-
-def _absent(policy: Sequence[Setting], components: Sequence[Component], unread: Sequence[Unread]) -> tuple[str, ...]:
-    """A report of 0.1.0 does not say that it was narrowed, but its policy may name a component that it lacks."""
-    paths = [*(one.path for one in components), *(one.path for one in unread)]
-    named = (one.values[0].rpartition(" (")[0] or one.values[0] for one in policy if one.key == "path")
-    return ("--component",) * any(top != "." and not any(is_under(path, top) for path in paths) for top in named)
+    return document
 
 
 def _setting(item: dict[str, Any]) -> Setting:
@@ -76,14 +86,14 @@ def _strings(value: object) -> tuple[str, ...]:
     return tuple(map(string, array(value)))
 
 
-def _bundled(item: dict[str, Any]) -> Bundled:
+def bundled_of(item: dict[str, Any]) -> Bundled:
     """Reports of 0.1.0 have only `component`, and the earliest have no `kind`."""
     names = _strings(item.get("components") or ([item["component"]] if item.get("component") else []))
     kind: Any = item["kind"] if item.get("kind") in get_args(model.BundledKind) else "paper"
     return Bundled(string(item["licence"]), string(item["source"]), names, kind, paths=_strings(item.get("paths")))
 
 
-def _package(item: dict[str, Any], ecosystem: str, warned: set[str]) -> Package:
+def _package(item: dict[str, Any], ecosystem: str, fails: bool) -> Package:
     location, own = item.get("location"), item.get("unclarified")
     fields: dict[str, Any] = {key: string(item[key]) for key in ("name", "purl", "reason")}
     fields |= {key: None if item.get(key) is None else string(item[key]) for key in _OPTIONAL_TEXTS}
@@ -93,12 +103,12 @@ def _package(item: dict[str, Any], ecosystem: str, warned: set[str]) -> Package:
         scope=SCOPES[SCOPES.index(item["scope"])],
         verdict=VERDICTS[VERDICTS.index(item["verdict"])],
         evidence=tuple(Evidence(e["kind"], e["source"], e["value"], e.get("exact", True)) for e in item["evidence"]),
-        bundled=tuple(map(_bundled, item["bundled"])),
+        bundled=tuple(map(bundled_of, item["bundled"])),
         unexplained=tuple(
             model.Unexplained(one["source"], tuple(one["lines"]), string(one["digest"]), one.get("text", ""))
             for one in array(item.get("unexplained"))
         ),
-        fails=item["verdict"] in model.PROBLEMS and bool(item.get("fails", True) or item["verdict"] not in warned),
+        fails=fails,
         unclarified=model.Unclarified(own["licence"], own["verdict"], bool(own["fails"])) if own else None,
         location=Location(location["file"], location["line"]) if location else None,
         ecosystem=string(item.get("ecosystem", ecosystem)),
