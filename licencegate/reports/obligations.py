@@ -9,7 +9,7 @@ from licencegate.model import SCHEMA, Package, Unread
 from licencegate.reports import wording
 from licencegate.reports.check.json import dump
 from licencegate.reports.escaping import markdown as escape
-from licencegate.reports.shipping import Use, uses
+from licencegate.reports.shipping import Applying, applying
 from licencegate.reports.terminal import Terminal, paragraphs
 
 _CAVEAT = "This is a summary, and no legal advice: the licences themselves decide."
@@ -27,7 +27,7 @@ _NAMED = Duty(
 )
 
 
-class Ground(NamedTuple):
+class Citation(NamedTuple):
     licence: str
     clause: str
 
@@ -41,16 +41,16 @@ class Obligations:
         self.use = use
         self.unread = unread
         self.opening = _OPENINGS[use].format(wording.count(len(packages), "runtime package"))
-        self._groups: dict[str, dict[Ground, Users]] = {}
+        self._groups: dict[str, dict[Citation, Users]] = {}
         for package in packages:
             if not package.licence:
-                self._add(_NOT_COVERED.name, Ground("licence not known", ""), package, package.label)
-            for one in uses(package):
+                self._add(_NOT_COVERED.name, Citation("licence not known", ""), package, package.label)
+            for one in applying(package):
                 part = f" (for {', '.join(one.inside.components) or 'files that it ships'})" if one.inside else ""
                 for name, clause in self._duties(package, one).items():
-                    self._add(name, Ground(str(one.term), clause), package, package.label + part)
+                    self._add(name, Citation(str(one.term), clause), package, package.label + part)
 
-    def _duties(self, package: Package, use: Use) -> dict[str, str]:
+    def _duties(self, package: Package, use: Applying) -> dict[str, str]:
         found = duties.clauses(use.term, hosted=self.use == "hosted")
         if use.inside and use.inside.kind == "paper":
             return {_NAMED.name: ""} if found != {} and duties.asks_for_source(use.term) else {}
@@ -60,12 +60,12 @@ class Obligations:
             found.pop(duties.PASS_ON_NOTICE, None)
         return found
 
-    def _add(self, duty: str, ground: Ground, package: Package, label: str) -> None:
-        labels = self._groups.setdefault(duty, {}).setdefault(ground, {}).setdefault(package.purl, {})
+    def _add(self, duty: str, citation: Citation, package: Package, label: str) -> None:
+        labels = self._groups.setdefault(duty, {}).setdefault(citation, {}).setdefault(package.purl, {})
         if package.label not in labels:
             labels[label] = None
 
-    def __iter__(self) -> Iterator[tuple[Duty, list[tuple[Ground, Users]]]]:
+    def __iter__(self) -> Iterator[tuple[Duty, list[tuple[Citation, Users]]]]:
         """The heaviest duty first."""
         for duty in (*reversed(duties.every_duty()), _NAMED, _NOT_COVERED):
             if duty.name in self._groups:
@@ -77,8 +77,8 @@ class Obligations:
         return [*lines, *([wording.not_read(self.unread)] if self.unread else []), _CAVEAT]
 
 
-def _title(duty: Duty, grounds: list[tuple[Ground, Users]]) -> str:
-    return f"{duty.title} ({wording.count(len({purl for _, users in grounds for purl in users}), 'package')})"
+def _title(duty: Duty, citations: list[tuple[Citation, Users]]) -> str:
+    return f"{duty.title} ({wording.count(len({purl for _, users in citations for purl in users}), 'package')})"
 
 
 def _labels(users: Users) -> str:
@@ -87,19 +87,19 @@ def _labels(users: Users) -> str:
 
 def render_text(found: Obligations, terminal: Terminal) -> str:
     blocks = [terminal.wrap(found.opening)]
-    for duty, grounds in found:
+    for duty, citations in found:
         lines = [terminal.wrap(duty.meaning, 2)]
-        for ground, users in grounds:
-            lines += [terminal.wrap(", ".join(filter(None, ground)), 4), terminal.wrap(_labels(users), 6)]
-        blocks.append(terminal.titled(_title(duty, grounds), lines))
+        for citation, users in citations:
+            lines += [terminal.wrap(", ".join(filter(None, citation)), 4), terminal.wrap(_labels(users), 6)]
+        blocks.append(terminal.titled(_title(duty, citations), lines))
     return paragraphs([*blocks, *map(terminal.wrap, found.closing)])
 
 
 def render_markdown(found: Obligations) -> str:
     blocks = ["# Obligations", found.opening]
-    for duty, grounds in found:
-        items = (f"- **{escape(', '.join(filter(None, g)))}**: {escape(_labels(users))}" for g, users in grounds)
-        blocks += [f"## {_title(duty, grounds)}", duty.meaning, "\n".join(items)]
+    for duty, citations in found:
+        items = (f"- **{escape(', '.join(filter(None, g)))}**: {escape(_labels(users))}" for g, users in citations)
+        blocks += [f"## {_title(duty, citations)}", duty.meaning, "\n".join(items)]
     return paragraphs([*blocks, *map(escape, found.closing)])
 
 
@@ -109,9 +109,9 @@ def render_json(found: Obligations) -> str:
             "duty": duty.name,
             "title": duty.title,
             "meaning": duty.meaning,
-            "licences": [{**ground._asdict(), "packages": list(users)} for ground, users in grounds],
+            "licences": [{**citation._asdict(), "packages": list(users)} for citation, users in citations],
         }
-        for duty, grounds in found
+        for duty, citations in found
     ]
     unread = [vars(project) for project in found.unread]
     return dump({"schema": SCHEMA, "use": found.use, "duties": listed, "unread": unread, "note": _CAVEAT})

@@ -9,7 +9,9 @@ from licencegate.licences.expression import Expression, Term, parse
 from licencegate.model import CATEGORIES, Bundled, Package, Report
 
 
-class Use(NamedTuple):
+class Applying(NamedTuple):
+    """One licence that applies to a package or to a part of it."""
+
     term: Term
     inside: Bundled | None = None
     """None for the package's own licence."""
@@ -43,12 +45,12 @@ def _joined(package: Package, other: Package | None) -> Package:
     )
 
 
-def uses(package: Package) -> Iterator[Use]:
+def applying(package: Package) -> Iterator[Applying]:
     """Of a choice, the way that the policy elected, or else the least demanding."""
     if licence := package.elected or package.licence:
-        yield from map(Use, _lightest(parse(licence)))
+        yield from map(Applying, _lightest(parse(licence)))
     for found in sorted(package.bundled, key=lambda found: (found.licence, found.kind, found.component or "")):
-        yield from (Use(term, found) for term in _lightest(parse(found.licence)))
+        yield from (Applying(term, found) for term in _lightest(parse(found.licence)))
 
 
 def _lightest(expression: Expression) -> list[Term]:

@@ -10,7 +10,7 @@ from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.model import SCOPES, Component, Package, Report, Unread
 
 Row = tuple[Component, Package]
-Kind = Literal["added", "removed", "changed"]
+ChangeKind = Literal["added", "removed", "changed"]
 
 
 class GateChange(NamedTuple):
@@ -23,7 +23,7 @@ class GateChange(NamedTuple):
 
 @dataclass(frozen=True)
 class Change:
-    kind: Kind
+    kind: ChangeKind
     component: Component
     package: Package
     before: Package | None = None
@@ -81,7 +81,7 @@ def compare(base: Report, head: Report) -> list[Change]:
             if before and (relicensed := _relicensed_under_clarification(before, package)):
                 package, is_new = relicensed, True
             if before is None or is_new or is_newly_direct or differs(before, package):
-                kind: Kind = "changed" if before else "added"
+                kind: ChangeKind = "changed" if before else "added"
                 changes.append(Change(kind, component, package, before, is_new, is_newly_direct))
     return _with_what_they_drag_in(changes)
 

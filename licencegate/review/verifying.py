@@ -18,8 +18,8 @@ from licencegate.scan.downloads import Downloads, Job, downloading, inventories_
 from licencegate.scan.fetching import Outcome
 from licencegate.scan.repository import Options, Repository, open_repository, records_in_force
 
-Key = tuple[str, str, str, str]
-Claim = tuple[Record, Job]
+RecordKey = tuple[str, str, str, str]
+Reliance = tuple[Record, Job]
 """An entry, and a package that relies on it."""
 
 
@@ -36,10 +36,10 @@ class _Verification:
         self._downloads = downloads
         self._records = repository.top.records
         self._earlier = Records()
-        self._differences: dict[Key, str] = {}
-        self._failures: dict[Key, str] = {}
+        self._differences: dict[RecordKey, str] = {}
+        self._failures: dict[RecordKey, str] = {}
         self._notes: set[str] = set()
-        self._verified: set[Key] = set()
+        self._verified: set[RecordKey] = set()
 
     def run(self, base: str | None) -> Outcome:
         inventories = self._downloads.survey(self._records)
@@ -63,8 +63,8 @@ class _Verification:
         summary += f" {len(failures):,} could not be downloaded." if failures else ""
         return Outcome(summary, sorted(self._notes), failures, tuple(differences))
 
-    def _claims(self, inventories: list[Inventory], records: Records) -> dict[Hashable, Claim]:
-        found: dict[Hashable, Claim] = {}
+    def _claims(self, inventories: list[Inventory], records: Records) -> dict[Hashable, Reliance]:
+        found: dict[Hashable, Reliance] = {}
         for one, item in self._downloads.releases(inventories):
             # Each of a package's checksums can have an entry. With none, the first entry is the one in use.
             for checksums in [[checksum] for checksum in item.checksums] or [[]]:
@@ -84,7 +84,7 @@ class _Verification:
             return set(self._claims(inventories_of(repository._replace(top=top), self._options), self._earlier))
         return set()
 
-    def _check(self, claims: list[Claim]) -> None:
+    def _check(self, claims: list[Reliance]) -> None:
         """A tarball that bundles others goes before them, so that their names are not looked up in a registry."""
         may_be_bundled = self._downloads.can_wait
         self._download([claim for claim in claims if claim[0].requires or not may_be_bundled(*claim[1])])
@@ -101,7 +101,7 @@ class _Verification:
         """Neither compared yet, nor from an archive that could not be downloaded."""
         return record.key not in self._verified and all(key[3] != record.checksum for key in self._failures)
 
-    def _download(self, claims: list[Claim]) -> None:
+    def _download(self, claims: list[Reliance]) -> None:
         """With no locked checksum, a package is downloaded as `fetch` would, and only then by its entry's checksum."""
         again = []
         for (record, job), found in zip(claims, self._run(claims, only_locked=True), strict=True):
@@ -117,7 +117,7 @@ class _Verification:
             else:
                 self._compare(found)
 
-    def _run(self, claims: list[Claim], *, only_locked: bool) -> list[list[Record] | str]:
+    def _run(self, claims: list[Reliance], *, only_locked: bool) -> list[list[Record] | str]:
         jobs = [
             (one, item if only_locked and not item.checksums else _narrowed(item, record.checksum))
             for record, (one, item) in claims
@@ -153,7 +153,7 @@ class _Verification:
         contents = ((self._repository.top.disk.read(file), file) for file in files)
         return any(load_toml(content, file)["version"] != 1 for content, file in contents if content)
 
-    def _check_the_unverifiable(self, inventories: list[Inventory], unchecked: set[Key]) -> None:
+    def _check_the_unverifiable(self, inventories: list[Inventory], unchecked: set[RecordKey]) -> None:
         """An entry can be used with no download to hold it to: by a git dependency, or for a first-party name."""
         for one in inventories if unchecked else ():
             reported = {key for item in one.items for key in item.entries}

@@ -5,7 +5,7 @@ from typing import Any
 from licencegate import __version__
 from licencegate.model import Package, Report
 from licencegate.reports.check.json import dump
-from licencegate.reports.check.sbom import bill_of, libraries, portable, serial, tops
+from licencegate.reports.check.sbom import graph_of, libraries, portable, serial, tops
 from licencegate.reports.escaping import uri, visible
 
 _TOP = "repository"
@@ -13,9 +13,9 @@ _LONGEST_VERSION = 1024
 
 
 def render(report: Report) -> str:
-    bill, product = bill_of(report), report.product
+    graph, product = graph_of(report), report.product
     own = {f"component-{number}": component for number, component in enumerate(report.components, 1)}
-    needs = {ref: [package.purl for package in tops(component)] for ref, component in own.items()} | bill.needs
+    needs = {ref: [package.purl for package in tops(component)] for ref, component in own.items()} | graph.needs
     supplier = product.supplier and {"name": visible(product.supplier)}
     # With no version, readers take these for headings and not for packages.
     parts = [_element("application", ref, found.name, None) for ref, found in own.items()]
@@ -30,7 +30,7 @@ def render(report: Report) -> str:
     }
     content = {
         "metadata": {key: value for key, value in metadata.items() if value},
-        "components": [_library(package, product.with_reasons) for package in bill.packages.values()],
+        "components": [_library(package, product.with_reasons) for package in graph.packages.values()],
         "dependencies": [{"ref": ref, "dependsOn": to} for ref, to in ({_TOP: list(own)} | needs).items()],
         **({"compositions": [{"aggregate": "incomplete", "assemblies": [_TOP]}]} if report.unread else {}),
     }

@@ -10,21 +10,21 @@ from licencegate.reports.check.json import dump
 _LICENCE_FILE = re.compile(r"(?:licen[sc]e|copying)(?:[-_.](?!(?:txt|md|rst)$)(.+?))?(?:\.(?:txt|md|rst))?", re.I)
 
 
-class Bill(NamedTuple):
+class PackageGraph(NamedTuple):
     packages: dict[str, Package]
     """By purl. A package that several components use stands once, in its widest scope."""
     needs: dict[str, list[str]]
     """The purls that each purl depends on."""
 
 
-def bill_of(report: Report) -> Bill:
+def graph_of(report: Report) -> PackageGraph:
     best_last = sorted(report.packages, key=lambda package: (-SCOPES.index(package.scope), package.inspected))
     packages = dict(sorted({package.purl: package for package in best_last}.items()))
     needs: dict[str, set[str]] = {purl: set() for purl in packages}
     for package in report.packages:
         for parent in needs.keys() & package.required_by:
             needs[parent].add(package.purl)
-    return Bill(packages, {purl: sorted(found) for purl, found in needs.items()})
+    return PackageGraph(packages, {purl: sorted(found) for purl, found in needs.items()})
 
 
 def tops(component: Component) -> list[Package]:

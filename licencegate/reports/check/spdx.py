@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from licencegate import __version__
-from licencegate.model import Package, Report
+from licencegate.model import Component, Package, Product, Report
 from licencegate.reports.check.json import dump
-from licencegate.reports.check.sbom import bill_of, libraries, portable, serial, tops
+from licencegate.reports.check.sbom import graph_of, libraries, portable, serial, tops
 from licencegate.reports.escaping import uri, visible
 
 _NOTHING = "NOASSERTION"
@@ -20,27 +20,11 @@ _VALID_ADDRESS = re.compile(r"https?://(?:[a-z0-9]+[-.])*[a-z0-9]+\.[a-z]{2,5}(?
 
 
 def render(report: Report) -> str:
-    bill, product = bill_of(report), report.product
-    ids = {purl: f"SPDXRef-Package-{number}" for number, purl in enumerate(bill.packages, 1)}
-    own = {f"SPDXRef-Component-{number}": component for number, component in enumerate(report.components, 1)}
+    product = report.product
     supplier = product.supplier and _actor(product.supplier, is_group=True)
-    # A product of one component is that component.
-    described = {_PRODUCT if len(own) != 1 else next(iter(own)): (product.name, product.version)}
-    parts = {ref: found.project or (found.name, None) for ref, found in own.items() if ref not in described}
-    packages = [
-        _element(ref, *named, supplier=supplier, primaryPackagePurpose="APPLICATION")
-        for ref, named in (described | parts).items()
-    ]
-    links = [(_DOCUMENT, "DESCRIBES", ref) for ref in described | parts]
-    links += [(_PRODUCT, "CONTAINS", ref) for ref in parts]
-    links += [(ids[p.purl], _NEEDED_AS[p.scope], ref) for ref, component in own.items() for p in tops(component)]
-    links += [(ids[purl], "DEPENDS_ON", ids[needed]) for purl, found in bill.needs.items() for needed in found]
-    for purl, package in bill.packages.items():
-        packages.append(_package(ids[purl], package, product.with_reasons))
-        for number, (name, licence) in enumerate(libraries(package), 1):
-            ref = f"{ids[purl]}-Library-{number}"
-            packages.append(_element(ref, name, None, licenseConcluded=_expression(licence)))
-            links.append((ids[purl], "CONTAINS", ref))
+    own = {f"SPDXRef-Component-{number}": component for number, component in enumerate(report.components, 1)}
+    packages, links = _own_elements(product, own, supplier)
+    _add_dependencies(report, own, packages, links)
     concluded = " ".join(package.get("licenseConcluded", "") for package in packages)
     unread = ", ".join(visible(project.file) for project in report.unread)
     creators = [f"Tool: licencegate-{__version__}", *filter(None, [supplier])]
@@ -59,6 +43,32 @@ def render(report: Report) -> str:
     }
     head = {"spdxVersion": "SPDX-2.3", "dataLicense": "CC0-1.0", "SPDXID": _DOCUMENT}
     return dump({**head, "documentNamespace": serial(content), **content})
+
+
+def _own_elements(
+    product: Product, own: dict[str, Component], supplier: str | None
+) -> tuple[list[dict[str, Any]], list[tuple[str, str, str]]]:
+    """A product of one component is that component."""
+    described = {_PRODUCT if len(own) != 1 else next(iter(own)): (product.name, product.version)}
+    parts = {ref: found.project or (found.name, None) for ref, found in own.items() if ref not in described}
+    named = (described | parts).items()
+    links = [*((_DOCUMENT, "DESCRIBES", ref) for ref, _ in named), *((_PRODUCT, "CONTAINS", ref) for ref in parts)]
+    return [_element(ref, *name, supplier=supplier, primaryPackagePurpose="APPLICATION") for ref, name in named], links
+
+
+def _add_dependencies(
+    report: Report, own: dict[str, Component], packages: list[dict[str, Any]], links: list[tuple[str, str, str]]
+) -> None:
+    graph = graph_of(report)
+    ids = {purl: f"SPDXRef-Package-{number}" for number, purl in enumerate(graph.packages, 1)}
+    links += [(ids[p.purl], _NEEDED_AS[p.scope], ref) for ref, component in own.items() for p in tops(component)]
+    links += [(ids[purl], "DEPENDS_ON", ids[needed]) for purl, found in graph.needs.items() for needed in found]
+    for purl, package in graph.packages.items():
+        packages.append(_package(ids[purl], package, report.product.with_reasons))
+        for number, (name, licence) in enumerate(libraries(package), 1):
+            ref = f"{ids[purl]}-Library-{number}"
+            packages.append(_element(ref, name, None, licenseConcluded=_expression(licence)))
+            links.append((ids[purl], "CONTAINS", ref))
 
 
 def _expression(licence: str) -> str:

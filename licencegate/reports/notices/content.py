@@ -11,7 +11,7 @@ from licencegate.licences import duties, kinship, spdx, standard_texts
 from licencegate.licences.expression import parse, terms
 from licencegate.model import LicenceText, Package, Unread
 from licencegate.reports import wording
-from licencegate.reports.shipping import Use, uses
+from licencegate.reports.shipping import Applying, applying
 
 TITLE = "Third-party notices"
 OPENING = "This software includes the packages below. Their texts follow the list."
@@ -85,7 +85,7 @@ class Notices:
         texts = [self._own(file.file) for file in files]
         gaps = [] if package.attribution.has_texts else [NOT_HERE]
         gaps += [] if package.licence or gaps else ["its licence is not known"]
-        for name, use in ((name, one) for one in uses(package) for name in _texts_needed(one)):
+        for name, use in ((name, one) for one in applying(package) for name in _texts_needed(one)):
             if _is_held(files, name, is_own=use.inside is None):
                 continue
             if text := self._standard(name):
@@ -116,7 +116,7 @@ def _facts(package: Package) -> Iterator[str]:
     elected = f", used under {package.elected}" if package.elected and " OR " in (package.licence or "") else ""
     yield f"Licence: {package.licence or 'not known'}{elected}"
     yield from package.attribution.copyrights
-    own = {str(use.term) for use in uses(package) if use.inside is None}
+    own = {str(use.term) for use in applying(package) if use.inside is None}
     for verb, kinds in _FURTHER.items():
         names: dict[str, set[str]] = {}
         for found in package.bundled:
@@ -129,7 +129,7 @@ def _facts(package: Package) -> Iterator[str]:
 def _sources(package: Package) -> dict[str, str | None]:
     """For each part whose licence asks where its source is, the address. The package itself is ""."""
     found: dict[str, str | None] = {}
-    for use in uses(package):
+    for use in applying(package):
         if duties.asks_for_source(use.term) and not _is_only_named(use):
             for name in (use.inside and use.inside.components) or [""]:
                 library = name and (native().called(name) or scripts().called(name) or native().named(f"{name}.so"))
@@ -145,11 +145,11 @@ def _is_held(files: Sequence[LicenceText], name: str, *, is_own: bool) -> bool:
     return not is_bare and any(_holds(file, name, is_own=is_own) for file in files)
 
 
-def _is_only_named(use: Use) -> bool:
+def _is_only_named(use: Applying) -> bool:
     return use.inside is not None and use.inside.kind == "paper"
 
 
-def _texts_needed(use: Use) -> Iterator[str]:
+def _texts_needed(use: Applying) -> Iterator[str]:
     if use.term.licence != spdx.PUBLIC_DOMAIN:
         yield use.term.licence
     # It is written as a few permissions on top of the GPL, and asks for both texts.
