@@ -184,6 +184,15 @@ class Unclarified:
     fails: bool
 
 
+class Offer(NamedTuple):
+    """A part of a project that may not ship, and the policy key that would say so."""
+
+    key: str
+    name: str
+    among: frozenset[str] = frozenset()
+    """Where the key lists what does ship, all that ships now."""
+
+
 @dataclass(frozen=True)
 class Package:
     name: str
@@ -239,6 +248,10 @@ class Package:
     """For a problem, the folder and the options that a command needs to see it again."""
     attribution: Attribution = field(default=Attribution(), repr=False, compare=False)
     ground: Ground = field(default="licence", repr=False, compare=False)
+    imported_by: str | None = field(default=None, repr=False, compare=False)
+    """For one that is listed as dev, a file of the project's that imports it into the product."""
+    offers: tuple[Offer, ...] = field(default=(), repr=False, compare=False)
+    """For a problem that only optional parts of the project bring in, those parts."""
     deciding_file: str = field(default="", repr=False, compare=False)
     """Where it is `unknown` for a file that it ships, that file's path in the package."""
     recorded: bool = field(default=False, repr=False, compare=False)

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import filterfalse
 
-from licencegate.model import Report
-from licencegate.reports import wording
+from licencegate.model import Component, Report
+from licencegate.reports import offers, wording
 from licencegate.reports.escaping import printable, toml_string
 from licencegate.reports.snippets import snippet
 
@@ -30,8 +31,16 @@ unread = "fail"
 
 
 def render(report: Report, extends: str) -> str:
-    blocks = [_OPENING.format(extends=toml_string(extends)), *_components(report), *_failures(report), *_unread(report)]
-    return "\n".join(blocks)
+    opening = _OPENING.format(extends=toml_string(extends))
+    if excluded := offers.settings(report.failures).get("exclude"):
+        opening += f"\n# These fail today. Leave out those that you do not ship.\n# {excluded}\n"
+    return "\n".join([opening, *_components(report), *_failures(report), *_unread(report)])
+
+
+def _may_be_excluded(component: Component) -> bool:
+    """A table of its own would bring a folder back in."""
+    offered = (offer for package in component.failures for offer in package.offers if offer.key == "exclude")
+    return any(f"{component.path}/".startswith(offer.name.removesuffix("**")) for offer in offered)
 
 
 def _components(report: Report) -> Iterator[str]:
@@ -40,13 +49,17 @@ def _components(report: Report) -> Iterator[str]:
         return
     names = Counter(component.name for component in report.components)
     taken = set()
-    for at, component in enumerate(report.components):
+    for at, component in enumerate(filterfalse(_may_be_excluded, report.components)):
         name = component.name if names[component.name] == 1 else f"{component.name}-{component.ecosystem}"
         name = f"{name}-{at}" if name in taken else name
         taken.add(name)
         key = name if name.replace("-", "").replace("_", "").isalnum() and name.isascii() else toml_string(name)
         about = "" if at else "# A component can set any key for itself, such as allow or scopes.\n"
-        yield f'{about}[components.{key}]\npath = {toml_string(component.path)}\necosystem = "{component.ecosystem}"\n'
+        lines = [f"{about}[components.{key}]", f"path = {toml_string(component.path)}"]
+        lines.append(f'ecosystem = "{component.ecosystem}"')
+        if extras := offers.settings(component.failures).get("extras"):
+            lines += ["# Its other extras fail today. List those that you ship.", f"# {extras}"]
+        yield "\n".join(lines) + "\n"
 
 
 def _unread(report: Report) -> Iterator[str]:

@@ -54,7 +54,9 @@ def chains(component: Component, package: Package) -> list[tuple[str, ...]]:
 
 def render_json(rows: list[Row]) -> str:
     packages = [
-        {"component": c.name, "ecosystem": c.ecosystem, **package_json(p), "chains": chains(c, p)} for c, p in rows
+        {"component": c.name, "ecosystem": c.ecosystem, **package_json(p), "chains": chains(c, p)}
+        | ({"imported_by": p.imported_by} if p.imported_by else {})
+        for c, p in rows
     ]
     return dump({"schema": SCHEMA, "packages": packages})
 
@@ -117,6 +119,9 @@ def _lines(component: Component, package: Package, terminal: Terminal) -> Iterat
     routes = [wording.ARROW.join(chain) if len(chain) > 1 else wording.origin(package) for chain in found]
     rest = len(routes) - _MOST_CHAINS
     yield from section("via", routes[:_MOST_CHAINS] + [f"and {rest:,} more"] * (rest > 0))
+    starts = {chain[0] for chain in found if chain}
+    imported = [one for one in component.packages if one.imported_by and one.name in starts]
+    yield from section("ships", [f"{one.name} is listed as dev, and {one.imported_by} imports it" for one in imported])
     yield from section("evidence", _evidence(package, terminal))
     if package.remedy:
         yield terminal.wrap(wording.command(package), INDENT, "run", "dim", whole=[wording.command(package)])

@@ -11,13 +11,25 @@ from typing import NamedTuple
 from licencegate.ecosystems.graph import Release
 from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.ecosystems.walk import Item
+from licencegate.evidence import file_names
 from licencegate.evidence.records import CITED
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import Tree
 from licencegate.licences import categories
 from licencegate.licences.conclusion import Conclusion
 from licencegate.licences.expression import parse
-from licencegate.model import PROBLEMS, UNREAD, Category, Component, Inspection, Location, Package, Report, Unclarified
+from licencegate.model import (
+    PROBLEMS,
+    UNREAD,
+    Category,
+    Component,
+    Inspection,
+    Location,
+    Offer,
+    Package,
+    Report,
+    Unclarified,
+)
 from licencegate.policy.entries import Subject
 from licencegate.policy.judging import Judge, Judgement, Usage, policy_warnings
 from licencegate.policy.keys import Rules
@@ -28,6 +40,7 @@ from licencegate.scan.readings import Readings
 from licencegate.scan.repository import Options
 
 _UNINSPECTED = 'its files were not inspected, and the policy has uninspected = "fail"'
+_SPARE_FOLDERS = file_names.folders("example", "test", "docs")
 _NEAR = 200
 _MOST_MENTIONS = 500
 _MOST_LINES_FOUND = 200
@@ -126,6 +139,8 @@ def _package(
         why=judge.why(subject),
         required_by=tuple(sorted(purls[parent] for parent in item.parents if parent in purls)),
         stray=item.stray,
+        imported_by=next(filter(None, (entry.imported_by for entry in item.entries.values())), None),
+        offers=_offers(one, item) if judgement.verdict in PROBLEMS else (),
         location=Location(item.required_in or item.first.file),
         ecosystem=ecosystem,
         category=category_of(judgement.elected or licence),
@@ -146,6 +161,15 @@ def _unidentified(facts: Facts, judge: Judge, subject: Subject) -> Iterator[str]
     for source in (source for found in facts.inspected or () for source in found.unidentified):
         if not any(judge.is_clarified(subject, source.removeprefix(top)) for top in tops):
             yield source
+
+
+def _offers(one: Inventory, item: Item) -> tuple[Offer, ...]:
+    """A component among the examples, tests or docs can be left out whole."""
+    names = one.path.split("/")
+    spare = next((at for at, name in enumerate(names) if name.lower() in _SPARE_FOLDERS), None)
+    if spare is not None:
+        return (Offer("exclude", "/".join([*names[: spare + 1], "**"])),)
+    return tuple(dict.fromkeys(Offer(*offer) for offer in one.survey.offers(item)))
 
 
 def _fails(judgement: Judgement, rules: Rules) -> bool:

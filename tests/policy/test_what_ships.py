@@ -1,11 +1,13 @@
 """The keys that say what ships: `extras`, `features`, `runtime`, and `exclude` for a file."""
 
+import re
+
 import pytest
 
 from licencegate import audit
 from tests.ecosystems.cargo.projects import lock, package
 from tests.ecosystems.outcomes import scopes, verdicts
-from tests.support.repository import distribution, npm_app, under, write
+from tests.support.repository import distribution, gate, npm_app, under, write
 
 GPL = "GPL-3.0-only"
 MIT = "License-Expression: MIT"
@@ -118,3 +120,26 @@ def test_a_version_that_only_dev_pins_is_dev(tmp_path, pins):
 def test_a_dev_pin_stands_for_the_products_version_if_no_other_is_known(tmp_path):
     write(tmp_path, {"pyproject.toml": PROJECT, "requirements-dev.txt": "lib==0.9"})
     assert scopes(tmp_path) == {"lib 0.9": "runtime"}
+
+
+def cluttered(root):
+    files = {"pyproject.toml": PROJECT + EXTRAS, "requirements-oldest.txt": "lib==0.1", **INSTALLED}
+    return write(root, files | distribution("small", "1.0", MIT) | {"examples/web/requirements.txt": "server==1"})
+
+
+def test_no_key_is_offered_for_what_the_project_needs_in_any_case(tmp_path):
+    files = {
+        "pyproject.toml": PROJECT + '[project.optional-dependencies]\ngpu = ["lib"]',
+        "requirements.txt": "other==1",
+    }
+    done = gate(write(tmp_path, files))
+    assert done.returncode == 1 and "extras" not in done.stdout and "exclude" not in done.stdout
+
+
+def test_the_keys_that_init_offers_make_the_project_pass(tmp_path):
+    gate("init", cluttered(tmp_path))
+    assert not audit(tmp_path).passed
+    policy = tmp_path / "licencegate.toml"
+    policy.write_text(re.sub(r"^# (?=extras =|exclude =)", "", policy.read_text(), flags=re.MULTILINE))
+    report = audit(tmp_path)
+    assert (report.passed, report.warnings) == (True, ())

@@ -28,6 +28,8 @@ class Linker:
         """Where the lists' own options send pip for what the listed packages require."""
         self._dev_folders: set[str] = set()
         """The keys of the folders that only dev lists name."""
+        self.pinned_by: dict[str, set[str]] = {}
+        """For the key of each version that runtime lists pin, those lists."""
         self._dev_pins: set[str] = set()
         """The keys of the versions that only dev lists and groups pin."""
 
@@ -44,8 +46,9 @@ class Linker:
         """The lines of every requirements file. Pins go first, so that a loose line can mean one of them."""
         builder = self._builder
         pins = {at: key for at, (line, _) in enumerate(lines) if (key := self._pin(line))}
-        shipped_pins = {key for at, key in pins.items() if lines[at][1] == "runtime"}
-        self._dev_pins = {key for key in pins.values() if key not in shipped_pins and not self._graph[key].locked}
+        for at in (at for at in pins if lines[at][1] == "runtime"):
+            self.pinned_by.setdefault(pins[at], set()).add(lines[at][0].file)
+        self._dev_pins = {key for key in pins.values() if key not in self.pinned_by and not self._graph[key].locked}
         self._add_sources([(key, *lines[at]) for at, key in pins.items()])
         named = [(scope, line.sources) for line, scope in lines if line.sources.names_a_place]
         shipped = [row for row in named if row[0] == "runtime"]
@@ -73,8 +76,7 @@ class Linker:
 
     def _add_sources(self, pins: list[tuple[str, Line, Scope]]) -> None:
         """Lists can pin one version and name different places for it. Those that ship it count."""
-        shipped = {key for key, _, scope in pins if scope == "runtime"}
-        pins = [(key, line, scope) for key, line, scope in pins if scope == "runtime" or key not in shipped]
+        pins = [(key, line, scope) for key, line, scope in pins if scope == "runtime" or key not in self.pinned_by]
         # An included file is met twice: by itself, and with the options of the file that includes it.
         placed = {(key, line.file) for key, line, _ in pins if line.sources.names_a_place}
         for key, line, _ in pins:

@@ -104,6 +104,14 @@ class PythonSurvey(Survey):
             spare = sorted(file for file in lists - self._included if not is_main_list(file))
             self.optional |= {f"list:{file}": Offer("exclude", file) for file in spare if f"list:{file}" in self.graph}
 
+    def offers(self, item: Item) -> list[Offer]:
+        """The project may need a name, and yet not the version that one list pins beside the installed one."""
+        lists = [
+            self.optional.get(f"list:{file}") for key in item.entries for file in self._linker.pinned_by.get(key, ())
+        ]
+        is_other_version = self._builder.installed_version(item.name) and not self.is_on_disk(item)
+        return list(filter(None, lists)) if is_other_version and lists and all(lists) else super().offers(item)
+
     def _is_wholly_read(self, member: str) -> bool:
         """Only a member's manifests are read. With a list or an environment of its own, it is a component too."""
         listing = self.site.tree.listing(member)

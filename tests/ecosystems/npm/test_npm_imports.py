@@ -73,11 +73,18 @@ def test_a_member_may_import_the_roots_by_an_alias_and_what_that_needs_ships_too
         **installed("inner"),
     }
     assert scopes(write(tmp_path, files)) == {"widget 1.0.0": "runtime", "inner 1.0.0": "runtime"}
+    assert "web/src/a.js" in gate("why", "inner", tmp_path).stdout
 
 
 def test_a_compiled_component_brings_its_frameworks_runtime(tmp_path):
     write(tmp_path, {"package.json": manifest(dev={"svelte": "1.0.0"}), "src/A.svelte": "<p/>", **installed("svelte")})
     assert scopes(tmp_path) == {"svelte 1.0.0": "runtime"}
+
+
+def test_the_failure_and_why_name_the_importing_file(tmp_path):
+    project(tmp_path, {"src/main.ts": USE})
+    for command in (["why", "@acme/widget"], ["why", "@acme/widget", "--format=json"]):
+        assert "src/main.ts" in gate(*command, tmp_path).stdout
 
 
 def test_diff_sees_a_new_import(tmp_path):
