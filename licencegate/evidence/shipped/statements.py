@@ -1,7 +1,7 @@
 """The licences that a comment grants. Each grant is read by its own sentence, so no other word can cancel it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -16,6 +16,8 @@ from licencegate.licences.mentions import EXCEPTIONS, UNSETTLED, addressed, ment
 from licencegate.licences.names import normalise
 from licencegate.licences.sentences import Sentence
 from licencegate.licences.tables import wordings
+
+_MOST_CLAUSES = 24
 
 
 class Statement(NamedTuple):
@@ -94,6 +96,9 @@ class _Comment:
         if all(is_mild(name.licence) for name in self._named) and not any("gnu.org" in s.written for s in self._prose):
             return
         clauses = [found for at, said in enumerate(self._prose) for found in clauses_in(said, self._is_signed(at))]
+        # Each clause is weighed against the whole comment, so those past a bound are taken at their word.
+        clauses, further = clauses[:_MOST_CLAUSES], {tuple(clause.licences) for clause in clauses[_MOST_CLAUSES:]}
+        yield from (Statement(self._either(names)) for names in sorted(further) if not all(map(is_mild, names)))
         mild = [clause for clause in clauses if all(map(is_mild, clause.licences))]
         self._own = [name for clause in mild if self._subjects.of(clause) == "this file" for name in clause.licences]
         quoted = (wordings("quoted_licences", GRAMMAR).first(said.plain, said.words) for said in self._prose)
@@ -172,10 +177,10 @@ class _Comment:
             usual = spdx.RESTRICTION if spdx.is_closed(stem) else spdx.REF + stem
         return next(given, usual)
 
-    def _either(self, names: list[str]) -> Expression:
+    def _either(self, names: Iterable[str]) -> Expression:
         """The choice between these, with each licence once and with the exception that the comment gives to it."""
         branches: dict[str, Expression] = {}
-        for name in map(self._settled, names):
+        for name in map(self._settled, dict.fromkeys(names)):
             branches.setdefault(stem_of(name.removeprefix(spdx.REF)), parse(name))
         exceptions = [ids for said in self._prose for _, ids in EXCEPTIONS.matches(said.plain, said.words)]
         exceptions.sort(key=lambda ids: ids[1] == spdx.LINKING)

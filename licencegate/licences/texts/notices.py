@@ -18,7 +18,7 @@ from licencegate.licences.texts.claims import Claim, Offer
 
 _ITEM = " \u00a6 "
 _TAG = re.compile(
-    r"SPDX-Licen[cs]e-Identifier:\s*(\(*[\w.+-]+\)*(?: +(?:AND|OR|WITH|and|or|with) +\(*[\w.+-]+\)*){0,40})",
+    r"SPDX-Licen[cs]e-Identifier:\s*(\({0,2}[\w.+-]+\)*(?: +(?:AND|OR|WITH|and|or|with) +\({0,2}[\w.+-]+\)*){0,40})",
     re.IGNORECASE,
 )
 _BRACKETS = re.compile(r"\([^()]{2,160}\)|<[^<>]{0,160}>")

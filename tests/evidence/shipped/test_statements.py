@@ -211,3 +211,11 @@ def test_a_tag_does_not_hide_another_licence_in_the_prose():
 )
 def test_a_grant_that_is_set_aside_says_why(text, note):
     assert [(str(found.licence), found.note) for found in granted(text.encode(), True)] == [("LicenseRef-GPL", note)]
+
+
+def test_a_grant_behind_many_mentions_still_counts():
+    assert read("It calls Knob, which is under the LGPL. " * 200 + "Released under the GPLv3.")[0] == "GPL-3.0-only"
+
+
+def test_a_tag_that_is_all_brackets_is_no_error():
+    assert read("// SPDX-License-Identifier: " + "(" * 150 + "MIT") == []
