@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from fnmatch import translate
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from licencegate.ecosystems.registry import ECOSYSTEMS
 from licencegate.errors import GateError
 from licencegate.files import globs
 from licencegate.files.git_index import GitIndex, depth_in_work_tree
-from licencegate.files.gitignore import Ignore, is_ignored, read_ignores
+from licencegate.files.gitignore import Ignore, ignored_among, is_ignored, read_ignores
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import DiskTree, Listing, Tree, join, leads_out, resolve
 
@@ -82,6 +82,8 @@ class Discovery:
         """The folders and files that it met and left out."""
         names = (pattern.rpartition("/")[2] for pattern in self._exclude)
         self._may_be_excluded = re.compile("|".join(translate(name) for name in names if name != "**") or "(?!)")
+        self._ignoring: dict[str, tuple[list[Ignore], bool]] = {}
+        """For each folder that was entered, the patterns in force, and whether only tracked files count."""
         for start in ("", *named):
             self._walk(start)
         if isinstance(tree, DiskTree) and depth:
@@ -103,6 +105,32 @@ class Discovery:
         path = join(self._prefix, folder)
         return bool(folder) and any(globs.matches(f"{pattern}/**", path) for pattern in self._exclude)
 
+    def own_files(self, accounted: Collection[str]) -> list[str]:
+        """The files that git tracks or does not ignore, outside what is installed, excluded or `accounted` for."""
+        found: list[str] = []
+        pending = [("", *self._ignoring[""])]
+        for folder, ignores, tracked_only in pending:
+            listing = self.entered.get(folder) or self._tree.listing(folder)
+            if folder in self._ignoring:
+                ignores, tracked_only = self._ignoring[folder]
+            elif _is_vendored(listing) or folder.count("/") > limits.NESTING:
+                continue
+            elif ".gitignore" in listing.files and self._is_in_git:
+                ignores = ignores + read_ignores(self._tree, join(folder, ".gitignore"), folder)
+            above = folder and f"{folder}/"
+            aside = listing.files if tracked_only else ignored_among(folder, listing.files, ignores)
+            untracked = {name for name in aside if not self._tracks(above + name)}
+            found += [above + name for name in listing.files if name not in untracked]
+            for path, is_aside in self._kept(folder, listing, ignores, tracked_only):
+                if path not in accounted and path.rpartition("/")[2] not in (*listing.links, ".git"):
+                    pending.append((path, ignores, is_aside))
+        # Folders were left out on the way, so only a pattern's last part can still match.
+        last = re.compile(
+            "|".join(translate(pattern.rpartition("/")[2]) for pattern in self._exclude if not pattern.endswith("**"))
+            or "$^"
+        )
+        return [path for path in found if not (last.match(path, path.rfind("/") + 1) and self.is_excluded(path))]
+
     def _walk(self, start: str) -> None:
         """In a folder that git ignores, or that belongs to an environment, only what git tracks counts."""
         pending: list[tuple[str, list[Ignore], bool]] = [
@@ -122,6 +150,7 @@ class Discovery:
             self._mark(folder, self._tracked(folder, listing) if tracked_only else listing)
             if ".gitignore" in listing.files and self._is_in_git:
                 ignores = ignores + read_ignores(self._tree, join(folder, ".gitignore"), folder)
+            self._ignoring[folder] = ignores, tracked_only
             below = self._to_enter(folder, listing, ignores, tracked_only)
             pending += ((path, ignores, is_aside) for path, is_aside in below)
 
@@ -138,20 +167,27 @@ class Discovery:
         self, folder: str, listing: Listing, ignores: list[Ignore], tracked_only: bool
     ) -> Iterator[tuple[str, bool]]:
         """Each subfolder to search, with whether only tracked files count in it. The others are put by for later."""
-        installed = {name for one in ECOSYSTEMS.values() for name in one.installed_in(listing)}
-        for name in listing.folders:
-            path, is_hidden = join(folder, name), name.startswith(".")
-            if name in _NEVER_ENTERED or self.is_excluded(path):
-                continue
-            is_aside = tracked_only or is_hidden or name in installed or is_ignored(path, ignores)
-            if is_aside and not self._tracks(path):
-                continue
+        for path, is_aside in self._kept(folder, listing, ignores, tracked_only):
+            name = path.rpartition("/")[2]
+            is_hidden = name.startswith(".")
             if name in listing.links:
                 self._links.append(path)
             elif is_hidden or name == _VENDOR:
                 (self._hidden if is_hidden else self._vendors).append(path)
             else:
                 yield path, is_aside
+
+    def _kept(
+        self, folder: str, listing: Listing, ignores: list[Ignore], tracked_only: bool
+    ) -> Iterator[tuple[str, bool]]:
+        """Each subfolder that is part of the repository, with whether only tracked files count in it."""
+        installed = {name for one in ECOSYSTEMS.values() for name in one.installed_in(listing)}
+        for name in listing.folders:
+            path = join(folder, name)
+            if name not in _NEVER_ENTERED and not self.is_excluded(path):
+                is_aside = tracked_only or name.startswith(".") or name in installed or is_ignored(path, ignores)
+                if not is_aside or self._tracks(path):
+                    yield path, is_aside
 
     def _tracks(self, path: str) -> bool:
         return not self._index or path in self._index.folders or path in self._index.files

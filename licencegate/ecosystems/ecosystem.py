@@ -40,6 +40,8 @@ class Ecosystem:
     """Its dependencies are compiled into the product, so the LGPL on shipped code binds all of it."""
     guesses_platforms = False
     """Where its lockfile names no platforms, it takes any optional package to be possibly another platform's."""
+    takes_the_rest = False
+    """Its one component is at the top, and is surveyed last, for what no other accounts for. Its names are paths."""
     configured_by: str | None = None
     """A policy key that makes a component's folder one of its components, with no marker file."""
     file_kind: str | None = None

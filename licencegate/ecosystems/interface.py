@@ -12,12 +12,28 @@ from licencegate.ecosystems.graph import Entry, Graph
 from licencegate.ecosystems.walk import Item, only_through
 from licencegate.errors import GateError
 from licencegate.evidence.forks import Origins
+from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.records import Record, Records
 from licencegate.files.git_index import depth_in_work_tree
 from licencegate.files.parsing import load_json, load_toml
 from licencegate.files.tree import DiskTree, Listing, Tree, join, leads_out
 from licencegate.host import Host
+from licencegate.licences.declarations import ReadingOf
 from licencegate.licences.dossier import Declaration, Dossier
+from licencegate.licences.expression import Expression
+from licencegate.model import Inspection
+
+
+class Rest(NamedTuple):
+    """What is left of a repository once its components are known, and the means to look into it."""
+
+    files: Callable[[], list[str]]
+    projects: Collection[str]
+    """The folders of its components and their members, and of the projects that are not read."""
+    denies: Callable[[Expression], bool]
+    reading_of: ReadingOf
+    inspect: Callable[[Sequence[PackageFiles], Expression | None], list[Inspection]]
+    """Takes the licence that is no finding."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +65,7 @@ class Site:
     """From a purl's type and a package's name to its ecosystem, and the name as that ecosystem spells it."""
     downloads: str | None = None
     """While `fetch` runs, the temporary folder in which its fetchers may keep what they download."""
+    rest: Rest | None = None
     shared: dict[Any, Any] = field(default_factory=dict)
     """Work that the sites of one scan need not repeat."""
 
@@ -140,6 +157,8 @@ class Survey(ABC):
         """For a policy key that chooses among the project's own names, such as `extras`, those names."""
         self.optional: dict[str, Offer] = {}
         """The entries of the graph that a policy key can leave out, such as an extra or a requirements file."""
+        self.vendored: set[str] = set()
+        """The folders in which its package manager keeps copies of packages, beside any that are among `places`."""
         self.environment: str | None = None
         """Where its packages are installed, if other components may be installed there too."""
 

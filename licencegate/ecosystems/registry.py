@@ -7,9 +7,10 @@ from licencegate.ecosystems.maven.plugin import Maven
 from licencegate.ecosystems.npm.plugin import Npm
 from licencegate.ecosystems.python.plugin import Python
 from licencegate.ecosystems.sbom.plugin import Sbom
+from licencegate.ecosystems.source.plugin import Source
 
 _MANAGED = (Python(), Go(), Npm(), Cargo(), Maven())
-ECOSYSTEMS: dict[str, Ecosystem] = {one.name: one for one in (Sbom(_MANAGED), *_MANAGED)}
+ECOSYSTEMS: dict[str, Ecosystem] = {one.name: one for one in (Sbom(_MANAGED), *_MANAGED, Source())}
 """A file that is given in place of a folder goes to the first that knows it, and Go would take UTF-16 for a program."""
 
 

@@ -101,6 +101,12 @@ def role_of(name: str) -> Role | None:
     return _whose(name) if pattern("licence").search(name) or pattern("named-after-one").fullmatch(name) else None
 
 
+def subject_of(name: str) -> str:
+    """What a licence file's name says that it is for, as `LICENSE_GEOS` does."""
+    words = (word for word in re.split(r"[-_. ]+", name.lower()) if word and not pattern("plain-word").fullmatch(word))
+    return "-".join(words)
+
+
 def _is_not_text(name: str) -> bool:
     return "." in name and name.rpartition(".")[2] in _NOT_TEXT
 

@@ -31,6 +31,8 @@ class PackageFiles(Contents):
     """False where a file in use may be only an option, which the package's own entry points never load."""
     is_linked_in = False
     """Its source is compiled into the product."""
+    is_one_work = True
+    """False where a library is news even if it is under the same licence as the rest."""
     named_by_manifest: Collection[str] = ()
     """Files that are read whatever their names say."""
 

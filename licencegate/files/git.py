@@ -5,11 +5,13 @@ import posixpath
 import re
 import shlex
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from tempfile import SpooledTemporaryFile
 
 from licencegate import limits
 from licencegate.errors import GateError
+from licencegate.files.git_index import GitIndex
 from licencegate.files.indexed import IndexedTree
 from licencegate.files.tree import DiskTree, Listing, Opened, Tree, leads_out, resolve
 
@@ -137,6 +139,17 @@ class GitTree(IndexedTree):
             if f"{path}/".startswith(f"{module}/") and os.path.exists(self._disk.absolute(f"{module}/.git")):
                 return self._other(module, commit), path[len(module) + 1 :]
         return None
+
+    def quickest_for(self, paths: Sequence[str]) -> Tree:
+        is_same = self._changed is not None and all(path in self._blobs and path not in self._changed for path in paths)
+        return self._disk if is_same else self
+
+    @cached_property
+    def _changed(self) -> set[str] | None:
+        """The files that may differ on disk."""
+        listed = self._git.run("diff-index", "--name-only", "--relative", "-z", self._commit)
+        left_out = (path for path, is_left_out in GitIndex(self._git.root).files.items() if is_left_out)
+        return None if listed is None else {*listed.split("\0"), *left_out}
 
     def describe(self, path: str) -> str:
         return f"the base's {path}"

@@ -1,11 +1,13 @@
 """The patterns of `.gitignore` files."""
 
-from fnmatch import fnmatchcase
+import re
+from fnmatch import fnmatchcase, translate
+from functools import lru_cache
 from typing import NamedTuple
 
 from licencegate.files import globs
 from licencegate.files.parsing import text_of
-from licencegate.files.tree import Tree
+from licencegate.files.tree import Tree, join
 
 
 class Ignore(NamedTuple):
@@ -33,3 +35,13 @@ def is_ignored(path: str, ignores: list[Ignore]) -> bool:
         if fnmatchcase(name, last) and globs.matches(pattern, path[len(base) + 1 :] if base else path):
             return verdict
     return False
+
+
+def ignored_among(folder: str, names: list[str], ignores: list[Ignore]) -> list[str]:
+    may_be = _last_parts(tuple(ignores)).match
+    return [name for name in names if may_be(name) and is_ignored(join(folder, name), ignores)] if ignores else []
+
+
+@lru_cache(maxsize=64)
+def _last_parts(ignores: tuple[Ignore, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(translate(one.pattern.rpartition("/")[2]) for one in ignores if one.ignores) or "$^")

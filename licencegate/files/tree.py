@@ -151,6 +151,10 @@ class Tree(ABC):
         """It changes if one of these files does. Empty where that cannot be told."""
         return ""
 
+    def quickest_for(self, paths: Sequence[str]) -> "Tree":
+        """Itself, or a tree that has the same files and is quicker to read."""
+        return self
+
     def release(self) -> None:  # noqa: B027
         """Give up any open file, since a scan may meet thousands of archives. A later read opens it again."""
 

@@ -38,8 +38,11 @@ class Subject(NamedTuple):
 
 
 def names_package(pattern: str, name: str, ecosystem: str) -> bool:
-    pattern = ecosystem_of(ecosystem).normalise(pattern)
-    return pattern == name or fnmatchcase(name, pattern)
+    known = ecosystem_of(ecosystem)
+    pattern = known.normalise(pattern)
+    # A path stands for all that is below it.
+    is_below = known.takes_the_rest and fnmatchcase(f"{name}/", f"{pattern.removeprefix('./').rstrip('/')}/*")
+    return pattern == name or is_below or fnmatchcase(name, pattern)
 
 
 @dataclass(frozen=True, slots=True)

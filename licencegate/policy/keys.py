@@ -25,7 +25,7 @@ def _key(kind: kinds.Kind, about: str, **options: Any) -> Any:
     return field(default_factory=lambda: kind.empty, metadata={"key": Key(kind, about, **options)})
 
 
-_DISCOVERED = tuple(name for name, one in ECOSYSTEMS.items() if one.markers)
+_DISCOVERED = tuple(name for name, one in ECOSYSTEMS.items() if one.markers or one.takes_the_rest)
 _UNLESS_SET = {"through_extends": "kept unless set"}
 _SHIPPED = {**_UNLESS_SET, "loosened_by": "drops"}
 _FACTS = {"inherited": "joined", "through_extends": "joined"}

@@ -5,6 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.model import PROBLEMS, SCOPES, Bundled, Component, Package, Remark, Report, Unread, some
 
 Row = tuple[Component, Package]
@@ -157,6 +158,8 @@ def chain(package: Package) -> str:
 
 def origin(package: Package) -> str:
     file = package.location.file if package.location else "the project"
+    if ecosystem_of(package.ecosystem).takes_the_rest:
+        return "committed to the repository; if it is your own, name its path in first-party"
     if package.stray:
         return "installed, and in no lockfile or manifest"
     return f"a direct dependency, in {file}" if package.direct else f"listed in {file}"

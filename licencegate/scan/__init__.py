@@ -13,7 +13,6 @@ from licencegate.policy.borrowing import refused_exceptions, uncounted
 from licencegate.scan.components import Found, Inventory, each_component
 from licencegate.scan.floor import held_to_floor, with_problems_of
 from licencegate.scan.gathering import Gatherer
-from licencegate.scan.inspections import Inspections
 from licencegate.scan.memory import remembered
 from licencegate.scan.repository import Options, Repository, open_repository, usable_cache
 from licencegate.scan.verdicts import Judged, assemble, judge_component
@@ -54,9 +53,7 @@ def scan_repository(repository: Repository, options: Options) -> Report:
 
 def _judged(repository: Repository, options: Options) -> list[Found[Judged]]:
     readings = repository.readings
-    gatherer = Gatherer(
-        readings, Inspections(repository.inspections, readings, repository.top.host.now, options.workers)
-    )
+    gatherer = Gatherer(readings, repository.inspector(options.workers))
     stores = readings.store, repository.inspections
 
     def judge(one: Inventory) -> tuple[Judged, list[dict[str, Any]]]:
@@ -65,5 +62,6 @@ def _judged(repository: Repository, options: Options) -> list[Found[Judged]]:
 
     found = each_component(repository, options, judge, options.workers)
     for at, store in enumerate(stores):
-        store.save({key: value for one in found for _, new in one.results for key, value in new[at].items()})
+        delivered = {key: value for one in found for _, new in one.results for key, value in new[at].items()}
+        store.save(delivered | store.take_new())
     return [Found([judged for judged, _ in one.results], *one[1:]) for one in found]

@@ -3,20 +3,23 @@
 import os
 import posixpath
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache, partial
 from itertools import groupby
 from typing import Generic, NamedTuple, TypeVar
 
+from licencegate import limits
 from licencegate.ecosystems.discovery import Candidate, Discovery, Passed
 from licencegate.ecosystems.graph import Entry
-from licencegate.ecosystems.interface import Site, Survey
+from licencegate.ecosystems.interface import Rest, Site, Survey
 from licencegate.ecosystems.registry import ECOSYSTEMS
 from licencegate.ecosystems.walk import Item, inventory, needed_through
 from licencegate.errors import GateError, suggestion
 from licencegate.files.tree import leads_out
 from licencegate.model import SCOPES, Scope, Unread
 from licencegate.policy.entries import names_package
+from licencegate.policy.evaluation import Lists
 from licencegate.policy.keys import Policy, Rules
 from licencegate.scan.folder_rules import FolderRules, is_under
 from licencegate.scan.layout import Layout
@@ -67,6 +70,8 @@ class _Surveyed(NamedTuple, Generic[Result]):
     """For each library with no lockfile that it installs, the packages that it reports for that library."""
     places: Collection[str] = ()
     """Where it takes packages from, such as a vendor folder."""
+    accounted: Collection[str] = ()
+    """The folders that hold its packages."""
     used: Collection[tuple[str, str]] = ()
     """Each name or glob of the policy's that matched something here, after its key."""
 
@@ -80,7 +85,10 @@ def each_component(
         survey = _survey_file(top, repository.file)
         return [Found([finish(_of_file(*survey, policy, repository.file))]) for policy in repository.policies]
     discover = cache(partial(Discovery, top.tree))
-    scans = [_Scan(Layout(top, policy, options.components, discover), finish) for policy in repository.policies]
+    scans = [
+        _Scan(Layout(top, policy, options.components, discover), finish, repository, workers)
+        for policy in repository.policies
+    ]
     candidates = sorted(dict.fromkeys(one for scan in scans for one in scan.layout.candidates), key=_wave)
     done = 0
 
@@ -102,6 +110,8 @@ def each_component(
 
 def _wave(candidate: Candidate) -> int:
     """A folder with no lockfile waits for those that may have it as a member, or install it as a library."""
+    if ECOSYSTEMS[candidate.ecosystem].takes_the_rest:
+        return 2 * limits.NESTING
     return -1 if candidate.stands_alone else candidate.depth
 
 
@@ -112,7 +122,7 @@ def _for_each_policy(
     surveys: list[tuple[Site, Survey]] = []
     outcomes = []
     for at, candidate in task:
-        site = scans[at].layout.site(candidate)
+        site = scans[at].site(candidate)
         try:
             survey = next((known for where, known in surveys if where == site), None)
             surveys.append((site, survey := survey or ECOSYSTEMS[candidate.ecosystem].survey(site)))
@@ -126,7 +136,10 @@ def _for_each_policy(
 class _Scan(Generic[Result]):
     """One policy's way through the repository."""
 
-    def __init__(self, layout: Layout, finish: Callable[[Inventory], Result]) -> None:
+    def __init__(
+        self, layout: Layout, finish: Callable[[Inventory], Result], repository: Repository, workers: int
+    ) -> None:
+        self._reading_of, self._inspect = repository.readings, repository.inspector(workers).of_files
         self.layout = layout
         self._finish = finish
         self._done: list[_Surveyed[Result]] = []
@@ -137,6 +150,26 @@ class _Scan(Generic[Result]):
     def due(self) -> set[Candidate]:
         members = _members(self._done)
         return {candidate for candidate in self.layout.candidates if candidate[:2] not in members}
+
+    def site(self, candidate: Candidate) -> Site:
+        layout, site = self.layout, self.layout.site(candidate)
+        if not ECOSYSTEMS[candidate.ecosystem].takes_the_rest:
+            return site
+        accounted = {folder for one in self._done for folder in one.accounted} - {""}
+        projects = {folder for one in self._done for folder in (one.candidate.folder, *one.folders) if folder}
+        projects.update(one.folder for one in layout.passed if one.manager)
+        rules = layout.folders.rules(*candidate[:2])
+        lists = Lists(rules.allow, rules.deny)
+        return replace(
+            site,
+            rest=Rest(
+                partial(layout.own_files, accounted),
+                projects,
+                lambda licence: lists.evaluate(licence).verdict == "denied",
+                self._reading_of,
+                self._inspect,
+            ),
+        )
 
     def add(self, one: _Surveyed[Result]) -> None:
         self._done.append(one)
@@ -170,7 +203,9 @@ class _Scan(Generic[Result]):
         libraries = [one for one in folders - own if is_reported and (one, ecosystem) in self._lockless]
         supplies = {library: needed_through(survey.graph, reported, library) for library in libraries}
         members = {(member, ecosystem) for member in survey.covers - {folder}} | survey.stands_for
-        return _Surveyed(candidate, components, None, passed, members, folders, supplies, survey.places, used)
+        forks = (entry.folder for entry in survey.graph.values() if entry.folder and not entry.first_party)
+        held = {*survey.places, *survey.vendored, *forks} - {folder}
+        return _Surveyed(candidate, components, None, passed, members, folders, supplies, survey.places, held, used)
 
     def _without_supplied(self, candidate: Candidate, one: Inventory) -> Inventory:
         """A library with no lockfile is often installed only through an app, and has no evidence in its own folder.

@@ -10,6 +10,7 @@ from licencegate.files.tree import join
 from licencegate.licences.conclusion import Conclusion, conclude
 from licencegate.licences.declarations import ReadingOf
 from licencegate.licences.dossier import Dossier
+from licencegate.licences.expression import Expression
 from licencegate.model import Bundled, Evidence, Inspection
 from licencegate.scan.cache import Store, digest
 from licencegate.scan.workers import in_parallel
@@ -52,6 +53,10 @@ class Inspections:
         fresh = iter(self._of(here))
         found = ([next(fresh) if copy.contents else copy.inspection for copy in copies] for copies in packages)
         return [list(filter(None, inspections)) for inspections in found]
+
+    def of_files(self, batches: Sequence[PackageFiles], own: Expression | None) -> list[Inspection]:
+        """For files that are no package, and have no licence files of their own."""
+        return self._of([(Dossier(contents=files), Conclusion(own)) for files in batches])
 
     def _of(self, copies: Sequence[tuple[Dossier, Conclusion]]) -> list[Inspection]:
         files = [dossier.contents for dossier, _ in copies if isinstance(dossier.contents, PackageFiles)]

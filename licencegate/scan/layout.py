@@ -43,6 +43,14 @@ class Layout:
         if not policy.only_adds:
             self._refuse_unknown_lockfiles(found, configured)
         self.dockerfiles = sorted(discovery.dockerfiles)
+        for name, ecosystem in ECOSYSTEMS.items():
+            if (
+                ecosystem.takes_the_rest
+                and name in self.folders.rules("", name).ecosystems
+                and self.is_selected("", name)
+            ):
+                self.candidates.append(Candidate("", name, False))
+        self.own_files = discovery.own_files
         self._stray_reporters = self._first_of_each_environment()
 
     def site(self, candidate: Candidate) -> Site:

@@ -15,6 +15,7 @@ from licencegate.policy.borrowing import as_floor
 from licencegate.policy.keys import Policy
 from licencegate.policy.loading import load_floor, load_policy
 from licencegate.scan.cache import Store, digest
+from licencegate.scan.inspections import Inspections
 from licencegate.scan.readings import Progress, Readings
 
 
@@ -56,6 +57,9 @@ class Repository(NamedTuple):
     def policies(self) -> list[Policy]:
         """All that judge it: its own, and then the floor."""
         return [self.policy, *as_floor(self.floor, self.policy)] if self.floor else [self.policy]
+
+    def inspector(self, workers: int) -> Inspections:
+        return Inspections(self.inspections, self.readings, self.top.host.now, workers)
 
 
 def open_repository(options: Options, host: Host) -> Repository:

@@ -28,6 +28,8 @@ class GoSurvey(Survey):
         super().__init__(site)
         self._list = BuildList(site)
         self.places = self._list.files
+        lists = (file.removesuffix("modules.txt") for file in self.places if file.endswith("vendor/modules.txt"))
+        self.vendored = {top + path for top in lists for path in self._list.modules}
         # Its own modules are here too, since an import can name a package that `./...` leaves out or that is absent.
         self._modules = self._list.modules | {
             main.module: Module(

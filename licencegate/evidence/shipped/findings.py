@@ -167,7 +167,7 @@ class Findings:
         return None
 
     def _add(self, entry: Bundled, library: Library | None) -> None:
-        if not is_owed(parse(entry.licence), self._own):
+        if not is_owed(parse(entry.licence), self._own) or (library and not self._files.is_one_work):
             self.entries.append(replace(entry, components=(library.name,), system=library.system) if library else entry)
 
 

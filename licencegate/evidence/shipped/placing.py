@@ -146,7 +146,7 @@ class Placing:
             theirs = _families(found.licence)
             # The LGPL is written as an addition to the GPL, so both texts come with such a library.
             is_same = families <= theirs or (families == {"GPL"} and "LGPL" in theirs and not names)
-            is_near = is_same and (not folder or found.source.startswith(f"{folder}/"))
+            is_near = is_same and (names or not folder or found.source.startswith(f"{folder}/"))
             if is_near and (not names or names & self._keys_of(found)) and self._usage(found.source, found).is_used:
                 return len(names) <= 1 or can_fail(entry.licence)
         return False
@@ -161,10 +161,8 @@ class Placing:
         if entry.components or self._files.form(entry.source) != "licence":
             return list(entry.components)
         name = posixpath.basename(entry.source).lower()
-        words = [
-            word for word in re.split(r"[-_. ]+", name) if word and not file_names.pattern("plain-word").fullmatch(word)
-        ]
-        return ["-".join(words)] if words and not file_names.pattern("list").search(name) else []
+        subject = file_names.subject_of(name)
+        return [subject] if subject and not file_names.pattern("list").search(name) else []
 
     def _folder_of(self, source: str) -> str:
         """The subfolder that a licence file speaks for. A wheel's metadata keeps the paths of its source tree."""

@@ -1,0 +1,59 @@
+"""The repository's files, as inspection and the search for references see them."""
+
+import posixpath
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+
+from licencegate.evidence import file_names
+from licencegate.evidence.file_names import Spare
+from licencegate.evidence.listing import PackageFiles
+from licencegate.files.tree import Tree
+
+_SETTINGS = re.compile(r"(?:^|/)\.|[.](?:config|conf|stories)\.\w+$")
+"""Hidden files and a tool's settings name tests and examples, and ship nothing."""
+_FOLDERS_IN_A_BATCH = 64
+_LARGEST_BATCH = 2000
+
+
+class RepositoryFiles(PackageFiles):
+    usual_use = "it is committed to the repository"
+
+    def spare(self, path: str) -> Spare | None:
+        found = super().spare(path)
+        # A repository may keep all that it vendors in `contrib`, where a package would keep its extras.
+        if found == "tool" and self.form(path) == "c" and file_names.vendored_part(path) is None:
+            found = file_names.spare(posixpath.basename(path), "c")
+        return found or ("build" if _SETTINGS.search(path) else None)
+
+
+class Batch(PackageFiles):
+    """Files that are inspected and cached together. Only the whole repository shows which of them are in use."""
+
+    usual_use = ""
+    is_one_work = False
+
+    def spare(self, path: str) -> None:
+        return None
+
+
+def batches(tree: Tree, paths: Sequence[str]) -> Iterator[Batch]:
+    """Where one ends depends on a folder's name, so that a new file changes only its own batch."""
+    batch: list[str] = []
+    last = None
+    for path in paths:
+        folder = path[: path.rfind("/") + 1]
+        is_end = folder != last and zlib.crc32(folder.encode("utf-8", "replace")) % _FOLDERS_IN_A_BATCH == 0
+        if batch and (is_end or len(batch) >= _LARGEST_BATCH):
+            yield Batch(tree.quickest_for(batch).at(""), batch)
+            batch = []
+        batch.append(path)
+        last = folder
+    if batch:
+        yield Batch(tree.quickest_for(batch).at(""), batch)
+
+
+def upwards(folder: str) -> Iterator[str]:
+    while folder:
+        yield folder
+        folder = posixpath.dirname(folder)

@@ -1,0 +1,136 @@
+"""The vendored folders and pasted files of a repository, each a package that is named by its path."""
+
+import posixpath
+from collections.abc import Iterator
+from functools import cached_property
+
+from licencegate.ecosystems.graph import Entry
+from licencegate.ecosystems.interface import Site, Survey
+from licencegate.ecosystems.source.files import RepositoryFiles, batches, upwards
+from licencegate.ecosystems.source.ownership import Ownership, is_vendored
+from licencegate.ecosystems.walk import Item
+from licencegate.evidence import file_names
+from licencegate.evidence.collector import Collector, licence_files
+from licencegate.evidence.listing import PackageFiles
+from licencegate.evidence.shipped.repeats import repeats
+from licencegate.evidence.use import Use
+from licencegate.licences import categories, spdx
+from licencegate.licences.dossier import Declaration, Dossier
+from licencegate.licences.expression import parse, terms
+from licencegate.model import UNREAD, Bundled
+
+_NO_CODE = ("licence", "manifest", "font", "data")
+
+
+class SourceSurvey(Survey):
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        assert site.rest
+        self._rest = site.rest
+        self._files = RepositoryFiles(site.tree.at(""), site.rest.files())
+        self._use = Use(self._files)
+        self._ownership = Ownership(site, site.rest.reading_of)
+        self._dossiers: dict[str, Dossier] = {}
+        loose = dict(self._files.forms)
+        # The deepest first, so that a folder inside a vendored one is a package of its own.
+        for folder in sorted(self._of_others(), reverse=True):
+            self._add_folder(folder, [path for path in self._files.below(folder) if loose.pop(path, None)])
+        self._add_files([path for path, form in loose.items() if form not in _NO_CODE])
+        self.is_component = bool(self.graph)
+
+    def _of_others(self) -> Iterator[str]:
+        """The folders whose licence is not the repository's."""
+        for folder in sorted(self._claiming - {""}):
+            owners = [one for one in upwards(folder) if one in self._rest.projects and not self._is_copy(one)]
+            if folder in owners or not any(map(self._is_code_in_use, self._files.below(folder))):
+                continue
+            claim = self._ownership.claim(folder)
+            is_licensed = claim.in_files or (claim.in_manifests and is_vendored(folder))
+            if is_licensed and not (claim.in_files and self._ownership.repeats_the_repository(folder, owners)):
+                yield folder
+
+    @cached_property
+    def _claiming(self) -> set[str]:
+        """The folders that have a licence file or, if they are vendored, a manifest or a folder of licences."""
+        found = set()
+        for path in self._files.of_form("licence", "manifest", "odd"):
+            folder, _, name = path.rpartition("/")
+            above, _, last = folder.rpartition("/")
+            form = self._files.forms[path]
+            if file_names.is_licence_folder(last):
+                found.update([above] * is_vendored(above))
+            elif (is_vendored(folder) and form != "odd") or (form == "licence" and not file_names.subject_of(name)):
+                found.add(folder)
+        return {folder for folder in found if file_names.folders("template").isdisjoint(folder.split("/"))}
+
+    def _is_copy(self, project: str) -> bool:
+        """A vendored project or a submodule has manifests too, which do not make it one of the repository's own."""
+        return is_vendored(project) or any(".git" in names for names in self.site.disk.listing(project)[:2])
+
+    def _is_code_in_use(self, path: str) -> bool:
+        form = self._files.forms[path]
+        return form not in (*_NO_CODE, "odd", "bare") and self._use.of(path).is_used
+
+    def _add_folder(self, folder: str, paths: list[str]) -> None:
+        if not any(map(self._is_code_in_use, paths)):
+            return
+        inner = [path[len(folder) + 1 :] for path in paths]
+        own = self._ownership.claim(folder).dossier
+        collector = Collector(self.site.tree.at(folder))
+        collector.add_top(declared=bool(own.declarations))
+        collector.add_bundled(licence_files(inner))
+        files = PackageFiles(self.site.tree.quickest_for(paths).at(folder), inner)
+        dossier = collector.dossier(own.declarations, files=files)
+        self._add(folder, (dossier.documents or dossier.declarations)[0].source, dossier)
+
+    def _add_files(self, paths: list[str]) -> None:
+        found: dict[str, list[Bundled]] = {}
+        own = self._ownership.licence_at("") if paths else None
+        for inspection in self._rest.inspect(list(batches(self.site.tree, paths)), own):
+            for entry in filter(self._is_somebody_elses, inspection.bundled):
+                found.setdefault(entry.source.partition("!/")[0], []).append(entry)
+        for path in (path for path in found if self._use.of(path).is_used):
+            known = {entry.licence: entry for entry in reversed(found[path]) if entry.licence != UNREAD}
+            if known:
+                folder, name = posixpath.split(path)
+                declared = tuple(
+                    Declaration("expression", licence, _cited(known[licence])) for licence in sorted(known)
+                )
+                self._add(path, path, Dossier(declared, contents=PackageFiles(self.site.tree.at(folder), [name])))
+            else:
+                self.unread.append((path, f"it could not be read whole: {found[path][0].note}"))
+
+    def _is_somebody_elses(self, entry: Bundled) -> bool:
+        """Closed wording in a header is the company's own. A parser that Bison wrote is the company's too."""
+        if entry.kind not in ("code", "library"):
+            return False
+        if entry.licence == UNREAD or (entry.components and "!/" not in entry.source):
+            return True
+        licence = parse(entry.licence)
+        ours = self._ownership.licence_at(posixpath.dirname(entry.source.partition("!/")[0]))
+        binding = [
+            term
+            for term in terms(licence)
+            if not term.exception or categories.binds_the_package(term, links_statically=True)
+        ]
+        is_denied = any(self._rest.denies(term) and not spdx.is_closed(term.licence) for term in binding)
+        return is_denied and not repeats(licence, ours)
+
+    def _add(self, path: str, file: str, dossier: Dossier) -> None:
+        self.graph[path] = Entry(path, None, file, unpublished=True)
+        self._dossiers[path] = dossier
+
+    def evidence(self, item: Item) -> list[Dossier]:
+        return [self._dossiers[item.name]]
+
+    def is_on_disk(self, item: Item) -> bool:
+        return True
+
+    def remedy(self, item: Item) -> str:
+        raise AssertionError("a committed file is never missing")
+
+
+def _cited(entry: Bundled) -> str:
+    return (
+        f"{entry.source}:{entry.line}" if entry.line else entry.source + f" ({entry.component})" * bool(entry.component)
+    )
