@@ -19,6 +19,8 @@ class Key(NamedTuple):
     """What becomes of the repository's value in a component that extends another policy."""
     loosened_by: Literal["adds", "drops", "either"] = "adds"
     where: Literal["anywhere", "top", "component"] = "anywhere"
+    also: kinds.Kind | None = None
+    """For a key that is "joined", another form in which an `also-` key adds to it."""
 
 
 def _key(kind: kinds.Kind, about: str, **options: Any) -> Any:
@@ -87,7 +89,9 @@ class Rules:
     unexplained: str = _key(
         kinds.WARN_OR_FAIL, "What a passage of a licence file that nothing explains does.", **_UNLESS_SET
     )
-    reviewed: tuple[str, ...] = _key(kinds.WORDS, "The digests of passages that someone has read.", **_FACTS)
+    reviewed: tuple[str, ...] = _key(
+        kinds.WORDS, "The digests of passages that someone has read.", **_FACTS, also=kinds.DIGEST_TABLES
+    )
     unread: str = _key(kinds.WARN_OR_FAIL, "What a project that the gate cannot read does.", **_UNLESS_SET)
     uninspected: str = _key(
         kinds.WARN_OR_FAIL,
@@ -133,8 +137,13 @@ def field_of(key: str) -> str:
 
 def spellings(*places: str) -> dict[str, Key]:
     """The keys that can be written in these places. Each `also-` key follows the key that it adds to."""
-    rows = ((name, key) for name, key in KEYS.items() if key.where in places)
-    return {prefix + name: key for name, key in rows for prefix in ("", "also-")[: 1 + (key.inherited == "also")]}
+    found = {}
+    for name, key in KEYS.items():
+        if key.where in places:
+            found[name] = key
+            if key.also or key.inherited == "also":
+                found[f"also-{name}"] = key._replace(kind=key.also or key.kind)
+    return found
 
 
 def _words(value: object) -> tuple[str, ...]:

@@ -62,3 +62,10 @@ PATHS = Kind(lambda w: tuple(join(w.folder, path.replace("\\", "/")) for path in
 TEXT = Kind(lambda written: values.text(written.value), {"type": "string", "minLength": 1}, None, is_single=True)
 FLAG = Kind(lambda w: values.flag(w.value), {"type": "boolean"}, False, True, strictest_first=("true", "false"))
 REASONS = Kind(lambda w: values.reasons(w.value), {"type": "object", "additionalProperties": {"type": "string"}}, {})
+DIGEST_TABLES = Kind(
+    lambda written: values.digests(written.value),
+    {
+        "type": "array",
+        "items": {"properties": {"digests": _STRINGS}, "required": ["digests"], "additionalProperties": False},
+    },
+)

@@ -147,6 +147,13 @@ def _override(item: dict[str, Any], kind: Literal["exception", "clarification"],
     return Override(kind, origin=origin, **fields)
 
 
+def digests(value: object) -> tuple[str, ...]:
+    """Unlike a key, such a table can be pasted many times, and anywhere in a file."""
+    if not isinstance(value, list):
+        raise ValueError("must be written as [[also-reviewed]], with two brackets")
+    return tuple(digest for item in value for digest in texts(keyed(item, ["digests"]).get("digests")))
+
+
 def _day(value: object) -> date:
     if isinstance(value, date):
         return value.date() if isinstance(value, datetime) else value

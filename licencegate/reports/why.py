@@ -67,17 +67,21 @@ def render_text(rows: list[Row], terminal: Terminal, policy_file: str | None = N
         blocks.append("\n".join(_lines(component, package, terminal)))
         file = policy_file or "licencegate.toml"
         if package.unexplained:
-            blocks.append(terminal.wrap(f"Once you have read what nothing explains, add this to the top of {file}:"))
-            blocks.append(f"reviewed = [{', '.join(toml_string(found.digest) for found in package.unexplained)}]")
+            digests = ", ".join(toml_string(found.digest) for found in package.unexplained)
+            blocks.append(terminal.wrap(f"Once you have read what nothing explains, add this to {file}:"))
+            blocks.append(f"[[{_table(file)}also-reviewed]]  # {toml_string(package.name)}\ndigests = [{digests}]")
         if package.verdict in PROBLEMS and package.decided_by == "floor" and not package.remedy:
             blocks.append(terminal.wrap(_OF_THE_FLOOR))
             file = "the floor"
         if package.verdict in PROBLEMS and package.ground != "unexplained":
             opening = "Or, to state its licence yourself" if package.remedy else "To accept it"
-            table = "tool.licencegate." if file.lower().endswith("pyproject.toml") else ""
             blocks.append(terminal.wrap(f"{opening}, complete this and add it to {file}:"))
-            blocks.append("\n".join(snippet(_family(component, package), table)))
+            blocks.append("\n".join(snippet(_family(component, package), _table(file))))
     return paragraphs(blocks)
+
+
+def _table(file: str) -> str:
+    return "tool.licencegate." if file.lower().endswith("pyproject.toml") else ""
 
 
 def _family(component: Component, package: Package) -> list[Row]:

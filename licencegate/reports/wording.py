@@ -256,7 +256,7 @@ def advice(package: Package, removed: str = "it") -> str:
     if package.decided_by == "floor":
         return f"Remove {removed}, or ask whoever keeps the floor: {why} shows the rule."
     if package.ground == "unexplained":
-        return f"Read it, then add its digest to reviewed: {why} prints the line to paste."
+        return f"Read it, then add its digest to reviewed: {why} prints the entry to paste."
     if package.ground == "unread":
         return f"Read that file, then state its licence in a clarification: {why} prints one to paste."
     if package.verdict == "unknown":

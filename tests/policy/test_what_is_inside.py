@@ -33,8 +33,25 @@ def test_why_prints_the_passage_and_the_line_that_accepts_it(tmp_path):
     assert "add its digest to reviewed" in gate(tmp_path).stdout
     shown = gate("why", "odd", tmp_path).stdout
     assert PASSAGE in shown and "[[clarifications]]" not in shown
-    report = audit(write(tmp_path, {"licencegate.toml": f'unexplained = "fail"\n{shown.splitlines()[-1]}'}))
+    report = audit(write(tmp_path, {"licencegate.toml": f'unexplained = "fail"\n{shown[shown.index("[[") :]}'}))
     assert report.passed and not report.warnings
+
+
+@pytest.mark.parametrize(("file", "opening"), [("licencegate.toml", ""), ("pyproject.toml", "[tool.licencegate]\n")])
+def test_what_several_runs_of_why_print_can_all_be_pasted(tmp_path, file, opening):
+    policy = f'{opening}unexplained = "fail"\nreviewed = ["0123456789ab"]\n'
+    files = npm_app({"copyleft": "GPL-3.0-only", "odd": "MIT", "odder": "MIT"}) | {file: policy}
+    text = ODD["node_modules/odd/LICENSE"]
+    files |= {
+        "node_modules/odd/LICENSE": text,
+        "node_modules/odder/LICENSE": text.replace(PASSAGE, f"Sometimes {PASSAGE}"),
+    }
+    write(tmp_path, files)
+    assert len(audit(tmp_path).failures) == 3
+    for name in ("copyleft", "odd", "odder"):
+        shown = gate("why", name, tmp_path).stdout
+        policy += shown[shown.index("[[") :].replace('reason = ""', 'reason = "Agreed."')
+    assert audit(write(tmp_path, {file: policy})).passed
 
 
 def test_identify_and_diff_show_the_passage(tmp_path):
