@@ -5,7 +5,7 @@ rules for which setting wins. So no setting wins here: a fetcher collects them a
 """
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -51,22 +51,25 @@ class Flags:
     """The values of `--registry`: each an address, which may follow `ECOSYSTEM=` or `PACKAGE=`."""
 
     def __init__(self, values: Sequence[str] = ()) -> None:
-        self._flags: list[tuple[str | None, str]] = []
+        self._flags: list[tuple[str, str]] = []
         for value in values:
             if not (found := _FLAG.fullmatch(value)):
                 raise GateError(
                     "--registry takes an address, such as https://registry.example.test/ or 'acme-*=https://...'"
                 )
-            self._flags.append((found[1], found[2]))
+            self._flags.append((found[1] or "", found[2]))
 
     def choice(self, ecosystem: str, package: str, named: Collection[Named], *, is_tied: bool = False) -> str | None:
         """The user's word on a package. `is_tied` says that the settings are for it or its scope, not for all."""
-        own = [address for key, address in self._flags if key and fnmatchcase(package, key)]
-        general = [address for key, address in self._flags if key == ecosystem]
-        general = general or [address for key, address in self._flags if key is None]
-        spellings = {plain(one.address): one.address for one in sorted(named, key=str) if one.address}
-        known = [address for address in general if plain(address) in spellings]
+        own = self._given(lambda key: fnmatchcase(package, key))
+        general = self._given(lambda key: key == ecosystem) or self._given(lambda key: not key)
+        stated = {plain(one.address): one.address for one in sorted(named, key=str) if one.address}
+        known = [flag for flag in general if plain(flag.address or "") in stated]
         # An address for all packages does not take one away from a registry of its own.
-        is_settled = is_tied and len({one.address and plain(one.address) for one in named}) == 1 and spellings
-        chosen = agreed([Named(address, "--registry") for address in own or known or ([] if is_settled else general)])
-        return chosen and max(chosen, spellings.get(plain(chosen), ""), key=len)
+        is_settled = is_tied and len(stated) == 1 and all(one.address for one in named)
+        chosen = agreed(own or known or ([] if is_settled else general))
+        # The settings' spelling of the address may have a login.
+        return chosen and max(chosen, stated.get(plain(chosen), ""), key=len)
+
+    def _given(self, applies: Callable[[str], bool]) -> list[Named]:
+        return [Named(address, "--registry") for key, address in self._flags if applies(key)]

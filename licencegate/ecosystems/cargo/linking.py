@@ -16,8 +16,7 @@ from licencegate.ecosystems.cargo.config import Config
 from licencegate.ecosystems.cargo.crate import Crate
 from licencegate.ecosystems.cargo.features import ALL, Link, Resolution, Unit
 from licencegate.ecosystems.cargo.lockfile import Id, Locked, Lockfile
-from licencegate.ecosystems.cargo.manifest import Manifest, Outline, Requirement
-from licencegate.ecosystems.cargo.ranges import allows
+from licencegate.ecosystems.cargo.manifest import Manifest, Outline, Requirement, allows
 from licencegate.ecosystems.cargo.targets import may_apply
 from licencegate.ecosystems.cargo.workspace import Workspace
 from licencegate.ecosystems.graph import Archive, Edge, Entry, Graph

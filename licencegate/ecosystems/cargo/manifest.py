@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
+from licencegate.ecosystems.ranges import rules_out
 from licencegate.errors import GateError
 from licencegate.files.parsing import array, dig, load_toml, shape_of, string, table, text_of
 from licencegate.files.tree import Place, join, resolve
@@ -176,24 +178,31 @@ class Manifests:
                 for key, written in dig(tables, heading).items():
                     home, value = self._inherited(folder, "dependencies", key, written)
                     is_optional = isinstance(written, dict) and bool(written.get("optional"))
-                    found = self.requirement(home, key, value, kind, target, is_optional)
-                    yield found._replace(features=_features_asked(written, value), key=key)
+                    yield self.requirement(home, key, value)._replace(
+                        kind=kind,
+                        target=target,
+                        optional=is_optional,
+                        features=_features_asked(written, value),
+                        key=key,
+                    )
 
-    def requirement(
-        self, folder: str, key: str, value: Any, kind: Kind = "normal", target: str = "", optional: bool = False
-    ) -> Requirement:
-        if isinstance(value, str):
-            return Requirement(key, value, kind, target, optional)
-        value = table(value)
+    def requirement(self, folder: str, key: str, value: Any) -> Requirement:
+        value = {"version": value} if isinstance(value, str) else table(value)
         path = self.place(folder, string(value["path"])) if "path" in value else None
         git = string(value["git"]) if "git" in value else None
         name, versions = string(value.get("package", key)), string(value.get("version", ""))
         if not name:
             raise ValueError("a dependency has no name")
         revision = next((f"{way}={string(value[way])}" for way in ("rev", "tag", "branch") if way in value), "")
-        return Requirement(
-            name, versions, kind, target, optional, path, git, revision, string(value.get("registry", ""))
-        )
+        registry = string(value.get("registry", ""))
+        return Requirement(name, versions, "normal", folder=path, git=git, revision=revision, registry=registry)
+
+
+@cache
+def allows(requirement: str, version: str) -> bool:
+    """In doubt it does, which can only widen a scope. Cargo's bare version is npm's caret."""
+    bounds = (re.sub(r"^(?=[\d.]+(?:[-+]|$))", "^", bound.strip()) for bound in requirement.split(","))
+    return not rules_out(" ".join(bounds), version.partition("+")[0])
 
 
 def _load(content: bytes, file: str) -> dict[str, Any]:

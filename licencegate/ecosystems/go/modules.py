@@ -77,6 +77,7 @@ class BuildList:
             # The workspace's replacement of a module beats a member's, whatever versions they name.
             overridden = {path for path, _ in self.work.replaces}
             self._replaces = {k: v for k, v in self._replaces.items() if k[0] not in overridden} | self.work.replaces
+        self._excluded = {release for main in self.mains for release in main.excludes}
         self.stale: list[Module] = []
         """Vendored copies that `go.mod` has moved away from."""
         self.rivals: list[Module] = []
@@ -100,28 +101,30 @@ class BuildList:
             raise GateError(f"{join(self._site.folder, 'go.work')} uses {folder}, which has no go.mod")
         return self._read(folder, name)
 
-    def _modules(self) -> Iterator[Module]:
-        own = {main.module for main in self.mains}
+    def _required(self, own: set[str], *, may_be_raised: bool) -> dict[str, tuple[str, str]]:
+        """For each module's path, the highest version that a `go.mod` or the vendor folder gives, and that file."""
         required: dict[str, tuple[str, str]] = {}
-        excluded = {release for main in self.mains for release in main.excludes}
         for main in self.mains:
             for path, version in main.requires.items():
-                if (path, version) in excluded:
+                if (path, version) in self._excluded:
                     raise GateError(f"{main.file} requires {path} {version}, which is excluded; run: go mod tidy")
-                if path not in own and (path not in required or highest(required[path][0], version) == version):
+                if path not in required or highest(required[path][0], version) == version:
                     required[path] = version, main.file
+        for path, vendored in self._vendored.items():
+            version, file = required.setdefault(path, (vendored.version, self._vendor_file))
+            if may_be_raised:
+                required[path] = highest(version, vendored.version), file
+        return {path: found for path, found in required.items() if path not in own}
+
+    def _modules(self) -> Iterator[Module]:
+        own = {main.module for main in self.mains}
         is_complete = all(main.go >= _LISTS_EVERY_MODULE for main in self.mains)
         lists_unused = all(main.go >= _VENDOR_LISTS_EVERY_MODULE for main in self.mains)
-        for path, vendored in self._vendored.items():
-            version = required[path][0] if path in required else vendored.version
-            may_be_raised = self.work or not is_complete
-            if path not in own and (path not in required or may_be_raised):
-                file = required[path][1] if path in required else self._vendor_file
-                required[path] = highest(version, vendored.version), file
+        required = self._required(own, may_be_raised=bool(self.work) or not is_complete)
         selection = None
         if not is_complete and not self.is_vendored:
             roots = (release for main in self.mains for release in main.requires.items() if release[0] not in own)
-            selection = select(roots, self._requirements, excluded)
+            selection = select(roots, self._requirements, self._excluded)
             required = {path: (selection.versions[path], file) for path, (_, file) in required.items()}
         direct = {path for main in self.mains for path in main.direct}
         for path, (version, file) in required.items():

@@ -32,6 +32,12 @@ def read(content: bytes, file: str, workspace: Workspace) -> None:
         nodes.append((keys[path], path, item))
         if item.get("bundled"):
             workspace.bundled.add(keys[path])
+    _connect(nodes, keys, file, workspace)
+
+
+def _connect(
+    nodes: list[tuple[str, str, dict[str, Any]]], keys: dict[str, str], file: str, workspace: Workspace
+) -> None:
     members = {item.get("name"): item for key, _, item in nodes if workspace.graph[key].kind == "member"}
     for key, path, item in nodes:
         names = _NAME.findall(path)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from licencegate.ecosystems.npm.ranges import exact, rules_out
+from licencegate.ecosystems.ranges import exact, rules_out
 from licencegate.files.parsing import string, table
 from licencegate.licences.dossier import Declaration
 from licencegate.model import Scope

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from licencegate import limits
 from licencegate.ecosystems.graph import Entry
 from licencegate.ecosystems.npm.manifest import Requirement, local_path, repository_in, split_at_sign
-from licencegate.ecosystems.npm.ranges import may_overlap
+from licencegate.ecosystems.ranges import may_overlap
 from licencegate.files.parsing import dig, string
 
 _OBEYS = {

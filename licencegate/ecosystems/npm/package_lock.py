@@ -27,6 +27,21 @@ def read(content: bytes, file: str, workspace: Workspace) -> None:
     is_nested = version == 1 or (version == 2 and "packages" not in lock)
     items = _flatten(lock) if is_nested else {path: table(item) for path, item in table(lock["packages"]).items()}
     items = {path: item for path, item in items.items() if not _is_stub(item)}
+    keys = _add_all(items, file, workspace)
+    for path, item in items.items():
+        if item.get("link"):
+            continue
+        own = requirements(item, with_dev=workspace.graph[keys[path]].kind == "member")
+        for wanted in workspace.requirements(workspace.site.folder) if is_nested and not path else own:
+            place = _place(items, path, wanted.label)
+            # Version 1 records no platforms.
+            is_optional = bool(is_nested and place and items[place].get("optional"))
+            here = workspace.surely_here(wanted._replace(optional=is_optional)) if is_nested else True
+            workspace.connect(keys[path], wanted, keys[place] if place else None, file, here=here)
+
+
+def _add_all(items: dict[str, dict[str, Any]], file: str, workspace: Workspace) -> dict[str, str]:
+    """Gives the key of each path."""
     # A link can lead to a folder inside an installed package, which is then no folder of the project's.
     targets = {path: string(item.get("resolved", path)) for path, item in items.items() if item.get("link")}
     inward = {path: to for path, to in targets.items() if _MODULES in to and to in items and to not in targets}
@@ -40,20 +55,7 @@ def read(content: bytes, file: str, workspace: Workspace) -> None:
         for path, item in items.items()
         if item.get("inBundle") or item.get("bundled") or path.startswith(fixed)
     )
-    for path, item in items.items():
-        if item.get("link"):
-            continue
-        entry = workspace.graph[keys[path]]
-        if is_nested and not path:
-            needs = workspace.requirements(workspace.site.folder)
-        else:
-            needs = list(requirements(item, with_dev=entry.kind == "member"))
-        for wanted in needs:
-            place = _place(items, path, wanted.label)
-            here = True
-            if is_nested and place:
-                here = workspace.surely_here(wanted._replace(optional=bool(items[place].get("optional"))))
-            workspace.connect(keys[path], wanted, keys[place] if place else None, file, here=here)
+    return keys
 
 
 def _is_stub(item: dict[str, Any]) -> bool:

@@ -10,7 +10,7 @@ from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.npm import LOCKFILE
 from licencegate.ecosystems.npm.manifest import Requirement, local_path, requirements, split_at_sign, split_registry
 from licencegate.ecosystems.npm.overrides import Overrides
-from licencegate.ecosystems.npm.ranges import rules_out
+from licencegate.ecosystems.ranges import rules_out
 from licencegate.files import globs
 from licencegate.files.parsing import array, dig, load_yaml, shape_of, string, table
 from licencegate.files.tree import join, resolve

@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 from licencegate.ecosystems.graph import Archive, Entry
 from licencegate.ecosystems.npm.manifest import Requirement, clean_version, commit_in, local_path, split_at_sign
-from licencegate.ecosystems.npm.ranges import rules_out
 from licencegate.ecosystems.npm.workspace import Workspace
+from licencegate.ecosystems.ranges import rules_out
 from licencegate.files.parsing import dig, load_yaml, shape_of, string, table, unknown_version
 from licencegate.files.tree import join
 

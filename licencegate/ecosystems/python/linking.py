@@ -44,15 +44,16 @@ class Linker:
 
     def add_lines(self, lines: list[tuple[Line, Scope]]) -> None:
         """The lines of every requirements file. Pins go first, so that a loose line can mean one of them."""
-        builder = self._builder
         pins = {at: key for at, (line, _) in enumerate(lines) if (key := self._pin(line))}
-        for at in (at for at in pins if lines[at][1] == "runtime"):
-            self.pinned_by.setdefault(pins[at], set()).add(lines[at][0].file)
-        self._dev_pins = {key for key in pins.values() if key not in self.pinned_by and not self._graph[key].locked}
-        self._add_sources([(key, *lines[at]) for at, key in pins.items()])
+        self._note_pins([(key, *lines[at]) for at, key in pins.items()])
         named = [(scope, line.sources) for line, scope in lines if line.sources.names_a_place]
         shipped = [row for row in named if row[0] == "runtime"]
         self._list_sources = tuple(dict.fromkeys(sources._replace(variables=True) for _, sources in shipped or named))
+        self._connect_lines(lines, pins)
+
+    def _connect_lines(self, lines: list[tuple[Line, Scope]], pins: dict[int, str]) -> None:
+        """`pins` has the key of each line that pins a version, by its position."""
+        builder = self._builder
         pinned_in: dict[tuple[str, str], dict[str, bool]] = {}
         for at, key in pins.items():
             line = lines[at][0]
@@ -74,8 +75,11 @@ class Linker:
                 for key in [pins[at]] if at in pins else self.find(wanted, line.file, scope):
                     builder.connect(source, key, wanted, scope)
 
-    def _add_sources(self, pins: list[tuple[str, Line, Scope]]) -> None:
-        """Lists can pin one version and name different places for it. Those that ship it count."""
+    def _note_pins(self, pins: list[tuple[str, Line, Scope]]) -> None:
+        """Lists can pin one version and name different places for it. The places of the runtime lists count."""
+        for key, line, _ in (pin for pin in pins if pin[2] == "runtime"):
+            self.pinned_by.setdefault(key, set()).add(line.file)
+        self._dev_pins = {key for key, _, _ in pins if key not in self.pinned_by and not self._graph[key].locked}
         pins = [(key, line, scope) for key, line, scope in pins if scope == "runtime" or key not in self.pinned_by]
         # An included file is met twice: by itself, and with the options of the file that includes it.
         placed = {(key, line.file) for key, line, _ in pins if line.sources.names_a_place}
@@ -123,6 +127,9 @@ class Linker:
         if not wanted.name:
             names = builder.environment.installed_from(wanted.url or "") or [name_for(wanted.url or "") or file]
             return [self._unlocked(wanted._replace(name=name), file) for name in names]
+        return self._find_by_name(wanted, file, scope)
+
+    def _find_by_name(self, wanted: Requirement, file: str, scope: Scope) -> list[str]:
         keys = self._keys_of(wanted.name)
         if sources := [key for key in keys if self._graph[key].folder is not None]:
             return sources
@@ -145,7 +152,7 @@ class Linker:
         return others if others or any(wanted.admits(copy.version) for copy in copies) else keys
 
     def _keys_of(self, name: str) -> list[str]:
-        """A folder that only a dev list names does not stand for a release that is installed under its name."""
+        """If a release is installed under the name, a folder that only a dev list names is left out."""
         keys, environment = self._builder.by_name.get(name, []), self._builder.environment
         if self._dev_folders.isdisjoint(keys) or all(
             map(environment.is_from_a_folder, environment.by_name.get(name, ()))

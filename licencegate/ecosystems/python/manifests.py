@@ -99,9 +99,18 @@ def _read_poetry(project: Project, poetry: dict[str, Any]) -> None:
     if "license" in poetry:
         project.declarations += (Declaration("field", string(poetry["license"]), project.file),)
     main = dig(poetry, "dependencies") | dig(poetry, "group", "main", "dependencies")
-    optional = {python_name(name) for name, value in main.items() if isinstance(value, dict) and value.get("optional")}
-    extras = {python_name(name): {r.name for r in _listed(items)} for name, items in dig(poetry, "extras").items()}
     project.pythons = project.pythons or specifier_of(main.get("python", "*"))
+    _add_poetrys_main_group(project, main, dig(poetry, "extras"))
+    _add_group(project, "dev", _tabled(dig(poetry, "dev-dependencies")))
+    for name, group in dig(poetry, "group").items():
+        if name != "main":
+            _add_group(project, name, _tabled(dig(table(group), "dependencies")), array(group.get("include-groups")))
+
+
+def _add_poetrys_main_group(project: Project, main: dict[str, Any], listed: dict[str, Any]) -> None:
+    """`listed` has the names behind each extra."""
+    optional = {python_name(name) for name, value in main.items() if isinstance(value, dict) and value.get("optional")}
+    extras = {python_name(name): {r.name for r in _listed(items)} for name, items in listed.items()}
     standard: dict[str, list[tuple[list[Requirement], int]]] = {}
     for items in (project.requires, *project.extras.values()):
         for at, found in enumerate(items):
@@ -117,10 +126,6 @@ def _read_poetry(project: Project, poetry: dict[str, Any]) -> None:
             project.extras.setdefault(name, []).append(wanted)
         if not behind:
             project.requires.append(wanted)
-    _add_group(project, "dev", _tabled(dig(poetry, "dev-dependencies")))
-    for name, group in dig(poetry, "group").items():
-        if name != "main":
-            _add_group(project, name, _tabled(dig(table(group), "dependencies")), array(group.get("include-groups")))
 
 
 def _read_old_flit(project: Project, flit: dict[str, Any]) -> None:

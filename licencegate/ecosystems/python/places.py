@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 
@@ -78,23 +78,28 @@ def expanded(address: str, environ: Mapping[str, str]) -> str:
 
 def rounds(indexes: Sequence[Index], mirrors: Sequence[Index], *, is_locked: bool = False) -> list[Round]:
     """A later round is asked only if the earlier lacks the name. `mirrors` stand in for the public index."""
-    agreed([index.named for index in indexes if index.address is None])
-    by_tool: dict[str, set[str]] = {}
-    for index in indexes:
-        by_tool.setdefault(index.tool, set()).add(plain(index.address or PUBLIC))
-    # Which tool installs the project is not known, so one of them has to name all that any does.
-    if by_tool and set.union(*by_tool.values()) not in by_tool.values():
-        raise disagreement(index.named for index in indexes)
+    tools = _agreeing_tools(indexes)
     first, main, extra, flat = ([one for one in indexes if one.role == r] for r in ("first", "main", "extra", "flat"))
-    if is_locked and "pip" not in by_tool:
+    if is_locked and "pip" not in tools:
         # The checksum tells the file, so the public index need not hear of a private name.
         first, extra = [*first, *extra], []
     last = [_the_one(main), *extra, *flat]
     # A tool may pass over a whole file, so only the settings of one file are trusted to come in an order.
-    is_ordered = len(by_tool) == 1 and (is_locked or len({index.file for index in indexes}) == 1)
+    is_ordered = len(tools) == 1 and (is_locked or len({index.file for index in indexes}) == 1)
     found = [[*first, *flat], last] if first and is_ordered else [[*first, *last]]
     mirrored = ([index if index.address else _the_one(mirrors) for index in places] for places in found)
     return list(filter(None, map(_distinct, mirrored)))
+
+
+def _agreeing_tools(indexes: Sequence[Index]) -> Collection[str]:
+    """Which tool installs the project is not known, so one of them has to name every place that any does."""
+    agreed([index.named for index in indexes if index.address is None])
+    by_tool: dict[str, set[str]] = {}
+    for index in indexes:
+        by_tool.setdefault(index.tool, set()).add(plain(index.address or PUBLIC))
+    if by_tool and set.union(*by_tool.values()) not in by_tool.values():
+        raise disagreement(index.named for index in indexes)
+    return by_tool
 
 
 def _the_one(indexes: Sequence[Index]) -> Index:

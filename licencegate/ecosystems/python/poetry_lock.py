@@ -29,23 +29,27 @@ def read(content: bytes, file: str, builder: Builder) -> None:
     main: Scope | None = None if has_dev_extras else "runtime"
     keys = [_add(item, old_files, file, builder, main, forked=counts[python_name(item["name"])] > 1) for item in items]
     for key, item in zip(keys, items, strict=True):
-        extras = {
-            python_name(extra): {parse_requirement(text).name for text in array(texts)}
-            for extra, texts in dig(item, "extras").items()
-        }
-        for extra in extras:
-            builder.extra(key, extra, closed=True)
-        for name, value in dig(item, "dependencies").items():
-            for written in value if isinstance(value, list) else [value]:
-                (wanted,) = from_table(name, written)
-                behind = [extra for _, extra in markers.selections(wanted.marker)]
-                if isinstance(written, dict) and written.get("optional"):
-                    behind = behind or [extra for extra, names in extras.items() if wanted.name in names]
-                elif behind and markers.can_hold(wanted.marker):
-                    behind = []
-                for source in [builder.extra(key, extra, closed=True) for extra in behind] or [key]:
-                    builder.connect_within(file, source, wanted)
+        _connect(key, item, file, builder)
     builder.one_version_here(file)
+
+
+def _connect(key: str, item: dict[str, Any], file: str, builder: Builder) -> None:
+    extras = {
+        python_name(extra): {parse_requirement(text).name for text in array(texts)}
+        for extra, texts in dig(item, "extras").items()
+    }
+    for extra in extras:
+        builder.extra(key, extra, closed=True)
+    for name, value in dig(item, "dependencies").items():
+        for written in value if isinstance(value, list) else [value]:
+            (wanted,) = from_table(name, written)
+            behind = [extra for _, extra in markers.selections(wanted.marker)]
+            if isinstance(written, dict) and written.get("optional"):
+                behind = behind or [extra for extra, names in extras.items() if wanted.name in names]
+            elif behind and markers.can_hold(wanted.marker):
+                behind = []
+            for source in [builder.extra(key, extra, closed=True) for extra in behind] or [key]:
+                builder.connect_within(file, source, wanted)
 
 
 def _add(

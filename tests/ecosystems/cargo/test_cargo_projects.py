@@ -3,7 +3,7 @@
 import pytest
 
 import licencegate
-from licencegate.ecosystems.cargo.ranges import allows
+from licencegate.ecosystems.cargo.manifest import allows
 from licencegate.ecosystems.cargo.targets import may_apply
 from tests.ecosystems.cargo.projects import SOURCE, app, lock, package, unpacked
 from tests.ecosystems.outcomes import scopes, verdicts

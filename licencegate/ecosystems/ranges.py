@@ -1,4 +1,4 @@
-"""npm's version ranges, as far as it takes to see that a lockfile or an install is out of date."""
+"""Version ranges as npm writes them, as far as it takes to see that a lockfile or an install is out of date."""
 
 import re
 from functools import cache
