@@ -21,7 +21,7 @@ from licencegate.host import Host
 from licencegate.licences.declarations import ReadingOf
 from licencegate.licences.dossier import Declaration, Dossier
 from licencegate.licences.expression import Expression
-from licencegate.model import Inspection
+from licencegate.model import Inspection, Offer
 
 
 class Rest(NamedTuple):
@@ -126,15 +126,6 @@ class Site:
     def command(self, command: str) -> str:
         """A command that has to run in this folder."""
         return f"cd {shlex.quote(self.folder)} && {command}" if self.folder else command
-
-
-class Offer(NamedTuple):
-    """A part of the project that may not ship, and the policy key that would say so."""
-
-    key: str
-    name: str
-    among: frozenset[str] = frozenset()
-    """Where the key lists what does ship, all that ships now."""
 
 
 class Survey(ABC):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.model import PROBLEMS, SCOPES, Bundled, Component, Package, Remark, Report, Unread, some
+from licencegate.reports import offers
 
 Row = tuple[Component, Package]
 
@@ -70,13 +71,14 @@ def group_explanation(group: list[Row]) -> list[str]:
     component, first = group[0]
     if len(group) == 1:
         return list(explanation(first))
+    offered = offers.sentences([package for _, package in group])
     if first.verdict == "missing":
         # Where the ecosystem knows more than that, such as that a folder is empty, each reason is kept.
         particular = dict.fromkeys(cause(package) for _, package in group if package.ground != "absent")
         general = f"there is no evidence of their licences in {', '.join(component.places)}"
         is_general = any(package.ground == "absent" for _, package in group)
-        return [*list(particular)[:_NAMED], *[general] * is_general, advice(first)]
-    return [cause(first), f"all via {first.via[0]}", advice(first, first.via[0])]
+        return [*list(particular)[:_NAMED], *[general] * is_general, *offered, advice(first)]
+    return [cause(first), f"all via {first.via[0]}", *offered, advice(first, first.via[0])]
 
 
 def headline(report: Report) -> str:
@@ -160,6 +162,8 @@ def origin(package: Package) -> str:
     file = package.location.file if package.location else "the project"
     if ecosystem_of(package.ecosystem).takes_the_rest:
         return "committed to the repository; if it is your own, name its path in first-party"
+    if package.imported_by:
+        return f"a dev dependency in {file}, which ships since {package.imported_by} imports it"
     if package.stray:
         return "installed, and in no lockfile or manifest"
     return f"a direct dependency, in {file}" if package.direct else f"listed in {file}"
@@ -273,7 +277,9 @@ def cause(package: Package) -> str:
 
 def explanation(package: Package) -> Iterator[str]:
     """Why, on what evidence, through which dependency, and what to do."""
-    yield from filter(None, (cause(package), basis(package), chain(package), advice(package)))
+    yield from filter(
+        None, (cause(package), basis(package), chain(package), *offers.sentences([package]), advice(package))
+    )
 
 
 def title(package: Package) -> str:

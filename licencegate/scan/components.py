@@ -42,6 +42,8 @@ class Inventory(NamedTuple):
     items: list[Item]
     plain_name: str = ""
     """What it is called where no table names it."""
+    prefix: str = ""
+    """The scanned folder's path from the policy's folder."""
 
 
 class Found(NamedTuple, Generic[Result]):
@@ -335,4 +337,4 @@ def _inventory(
     rules = folders.rules(folder, ecosystem)
     for pattern in rules.first_party:
         items = [item for item in items if not names_package(pattern, item.name, item.first.ecosystem or ecosystem)]
-    return Inventory(name, folder or ".", ecosystem, rules, survey, items, folder or "root")
+    return Inventory(name, folder or ".", ecosystem, rules, survey, items, folder or "root", folders.prefix)

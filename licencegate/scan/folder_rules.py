@@ -15,6 +15,7 @@ class FolderRules:
         self, policy: Policy, candidates: list[Candidate], tree: Tree, is_member: IsMember = lambda *_: False
     ) -> None:
         self._policy = policy
+        self.prefix = policy.prefix
         # A borrowed policy and the repository's own each choose a folder's rules in their own way.
         self._layers = [FolderRules(one, candidates, tree, is_member) for one in (policy.borrowed or ())[:2]]
 

@@ -14,7 +14,7 @@ from licencegate.ecosystems.walk import Item
 from licencegate.evidence import file_names
 from licencegate.evidence.records import CITED
 from licencegate.files.parsing import text_of
-from licencegate.files.tree import Tree
+from licencegate.files.tree import Tree, join
 from licencegate.licences import categories
 from licencegate.licences.conclusion import Conclusion
 from licencegate.licences.expression import parse
@@ -167,9 +167,9 @@ def _offers(one: Inventory, item: Item) -> tuple[Offer, ...]:
     """A component among the examples, tests or docs can be left out whole."""
     names = one.path.split("/")
     spare = next((at for at, name in enumerate(names) if name.lower() in _SPARE_FOLDERS), None)
-    if spare is not None:
-        return (Offer("exclude", "/".join([*names[: spare + 1], "**"])),)
-    return tuple(dict.fromkeys(Offer(*offer) for offer in one.survey.offers(item)))
+    offers = one.survey.offers(item) if spare is None else [Offer("exclude", "/".join([*names[: spare + 1], "**"]))]
+    paths = (offer._replace(name=join(one.prefix, offer.name)) if offer.key == "exclude" else offer for offer in offers)
+    return tuple(dict.fromkeys(paths))
 
 
 def _fails(judgement: Judgement, rules: Rules) -> bool:

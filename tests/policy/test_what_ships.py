@@ -127,6 +127,12 @@ def cluttered(root):
     return write(root, files | distribution("small", "1.0", MIT) | {"examples/web/requirements.txt": "server==1"})
 
 
+def test_a_failure_offers_the_key_that_mends_it(tmp_path):
+    said = gate(cluttered(tmp_path)).stdout
+    for line in ('extras = ["cpu"]', 'exclude = ["requirements-oldest.txt"]', 'exclude = ["examples/**"]'):
+        assert line in said
+
+
 def test_no_key_is_offered_for_what_the_project_needs_in_any_case(tmp_path):
     files = {
         "pyproject.toml": PROJECT + '[project.optional-dependencies]\ngpu = ["lib"]',

@@ -9,7 +9,7 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from licencegate.ecosystems.ecosystem import purl
-from licencegate.ecosystems.interface import Offer, Site, Survey
+from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.python import pipfile
 from licencegate.ecosystems.python.builder import Builder
 from licencegate.ecosystems.python.conda import read_environment_file
@@ -29,7 +29,7 @@ from licencegate.evidence.listing import PackageFiles
 from licencegate.files.parsing import shape_of, text_of
 from licencegate.files.tree import Listing, join, leads_out
 from licencegate.licences.dossier import Dossier
-from licencegate.model import Scope
+from licencegate.model import Offer, Scope
 
 
 class Format(NamedTuple):

@@ -83,7 +83,7 @@ def test_a_compiled_component_brings_its_frameworks_runtime(tmp_path):
 
 def test_the_failure_and_why_name_the_importing_file(tmp_path):
     project(tmp_path, {"src/main.ts": USE})
-    for command in (["why", "@acme/widget"], ["why", "@acme/widget", "--format=json"]):
+    for command in (["check"], ["why", "@acme/widget"], ["why", "@acme/widget", "--format=json"]):
         assert "src/main.ts" in gate(*command, tmp_path).stdout
 
 
