@@ -14,7 +14,7 @@ from licencegate.files.writing import write_atomically
 from licencegate.reports.terminal import PLAIN, Terminal
 
 _LIST_OF_LICENCES = re.compile(
-    r"(?i)(?!.*(?:node_modules|site-packages|vendor)).*(?:licen[cs]es|notices?)(?:\.(?:txt|md|html|csv|xml))?"
+    r"(?i)(?!.*(?:node_modules|site-packages|vendor)).*(?:licen[cs]es|notices?)(?:\.(?!toml|lock|json)\w+)?"
 )
 """A scan may look into such a file of the repository's own, but it is where an earlier run put its output."""
 
