@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from functools import cache
 
 from licencegate import limits
 from licencegate.ecosystems.graph import Edge, Entry
@@ -46,7 +47,7 @@ def ship_imported(workspace: Workspace) -> None:
     for folder, member in members.items():
         own = {wanted.label for wanted in workspace.requirements(folder)}
         targets = {label: keys for label, keys in dev[workspace.site.folder].items() if label not in own} | dev[folder]
-        for label, file in _Source(workspace, folder, set(members)).imports() if targets else ():
+        for label, file in _Source(workspace, folder, set(members)).imports(targets) if targets else ():
             for edge in targets.pop(label, ()):
                 member.edges.append(edge._replace(scope="runtime"))
                 workspace.graph[edge.target].imported_by = workspace.graph[edge.target].imported_by or file
@@ -73,10 +74,11 @@ class _Source:
     def __init__(self, workspace: Workspace, folder: str, members: set[str]) -> None:
         self._workspace, self._site, self._folder, self._members = workspace, workspace.site, folder, members
         self._manifest = workspace.manifest(folder)[1]
-        self._listings: dict[str, Listing] = {}
+        self._own_files, self._files_at = cache(self._find_own_files), cache(self._find_files_at)
+        self._by_stem = cache(self._list_by_stem)
 
-    def imports(self) -> Iterator[tuple[str, str]]:
-        """Each package's name, with the file that imports it."""
+    def imports(self, wanted: Container[str]) -> Iterator[tuple[str, str]]:
+        """The name of each wanted package that is imported, with the file that imports it."""
         named = _strings([self._manifest.get(key) for key in ("main", "module", "browser", "bin", "exports")])
         entries = [file for path in named for file in self._files_at(resolve(self._folder, path))]
         files = list(dict.fromkeys((*self._presumed(), *entries)))
@@ -84,12 +86,17 @@ class _Source:
         for file in files:
             if runtime := _COMPONENTS.get(os.path.splitext(file)[1]):
                 yield runtime, file
-            for written in _specifiers(file, self._site.tree.head(file, limits.FILE_BYTES)):
-                if package := _PACKAGE.fullmatch(written):
-                    yield package[1], file
-                fresh = [found for found in self._own_files(file, written) if found not in seen]
-                seen.update(fresh)
-                files += fresh
+            for found in _specifiers(file, self._site.tree.head(file, limits.FILE_BYTES)):
+                package = _PACKAGE.fullmatch(written := os.fsdecode(found[1]))
+                fresh = [
+                    one
+                    for one in self._own_files(file.rpartition("/")[0], written, file.endswith(_SCRIPTS))
+                    if one not in seen
+                ]
+                if (fresh or (package and package[1] in wanted)) and _is_loaded(found):
+                    yield from [(package[1], file)] if package else []
+                    seen.update(fresh)
+                    files += fresh
 
     def _presumed(self) -> Iterator[str]:
         scripts = self._manifest.get("scripts")
@@ -114,36 +121,30 @@ class _Source:
         )
         return folder in self._members or b'ependencies"' in manifest
 
-    def _own_files(self, file: str, written: str) -> Iterator[str]:
+    def _find_own_files(self, folder: str, written: str, is_script: bool) -> list[str]:
         path = re.split(r"[?#]", written)[0]
         # Bundlers are commonly set up to take `@/` and `~/` for the project's folder, or its `src`.
         if aliased := re.match(r"[@~]?/(.*)", path):
             starts, path = [self._folder, join(self._folder, "src")], aliased[1]
         else:
-            starts = [file.rpartition("/")[0]] if path.startswith(".") or not file.endswith(_SCRIPTS) else []
-        return (found for start in starts for found in self._files_at(resolve(start, path)))
+            starts = [folder] if path.startswith(".") or not is_script else []
+        return [found for start in starts for found in self._files_at(resolve(start, path))]
 
-    def _files_at(self, path: str) -> Iterator[str]:
+    def _find_files_at(self, path: str) -> list[str]:
         """Its extension may be left out or be that of the compiled file, and a folder stands for its index."""
         if leads_out(path) or "node_modules" in path or ":" in path:
-            return
+            return []
         folder, _, name = path.rpartition("/")
-        stem = name.rpartition(".")[0] if name.endswith(_SCRIPTS) else name
-        listing = self._listing(folder)
-        found = [
-            join(folder, one + ending)
-            for one in (stem, f"_{stem}")
-            for ending in ("", *_READ)
-            if one + ending in listing.files
-        ]
-        if name in listing.folders:
-            found += [join(path, one) for one in self._listing(path).files if one.lstrip("_").startswith("index.")]
-        yield from (one for one in found if one.endswith(_READ) and not one.endswith(file_names.ENDINGS["data"]))
+        stem = name.rpartition(".")[0] if name.endswith(_READ) else name
+        return [*self._by_stem(folder).get(stem.lstrip("_"), ()), *self._by_stem(path).get("index", ())]
 
-    def _listing(self, folder: str) -> Listing:
-        if folder not in self._listings:
-            self._listings[folder] = self._site.searched.get(folder) or self._site.tree.listing(folder)
-        return self._listings[folder]
+    def _list_by_stem(self, folder: str) -> dict[str, list[str]]:
+        """Sass leaves the underscore out of a partial's name."""
+        found: dict[str, list[str]] = {}
+        for name in (self._site.searched.get(folder) or self._site.tree.listing(folder)).files:
+            if name.endswith(_READ) and not name.endswith(file_names.ENDINGS["data"]):
+                found.setdefault(name.rpartition(".")[0].lstrip("_"), []).append(join(folder, name))
+        return found
 
 
 def _is_tooling(name: str, is_top: bool) -> bool:
@@ -158,12 +159,14 @@ def _holds_tooling(name: str, is_top: bool) -> bool:
     return name.lower() in (_AT_THE_TOP if is_top else _ANYWHERE)
 
 
-def _specifiers(file: str, content: bytes) -> Iterator[str]:
+def _specifiers(file: str, content: bytes) -> Iterator[re.Match[bytes]]:
     patterns = _IN_SCRIPTS if file.endswith(_SCRIPTS) else (*_IN_SCRIPTS, *_IN_STYLES, *_IN_MARKUP)
-    for found in (found for pattern in patterns for found in pattern.finditer(content)):
-        before = content[max(0, found.start() - _LOOK_BACK) : found.start()]
-        if not (_is_in_comment(before) or _is_for_types(before, found)):
-            yield os.fsdecode(found[1])
+    return (found for pattern in patterns for found in pattern.finditer(content))
+
+
+def _is_loaded(found: re.Match[bytes]) -> bool:
+    before = found.string[max(0, found.start() - _LOOK_BACK) : found.start()]
+    return not (_is_in_comment(before) or _is_for_types(before, found))
 
 
 def _is_in_comment(before: bytes) -> bool:

@@ -44,6 +44,7 @@ STAYS_DEV = {
     "comments": {"src/a.js": f'// {USE}\n/**\n * @type {{import("@acme/widget")}}\n */'},
     "another name": {"src/a.js": 'import "@acme/widget-two"; import "./@acme/widget"'},
     "tests": dict.fromkeys(["src/a.spec.ts", "src/__tests__/b.js", "e2e/c.ts", "src/setupTests.ts"], USE),
+    "a test's helper": {"src/a.test.helpers.ts": USE},
     "stories": {"src/A.stories.tsx": USE, ".storybook/main.js": USE},
     "settings": dict.fromkeys(["vite.config.ts", ".eslintrc.cjs", "webpack.prod.js", "gulpfile.js"], USE),
     "scripts": {"scripts/release.mjs": USE, "pack.mjs": USE},
