@@ -5,7 +5,7 @@ import re
 import shutil
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from licencegate.ecosystems.agreement import Flags
@@ -36,6 +36,10 @@ class Fetcher(ABC):
     @abstractmethod
     def fetch(self, site: Site, item: Item, scratch: str) -> list[Record]:
         """Download a package into the empty folder `scratch`, and record it and any package inside it."""
+
+    def downloads(self, survey: Survey, items: Sequence[Item]) -> Sequence[Item]:
+        """What there is to record for these packages of a survey, where that is not one entry for each."""
+        return items
 
     def source(self, site: Site, item: Item) -> Hashable:
         """Equal for two items of one name and version only if both are downloaded from the same place."""

@@ -109,9 +109,6 @@ class Records:
     def __iter__(self) -> Iterator[Record]:
         return (record for found in self._by_version.values() for record in found.values())
 
-    def all_of(self, ecosystem: str, name: str, version: str) -> list[Record]:
-        return list(self._by_version.get((ecosystem, name, version), {}).values())
-
     def find(self, ecosystem: str, name: str, version: str | None, checksums: Collection[str]) -> Record | None:
         """An entry counts only for its own version and, where the lockfile has checksums, for one of those."""
         found = self._by_version.get((ecosystem, name, version), {})

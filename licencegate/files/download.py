@@ -45,6 +45,10 @@ class Unavailable(GateError):
     """This way of getting a file failed; another may work. The message holds no address."""
 
 
+class NotFound(Unavailable):
+    """The server has no such file."""
+
+
 class Trust(NamedTuple):
     """What a package manager's settings add to the system's certificates."""
 
@@ -94,7 +98,7 @@ class _Transfer:
                 return response
             response.close()
             if not (location := response.get_redirect_location()):
-                raise Unavailable(f"the server answered {response.status}")
+                raise (NotFound if response.status == 404 else Unavailable)(f"the server answered {response.status}")
             address = urljoin(bare.geturl(), location)
         raise Unavailable("the server redirects in a loop")
 

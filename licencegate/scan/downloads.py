@@ -58,8 +58,13 @@ class Downloads:
 
     def releases(self, inventories: list[Inventory]) -> list[Job]:
         """The packages that can be downloaded."""
-        fetchable = (one for one in inventories if one.ecosystem in self.fetchers)
-        return [(one, item) for one in fetchable for item in one.items if is_release(item)]
+        return [
+            (one, item)
+            for one in inventories
+            if one.ecosystem in self.fetchers
+            for item in self.fetchers[one.ecosystem].downloads(one.survey, one.items)
+            if is_release(item)
+        ]
 
     def can_wait(self, one: Inventory, item: Item) -> bool:
         return self.fetchers[one.ecosystem].can_wait(item)

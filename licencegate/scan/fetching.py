@@ -151,7 +151,8 @@ class _Fetch:
 
     def _prune(self, inventories: list[Inventory]) -> None:
         known = Records(self._records.values())
-        used = [record for one in inventories for item in one.items if (record := record_for(known, one, item))]
+        jobs = [*self._downloads.releases(inventories), *((one, item) for one in inventories for item in one.items)]
+        used = [record for job in jobs if (record := record_for(known, *job))]
         # A bundled dependency is recorded under the checksum of the tarball that it came in, and goes with it.
         bundled = {(release, record.checksum) for record in known for release in record.requires}
         checksums = {r.checksum for r in used if (f"{r.name}@{r.version}", r.checksum) not in bundled}

@@ -1,10 +1,12 @@
 """Which build a folder holds: Maven's, Gradle's, both, or none that can be read."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.maven import gradle, pom
 from licencegate.ecosystems.maven.gradle import GradleSurvey
+from licencegate.ecosystems.maven.recording import Download
 from licencegate.ecosystems.maven.survey import MavenSurvey
 from licencegate.ecosystems.walk import Item
 from licencegate.files.tree import join
@@ -33,6 +35,7 @@ class Builds(Survey):
         elif script and not self._only_lists_projects():
             self.unread.append((join(site.folder, script), _HOW_TO_LOCK))
         self.is_component = bool(self._surveys)
+        self._asked = {one: list(one.packages.store.asked) for one in self._surveys}
         for one in self._surveys:
             self.graph.update(one.graph)
             self.places += one.places
@@ -63,7 +66,21 @@ class Builds(Survey):
     def evidence(self, item: Item) -> list[Dossier]:
         return [dossier for survey, own in self.parts(item) for dossier in survey.evidence(own)]
 
+    def downloads(self, items: Sequence[Item]) -> Iterator[tuple[Download, bool]]:
+        """All that `fetch` can record, each with whether it is for Gradle."""
+        for one in self._surveys:
+            # Until those are here, many of the versions that were looked for are not the ones in use.
+            lacking = one.lacking if isinstance(one, MavenSurvey) else []
+            found = [asked for asked in self._asked[one] if not lacking or asked.wanted.coordinates in lacking]
+            files = (
+                file for item in items for survey, own in self.parts(item) if survey is one for file in one.files(own)
+            )
+            found += () if lacking else map(Download, files)
+            yield from ((download, isinstance(one, GradleSurvey)) for download in found)
+
     def is_on_disk(self, item: Item) -> bool:
+        if item.first.index:
+            return any(one.packages.is_on_disk(item.first.index[0]) for one in self._surveys)
         return all(survey.is_on_disk(own) for survey, own in self.parts(item))
 
     def why_missing(self, item: Item) -> str | None:

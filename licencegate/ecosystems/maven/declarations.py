@@ -1,14 +1,15 @@
 """What a Maven package declares, in its POM, its jar's manifest and its POM's header."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from licencegate.ecosystems.maven.models import Model
 from licencegate.errors import GateError
 from licencegate.evidence.stated import Stated, in_bundle_header, is_identified
+from licencegate.files.parsing import text_of
 from licencegate.licences import kinship
-from licencegate.licences.dossier import Declaration, DeclarationKind, Document
+from licencegate.licences.dossier import Declaration, DeclarationKind, Document, Part
 from licencegate.licences.expression import Expression, Term, all_of, any_of, is_choice, terms
 from licencegate.licences.names import is_prose, normalise
 
@@ -42,15 +43,15 @@ def in_header(model: Model) -> list[Declaration]:
     if tag := _TAG.search(header):
         return [Declaration("expression", tag[1].strip(), model.pom.source)]
     found = _granted_in(header[:_LONGEST_HEADER]) if re.search("(?i)licen[sc]e", header) else None
-    return [Declaration("expression", found, model.pom.source)] if found else []
+    return [Declaration("expression", str(found), model.pom.source)] if found else []
 
 
 @lru_cache(maxsize=256)
-def _granted_in(text: str) -> str | None:
+def _granted_in(text: str) -> Expression | None:
     from licencegate.licences.texts import read_texts
 
-    found = read_texts([text])[0].licence
-    return found if found and is_identified(normalise(found)) else None
+    found = normalise(read_texts([text])[0].licence or "")
+    return found if is_identified(found) else None
 
 
 def _alternatives(stated: Iterable[Stated], source: str) -> list[Declaration]:
@@ -74,11 +75,30 @@ def combined(statements: Sequence[Sequence[Declaration]], own: Sequence[Document
         declared = _all_required(declared)
     for other in said[1:]:
         meaning = _meaning(other)
-        known = [term for one in declared if (found := _meaning([one])) for term in terms(found)]
-        if meaning and is_identified(meaning) and not _is_met(meaning, known):
+        if meaning and is_identified(meaning) and not _is_met(meaning, _terms(declared)):
             kind: DeclarationKind = "expression" if declared[0].kind == "expression" else "field"
             declared.append(other[0]._replace(kind=kind, value=str(meaning)))
     return declared
+
+
+def without_others(
+    documents: Iterable[Document], declared: Sequence[Declaration], parts: Sequence[Part]
+) -> Iterator[Document]:
+    """Shading keeps one of the licence files that share a name, and it may be that of any of the parts."""
+    for document in documents:
+        found = _granted_in(text_of(document.content)) if parts and declared and document.role == "own" else None
+        if found and not _supports(found, declared) and any(_supports(found, part.declarations) for part in parts):
+            yield document._replace(role="bundled")
+        else:
+            yield document
+
+
+def _supports(text: Expression, declared: Sequence[Declaration]) -> bool:
+    return any(_is_met(term, _terms(declared)) for term in terms(text))
+
+
+def _terms(declared: Sequence[Declaration]) -> list[Term]:
+    return [term for one in declared if (found := _meaning([one])) for term in terms(found)]
 
 
 def _meaning(statement: Sequence[Declaration]) -> Expression | None:

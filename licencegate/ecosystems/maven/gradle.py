@@ -7,9 +7,9 @@ from licencegate.ecosystems.graph import Edge, Entry, project_key
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.maven.packages import Packages
 from licencegate.ecosystems.maven.pom import Coordinates, Dependency
-from licencegate.ecosystems.maven.recording import file_of, records_of
+from licencegate.ecosystems.maven.recording import Download
 from licencegate.ecosystems.maven.resolver import is_passed_on
-from licencegate.ecosystems.maven.store import file_name, is_safe
+from licencegate.ecosystems.maven.store import Store
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.files.parsing import refuse_conflict, text_of
@@ -65,7 +65,7 @@ def _ships(configuration: str, kind: str = "runtimeclasspath") -> bool:
 class GradleSurvey(Survey):
     def __init__(self, site: Site, file: str) -> None:
         super().__init__(site)
-        self.packages = Packages(site, gradle_first=True)
+        self.packages = Packages(site, Store(site, gradle_first=True))
         self._locked, configurations = read(site.listed(file), file)
         self._knows_what_ships = any(map(_ships, configurations))
         if not self._knows_what_ships and any(_ships(one, "classpath") for one in configurations):
@@ -104,24 +104,26 @@ class GradleSurvey(Survey):
             # Gradle locks the BOMs that a package imports, as it does the package.
             yield from (one.name for one in model.imports)
 
-    def files(self, item: Item) -> list[str]:
-        """The lockfile names no files, so every jar of the release that Gradle has downloaded counts."""
+    def files(self, item: Item) -> list[Dependency]:
+        """The lockfile names no files, so each that Gradle has downloaded counts."""
         wanted = Coordinates.of(item.name, item.version)
-        cached = self.packages.store.gradle.jars(wanted) if is_safe(*wanted) else []
         model = self.packages.models.find(wanted)
-        packaging = model.pom.fields.get("packaging") if model else None
-        usual = file_name(Dependency(*wanted, type=packaging if packaging in ("pom", "aar") else "jar"))
-        return cached or [file_of(record) for record in records_of(self.site.records, wanted)] or [usual]
+        if model is None:
+            return []
+        packaging = model.pom.fields.get("packaging", "")
+        usual = Dependency(*wanted, packaging if packaging in ("pom", "aar") else "jar")
+        return self.packages.store.gradle.files(wanted) or [usual]
 
     def evidence(self, item: Item) -> list[Dossier]:
-        found = [self.packages.dossiers(Coordinates.of(item.name, item.version), one) for one in self.files(item)]
+        found = list(map(self.packages.dossiers, self.files(item)))
         return [dossier for one in found for dossier in one] if all(found) else []
 
     def is_on_disk(self, item: Item) -> bool:
-        return all(self.packages.is_on_disk(Coordinates.of(item.name, item.version), one) for one in self.files(item))
+        files = self.files(item)
+        return bool(files) and all(self.packages.is_on_disk(Download(one)) for one in files)
 
     def why_missing(self, item: Item) -> str | None:
         return self.packages.why_missing(Coordinates.of(item.name, item.version))
 
     def remedy(self, item: Item) -> str:
-        return self.site.command("gradle dependencies assemble")
+        return self.site.command("gradle dependencies")

@@ -9,7 +9,6 @@ from licencegate import limits
 from licencegate.ecosystems.maven import declarations
 from licencegate.ecosystems.maven.models import Located, Model, Models
 from licencegate.ecosystems.maven.pom import FILE, Coordinates, read_pom
-from licencegate.errors import GateError
 from licencegate.evidence.about import about
 from licencegate.evidence.collector import Collector, licence_files
 from licencegate.evidence.listing import PackageFiles
@@ -21,6 +20,7 @@ from licencegate.licences.dossier import About, Declaration, Dossier, Part
 ENDINGS = (".jar", ".war", ".ear", ".aar", ".rar", ".zip", ".hpi", ".jpi", ".nar")
 _POMS = "META-INF/maven"
 _MANIFEST = "META-INF/MANIFEST.MF"
+_NOT_STATED = "LicenseRef-Not-Stated"
 _HEADER = re.compile(r"^([\w-]+): ?(.*)$", re.MULTILINE)
 _PROPERTY = re.compile(r"^(groupId|artifactId|version) *= *(\S+)", re.MULTILINE)
 
@@ -78,26 +78,28 @@ class Jar:
         collector.add_folder("META-INF", "own")
         collector.add_bundled(licence_files(self.paths))
         shaded = [one for one in self.carried if one.coordinates[:2] != own[:2]]
-        parts = [part for one in shaded if (part := _part(one, models)).declarations]
+        parts = [part for one in shaded if (part := _part(one, own, models))]
         found = collector.dossier((), parts, PackageFiles(self.top, self.paths))
         bundle = declarations.in_manifest(self.manifest.get("Bundle-License", ""), (self.top / _MANIFEST).name)
         statements = [*_statements(model, bundle), others]
         declared = declarations.combined(statements, [one for one in found.documents if one.role == "own"])
+        documents = tuple(declarations.without_others(found.documents, declared, parts))
         vendors = (self.manifest.get(key) for key in ("Implementation-Vendor", "Bundle-Vendor"))
         self.top.tree.release()
-        return found._replace(declarations=tuple(declared), about=_about(model, *vendors))
+        return found._replace(declarations=tuple(declared), documents=documents, about=_about(model, *vendors))
 
 
 def _statements(model: Model | None, bundle: Sequence[Declaration] = ()) -> list[Sequence[Declaration]]:
     return [declarations.in_pom(model), bundle, declarations.in_header(model)] if model else [bundle]
 
 
-def _part(shaded: Carried, models: Models) -> Part:
-    try:
-        found = declarations.combined(_statements(shaded.model(models)), ())
-    except GateError:
-        found = []
-    return Part(shaded.coordinates.name, tuple(one._replace(source=(shaded.folder / FILE).name) for one in found), True)
+def _part(shaded: Carried, own: Coordinates, models: Models) -> Part | None:
+    """Its licence is often in a parent POM, which may not be here. A module of the jar's own project needs none."""
+    source = (shaded.folder / FILE).name
+    found = [one._replace(source=source) for one in declarations.combined(_statements(shaded.model(models)), ())]
+    if not found and shaded.coordinates.group == own.group:
+        return None
+    return Part(shaded.coordinates.name, tuple(found or [Declaration("expression", _NOT_STATED, source)]), True)
 
 
 def _about(model: Model | None, *vendors: str | None) -> About:

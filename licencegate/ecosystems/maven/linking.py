@@ -88,7 +88,7 @@ class Linker:
             if node.model and node.model.folder is not None:
                 entry.kind, entry.folder, entry.file = "local", node.model.folder, node.model.pom.source
             else:
-                entry.unpublished = bool(wanted.system_path) or "${" in name
+                entry.unpublished = bool(wanted.system_path) or "${" in name or wanted.version.endswith("SNAPSHOT")
                 self.nodes[key] = node
             self._graph[key] = entry
         return self._keys[identity]

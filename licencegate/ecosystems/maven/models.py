@@ -7,15 +7,12 @@ from typing import NamedTuple
 
 from licencegate import limits
 from licencegate.ecosystems.maven import versions
-from licencegate.ecosystems.maven.pom import Coordinates, Dependency, Pom, Profile, Section
+from licencegate.ecosystems.maven.pom import NO_SECRET, REFERENCE, Coordinates, Dependency, Pom, Profile, Section
 from licencegate.ecosystems.maven.profiles import Machine
 from licencegate.ecosystems.maven.store import Store
 from licencegate.errors import GateError
 
-_REFERENCE = re.compile(r"\$\{([^${}]+)\}")
 _LONGEST_VALUE = 2000
-_NO_SECRET = re.compile(r"\d{1,8}(?:\.\d{1,8}){0,5}(?:[.-][A-Za-z]{1,10}\d{0,4}){0,2}|-SNAPSHOT|[a-z]{0,7}")
-"""A POM can name any variable, and a version is printed and sent to registries. So only these come in from outside."""
 
 
 class Located(NamedTuple):
@@ -66,7 +63,7 @@ class Model:
                 raise GateError(f"the properties of {self.pom.source} expand to over {_LONGEST_VALUE:,} characters")
             return value
 
-        return _REFERENCE.sub(replace, text)
+        return REFERENCE.sub(replace, text)
 
     def _value(self, name: str) -> str:
         if name not in self._expanded:
@@ -93,7 +90,8 @@ class Model:
         outside = machine.settings.value(name) if outside is None else outside
         if outside is None:
             return machine.facts.get(name, self._fields.get(name))
-        return outside if _NO_SECRET.fullmatch(outside) or machine.settings.committed.get(name) == outside else None
+        # A POM can name any variable, and a version is printed and sent to registries.
+        return outside if NO_SECRET.fullmatch(outside) or machine.settings.committed.get(name) == outside else None
 
     def _expanded_all(self, written: Iterable[Dependency]) -> list[Dependency]:
         found = []
@@ -255,13 +253,7 @@ class Models:
     def versions(self, wanted: Coordinates) -> list[str]:
         """Those that a written version can stand for, oldest first. For a range, Maven's list of them must be here."""
         written = wanted.version
-        if written in ("LATEST", "RELEASE"):
-            known = self.store.versions(wanted)
-            return [one for one in known if written == "LATEST" or not one.endswith("SNAPSHOT")][-1:]
-        if not versions.is_range(written):
-            return [written] if written and "${" not in "".join(wanted) else []
-        if exact := versions.pinned(written):
-            return [exact]
+        if not versions.is_open(written):
+            return [versions.pinned(written) or written] if written and "${" not in "".join(wanted) else []
         own = (one.version for one in self.members if one[:2] == wanted[:2])
-        known = sorted({*self.store.versions(wanted), *own}, key=versions.order)
-        return [one for one in known if versions.admits(written, one)]
+        return versions.within(written, {*self.store.versions(wanted), *own})

@@ -7,12 +7,12 @@ from contextlib import closing
 
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.maven.jar import ENDINGS, Carried, Jar, pom_dossier
-from licencegate.ecosystems.maven.models import Models
-from licencegate.ecosystems.maven.pom import Coordinates
+from licencegate.ecosystems.maven.models import Model, Models
+from licencegate.ecosystems.maven.pom import Coordinates, Dependency
 from licencegate.ecosystems.maven.profiles import Machine
-from licencegate.ecosystems.maven.recording import file_of, records_of
-from licencegate.ecosystems.maven.store import Store
-from licencegate.evidence.records import CITED
+from licencegate.ecosystems.maven.recording import Download
+from licencegate.ecosystems.maven.store import Store, file_name
+from licencegate.evidence.listing import PackageFiles
 from licencegate.files.tree import Place
 from licencegate.licences.dossier import Declaration, Dossier
 
@@ -23,30 +23,43 @@ _INDEX_BYTES = 1 << 20
 
 
 class Packages:
-    def __init__(self, site: Site, *, gradle_first: bool = False) -> None:
+    def __init__(self, site: Site, store: Store | None = None) -> None:
         self._site = site
-        self.store = Store(site, gradle_first=gradle_first)
+        self.store = store or Store(site)
         self.models = self.models_for(self.store.settings.jdk or JDKS[0])
 
     def models_for(self, jdk: str) -> Models:
         return Models(self.store, Machine(self._site, self.store.settings, jdk))
 
-    def dossiers(self, wanted: Coordinates, file: str, others: Sequence[Declaration] = ()) -> list[Dossier]:
-        """Of one file of a release. `others` is what an SBOM says of it."""
+    def _published(self, wanted: Coordinates) -> Model | None:
+        """Only one whose POMs are all on disk, since a recorded POM has no licences."""
         model = self.models.find(wanted)
-        copies = self.store.copies(wanted, file) if file.endswith(ENDINGS) else []
-        is_whole = model and not model.absent and not any(pom.source.startswith(CITED) for pom in model.lineage)
-        if is_whole and copies:
-            return [Jar(copy).dossier(self.models, wanted, model, others) for copy in copies]
-        if recorded := [one.cited() for one in records_of(self._site.records, wanted) if file_of(one) == file]:
-            return recorded
-        return [pom_dossier(model, others)] if model and is_whole else []
+        return model if model and not model.absent and not any(pom.is_recorded for pom in model.lineage) else None
 
-    def is_on_disk(self, wanted: Coordinates, file: str) -> bool:
-        model = self.models.find(wanted)
-        if model is None or model.absent or any(pom.source.startswith(CITED) for pom in model.lineage):
-            return False
-        return bool(self.store.copies(wanted, file))
+    def dossiers(self, wanted: Dependency, others: Sequence[Declaration] = ()) -> list[Dossier]:
+        """Of one file of a release. `others` is what an SBOM says of it."""
+        model = self._published(wanted.coordinates)
+        if model and (copies := self.store.copies(wanted.coordinates, file_name(wanted))):
+            return [self._dossier(copy, wanted, model, others) for copy in copies]
+        # A record stands for the package's files, and not for the POMs that say what it needs.
+        known = self.models.find(wanted.coordinates)
+        if known and not known.absent and (record := Download(wanted).record(self._site.records)):
+            return [record.cited()]
+        return [pom_dossier(model, others)] if model else []
+
+    def _dossier(self, file: Place, wanted: Dependency, model: Model, others: Sequence[Declaration]) -> Dossier:
+        if file.name.endswith(ENDINGS):
+            return Jar(file).dossier(self.models, wanted.coordinates, model, others)
+        # A native library, a program or an archive that is published bare. A POM holds nothing to inspect.
+        folder, name = posixpath.split(file.path)
+        place = Place(file.tree, folder, posixpath.dirname(file.name))
+        return pom_dossier(model, others)._replace(contents=PackageFiles(place, [] if wanted.type == "pom" else [name]))
+
+    def is_on_disk(self, download: Download) -> bool:
+        wanted = download.wanted
+        if download.kind:
+            return self.store.asked.get(download, False)
+        return bool(self._published(wanted.coordinates) and self.store.copies(wanted.coordinates, file_name(wanted)))
 
     def why_missing(self, wanted: Coordinates) -> str | None:
         model = self.models.find(wanted)

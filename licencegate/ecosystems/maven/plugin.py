@@ -2,11 +2,15 @@
 
 import os
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from licencegate.ecosystems.ecosystem import Ecosystem, purl
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.witness import Witness
 from licencegate.files.tree import Listing
+
+if TYPE_CHECKING:
+    from licencegate.ecosystems.fetcher import Fetcher
 
 
 class Maven(Ecosystem):
@@ -23,6 +27,11 @@ class Maven(Ecosystem):
         from licencegate.ecosystems.maven.packed import PackedSurvey
 
         return PackedSurvey(site, products=[site.disk.at(path, os.path.basename(path))])
+
+    def fetcher(self) -> "type[Fetcher]":
+        from licencegate.ecosystems.maven.fetch import MavenFetcher
+
+        return MavenFetcher
 
     def witness(self, site: Site) -> Witness:
         from licencegate.ecosystems.maven.witness import MavenWitness

@@ -1,5 +1,6 @@
 """One POM as it is written, before inheritance and properties."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -7,6 +8,9 @@ from xml.etree.ElementTree import Element
 from licencegate.ecosystems.maven.markup import below, load_xml, texts, values
 
 FILE = "pom.xml"
+REFERENCE = re.compile(r"\$\{([^${}]+)\}")
+NO_SECRET = re.compile(r"\d{1,8}(?:\.\d{1,8}){0,5}(?:[.-][A-Za-z]{1,10}\d{0,4}){0,2}|-SNAPSHOT|[a-z]{0,7}")
+"""The values of properties that are plainly a version or a short word."""
 
 _TYPES = {
     "test-jar": ("jar", "tests"),
@@ -91,6 +95,8 @@ class Pom(NamedTuple):
     relocation: Mapping[str, str] = {}
     licences: tuple[Mapping[str, str], ...] = ()
     header: str = ""
+    is_recorded: bool = False
+    """It is from `licences.lock`, which keeps only what resolving needs."""
 
     @property
     def parent(self) -> Coordinates | None:
@@ -140,7 +146,7 @@ def _section(holder: Element) -> Section:
         tuple(map(_dependency, below(holder, "dependencies"))),
         tuple(map(_dependency, below(holder, "dependencyManagement", "dependencies"))),
         tuple(texts(holder, "modules") + texts(holder, "subprojects")),
-        tuple(map(values, below(holder, "repositories"))),
+        tuple(_flat(one, ("releases",)) for one in below(holder, "repositories")),
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.maven import versions
-from licencegate.ecosystems.maven.pom import Profile
+from licencegate.ecosystems.maven.pom import REFERENCE, Profile
 from licencegate.ecosystems.maven.settings import Settings
 from licencegate.files.tree import resolve
 
@@ -14,7 +14,6 @@ _SYSTEMS = {"linux": "Linux", "darwin": "Mac OS X", "win32": "Windows 10", "free
 _DETECTED = {"darwin": "osx", "win32": "windows", "aarch64": "aarch_64", "x86": "x86_32", "ppc64le": "ppcle_64"}
 _DETECTED |= {"amd64": "x86_64", "arm": "arm_32", "s390x": "s390_64"}
 _MACHINES = {"x86_64": "amd64", "arm64": "aarch64", "i686": "x86", "armv7l": "arm"}
-_REFERENCE = re.compile(r"\$\{([^${}]+)\}")
 
 
 class Machine:
@@ -77,7 +76,7 @@ class Machine:
     def _exists(self, path: str, properties: Mapping[str, str], folder: str | None) -> bool | None:
         """None where it cannot be asked, as of a published POM's own folder."""
         path = re.sub(r"^\$\{(?:project\.)?basedir\}", ".", path)
-        path = _REFERENCE.sub(lambda name: properties.get(name[1]) or self.value(name[1]) or name[0], path)
+        path = REFERENCE.sub(lambda name: properties.get(name[1]) or self.value(name[1]) or name[0], path)
         if folder is None and not os.path.isabs(path):
             return None
         above, _, name = resolve(folder or "", path).rpartition("/")

@@ -1,24 +1,48 @@
-"""What `licences.lock` keeps of a POM: enough to resolve a build with no local repository. One fact is one line."""
+"""What `licences.lock` keeps for Maven: an entry for each jar, and for each POM what resolving needs of it."""
 
+import re
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from licencegate.ecosystems.maven.pom import Coordinates, Dependency, Pom, Profile, Section
+from licencegate.ecosystems.maven.pom import NO_SECRET, REFERENCE, Coordinates, Dependency, Pom, Profile, Section
 from licencegate.errors import GateError
 from licencegate.evidence.records import CITED, FILE, Record, Records
 
 ECOSYSTEM = "maven"
-_FILE = "file "
+POM, VERSIONS = "POM of ", "versions of "
 _FIELDS = len(Dependency._fields) - 1
+_KEPT_FIELDS = ("packaging", "parent", "parent.groupId", "parent.artifactId", "parent.version", "prerequisites.maven")
+_OF_COORDINATES = re.compile(r"version|group|artifact|classifier|scope|platform|type", re.IGNORECASE)
 
 
-def lines_for(file: str, pom: Pom | None) -> tuple[str, ...]:
-    """The `requires` of the record of one of a release's files."""
-    if pom is None:
-        return (_FILE + file,)
-    lines = [_FILE + file, *_pairs("field", {key: value for key, value in pom.fields.items() if key[:7] == "parent."})]
-    lines += (*_pairs("relocation", pom.relocation), *_section(pom.section))
+class Download(NamedTuple):
+    """One entry: a package's file, or with a `kind` what is needed only to resolve."""
+
+    wanted: Dependency
+    kind: str = ""
+
+    @property
+    def name(self) -> str:
+        _, _, extension, classifier = self.wanted.slot
+        is_usual = self.kind or (extension, classifier) == ("jar", "")
+        return self.kind + self.wanted.coordinates.name + ("" if is_usual else f":{extension}:{classifier}".rstrip(":"))
+
+    def record(self, records: Records) -> Record | None:
+        return records.find(ECOSYSTEM, self.name, self.wanted.version, ())
+
+
+def lines_of(pom: Pom) -> tuple[str, ...]:
+    """One fact is one line."""
+    sections = (pom.section, *(profile.section for profile in pom.profiles))
+    written = [part for one in sections for entry in (*one.dependencies, *one.managed) for part in entry[:-1]]
+    used = set(REFERENCE.findall(" ".join((*written, *pom.relocation.values()))))
+    lines = [*_pairs("field", {key: pom.fields[key] for key in _KEPT_FIELDS if key in pom.fields})]
+    lines += _pairs("relocation", {key: value for key, value in pom.relocation.items() if key != "message"})
+    lines += _section(pom.section, used)
+    has_default = any(one.activation.get("activeByDefault") == "true" for one in pom.profiles)
     for profile in pom.profiles:
-        if section := list(_section(profile.section)):
+        # Even a profile that adds nothing turns off the one that is active by default.
+        if (section := list(_section(profile.section, used))) or (has_default and profile.activation):
             lines += (f"profile {profile.id}", *_pairs("activation", profile.activation), *section)
     return tuple(lines)
 
@@ -27,28 +51,23 @@ def _pairs(kind: str, values: Mapping[str, str]) -> Iterator[str]:
     return (f"{kind} {key}={value}" for key, value in values.items())
 
 
-def _section(section: Section) -> Iterator[str]:
-    yield from _pairs("property", section.properties)
+def _section(section: Section, used: set[str]) -> Iterator[str]:
+    # A private POM can hold a password, so a property is kept only if it may be part of a coordinate.
+    for name, value in section.properties.items():
+        is_plain = NO_SECRET.fullmatch(value) and not value.isalpha()
+        if (
+            name in used
+            or is_plain
+            or REFERENCE.fullmatch(value)
+            or (_OF_COORDINATES.search(name) and "/" not in value)
+        ):
+            yield f"property {name}={value}"
     for kind, entries in (("needs", section.dependencies), ("manages", section.managed)):
         yield from (" !".join((f"{kind} {':'.join(one[:-1]).rstrip(':')}", *one.exclusions)) for one in entries)
 
 
-def file_of(record: Record) -> str:
-    return record.requires[0].removeprefix(_FILE) if record.requires else ""
-
-
-def records_of(records: Records, wanted: Coordinates) -> list[Record]:
-    """One for each of its files."""
-    return records.all_of(ECOSYSTEM, wanted.name, wanted.version)
-
-
-def recorded_versions(records: Records, wanted: Coordinates) -> set[str]:
-    return {record.version for record in records if (record.ecosystem, record.name) == (ECOSYSTEM, wanted.name)}
-
-
 def recorded_pom(records: Records, wanted: Coordinates) -> Pom | None:
-    """The record of the POM itself has it as written. That of a jar has only what the jar needs."""
-    record = max(records_of(records, wanted), key=lambda one: file_of(one).endswith(".pom"), default=None)
+    record = Download(Dependency(*wanted), POM).record(records)
     if record is None:
         return None
     groups: list[dict[str, list[str]]] = [{}]
@@ -57,14 +76,13 @@ def recorded_pom(records: Records, wanted: Coordinates) -> Pom | None:
             groups.append({})
         groups[-1].setdefault(kind, []).append(rest)
     own, *profiles = groups
-    fields = _read_pairs(own, "field")
-    fields |= {"parent": ""} if fields else {}
     return Pom(
-        f"{CITED}{wanted}",
-        fields | dict(zip(("groupId", "artifactId", "version"), wanted, strict=True)),
+        f"{CITED}{POM}{wanted}",
+        _read_pairs(own, "field") | dict(zip(("groupId", "artifactId", "version"), wanted, strict=True)),
         _read_section(own),
         tuple(Profile(one["profile"][0], _read_pairs(one, "activation"), _read_section(one)) for one in profiles),
         _read_pairs(own, "relocation"),
+        is_recorded=True,
     )
 
 
@@ -79,7 +97,7 @@ def _read_section(lines: dict[str, list[str]]) -> Section:
 
 def _read_dependency(line: str) -> Dependency:
     written, *exclusions = line.split(" !")
+    if ":" not in written:
+        raise GateError(f"{FILE} has a Maven dependency that is not group:artifact: {line[:80]}")
     parts = written.split(":", _FIELDS - 1)
-    if not all(parts[:2]) or ":" not in written:
-        raise GateError(f"{FILE} has a Maven dependency with no group or no artifact: {line[:80]}")
     return Dependency._make((*parts, *[""] * (_FIELDS - len(parts)), tuple(exclusions)))

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.maven.markup import below, load_xml, texts, values
-from licencegate.ecosystems.maven.pom import read_profiles
+from licencegate.ecosystems.maven.pom import REFERENCE, read_profiles
 from licencegate.files import watching
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import join, resolve
@@ -16,7 +16,6 @@ from licencegate.files.tree import join, resolve
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
 _OPTION = re.compile(r"(--define|--activate-profiles|--settings|--global-settings|-gs|-[DPs])=?(.*)")
 _SHORT = {"--define": "-D", "--activate-profiles": "-P", "--settings": "-s", "--global-settings": "-gs"}
-_REFERENCE = re.compile(r"\$\{([^${}]+)\}")
 _JAVA_VERSION = re.compile(r'^JAVA_VERSION="?([^"\s]+)', re.MULTILINE)
 _BUILD_TOP = ("maven.multiModuleProjectDirectory", "session.rootDirectory", "session.topDirectory")
 
@@ -33,6 +32,7 @@ class Settings:
         self.user = _defined(options)
         self.system = {"user.home": site.host.home, **dict.fromkeys(_BUILD_TOP, site.disk.absolute(self._top))}
         self.system |= _defined(_options(f"{self._config('jvm.config')} {environ.get('MAVEN_OPTS', '')}"))
+        self.home = self._installation("mvn", "MAVEN_HOME", "M2_HOME")
         self.files = dict(self._files(dict(options)))
         """The user's, then the installation's."""
         self.profiles = [profile for top in reversed(self.files.values()) for profile in read_profiles(top)]
@@ -46,7 +46,7 @@ class Settings:
         return re.sub(r"(?m)^\s*#.*", "", text)
 
     def _files(self, options: dict[str, str]) -> Iterator[tuple[str, Element]]:
-        home = self._installation("mvn", "MAVEN_HOME", "M2_HOME")
+        home = self.home
         users = os.path.join(self.system["user.home"], ".m2", "settings.xml")
         for path in (options.get("-s", users), options.get("-gs", home and f"{home}/conf/settings.xml")):
             absolute = path and self._absolute(path)
@@ -73,7 +73,7 @@ class Settings:
         return self._site.host.environ.get(name[4:]) if name.startswith("env.") else None
 
     def expand(self, text: str) -> str:
-        return _REFERENCE.sub(lambda name: self.value(name[1]) or name[0], text)
+        return REFERENCE.sub(lambda name: self.value(name[1]) or name[0], text)
 
     def entries(self, tag: str) -> list[dict[str, str]]:
         """The mirrors or the servers."""

@@ -1,7 +1,7 @@
 """Where published POMs and jars lie: Maven's local repository, Gradle's cache, and `licences.lock`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from licencegate import limits
@@ -9,12 +9,13 @@ from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.maven import versions
 from licencegate.ecosystems.maven.markup import load_xml, texts
 from licencegate.ecosystems.maven.pom import Coordinates, Dependency, Pom, read_pom
-from licencegate.ecosystems.maven.recording import recorded_pom, recorded_versions
+from licencegate.ecosystems.maven.recording import POM, VERSIONS, Download, recorded_pom
 from licencegate.ecosystems.maven.settings import Settings
 from licencegate.files.tree import DiskTree, Place
 
 _SAFE = re.compile(r"(?!\.)[\w.+~@ -]{1,200}")
 """A part of a coordinate that names one folder, and no other."""
+_LIST = re.compile(r"maven-metadata.*\.xml")
 _TIMESTAMP = re.compile(r"-\d{8}\.\d{6}-\d+$")
 
 
@@ -31,6 +32,10 @@ def folder_of(wanted: Coordinates) -> str:
     """In a Maven repository. With no version, it is the folder of all versions."""
     version = _TIMESTAMP.sub("-SNAPSHOT", wanted.version)
     return "/".join(filter(None, (*wanted.group.split("."), wanted.artifact, version)))
+
+
+def versions_in(metadata: Place) -> list[str]:
+    return texts(load_xml(metadata.read() or b"", metadata.name, "metadata").top, "versioning", "versions")
 
 
 def is_safe(*parts: str) -> bool:
@@ -71,14 +76,16 @@ class _GradleCache(_Repository):
             self.tree.at(f"{one}/{name}", f"{folder}/{name}") for one in below if name in self.tree.listing(one).files
         ]
 
-    def jars(self, wanted: Coordinates) -> list[str]:
-        folder = "/".join(wanted)
-        names = (
-            name for one in self.tree.listing(folder).folders for name in self.tree.listing(f"{folder}/{one}").files
-        )
-        return sorted(
-            {name for name in names if not name.endswith((".pom", ".module", "-sources.jar", "-javadoc.jar"))}
-        )
+    def files(self, wanted: Coordinates) -> list[Dependency]:
+        """What Gradle has downloaded of a release, besides its metadata, sources and docs."""
+        folder = self.tree.at("/".join(wanted))
+        checksums = folder.listing().folders if is_safe(*wanted) else ()
+        names = sorted({name for one in checksums for name in (folder / one).listing().files})
+        shape = re.compile(re.escape(f"{wanted.artifact}-{wanted.version}") + r"(?:-(.+))?\.(\w+)")
+        found = (Dependency(*wanted, one[2], one[1] or "") for one in map(shape.fullmatch, names) if one)
+        return [
+            one for one in found if one.type not in ("pom", "module") and one.classifier not in ("sources", "javadoc")
+        ]
 
     def artifacts(self) -> Iterator[Coordinates]:
         for group in self.tree.listing().folders:
@@ -98,8 +105,8 @@ class Store:
         self._all = [self.gradle, self.local] if gradle_first else [self.local, self.gradle]
         self.places = {self._all[0].label: None}
         """Those that were used."""
-        if site.downloads:
-            self._all.insert(0, _Repository(downloads_in(site), ""))
+        self.asked: dict[Download, bool] = {}
+        """Each POM and list of versions that was looked for, and whether it is on disk."""
         self._poms: dict[str, Pom] = site.shared.setdefault(Store, {})
 
     def copies(self, wanted: Coordinates, name: str) -> list[Place]:
@@ -111,27 +118,24 @@ class Store:
         return []
 
     def pom(self, wanted: Coordinates) -> Pom | None:
-        found = self.pom_on_disk(wanted)
-        return found or recorded_pom(self._site.records, wanted)
+        copies = self.copies(wanted, file_name(pom_of(wanted)))
+        self.asked[Download(Dependency(*wanted), POM)] = bool(copies)
+        if not copies:
+            return recorded_pom(self._site.records, wanted)
+        key = copies[0].tree.describe(copies[0].path)
+        if key not in self._poms:
+            self._poms[key] = read_pom(copies[0].read() or b"", copies[0].name)
+        return self._poms[key]
 
-    def pom_on_disk(self, wanted: Coordinates) -> Pom | None:
-        for place in self.copies(wanted, file_name(pom_of(wanted))):
-            key = place.tree.describe(place.path)
-            if key not in self._poms:
-                self._poms[key] = read_pom(place.read() or b"", place.name)
-            return self._poms[key]
-        return None
-
-    def versions(self, wanted: Coordinates) -> list[str]:
-        """Those in the lists that Maven downloaded when it met a range, oldest first."""
-        folder = folder_of(wanted._replace(version=""))
-        found: set[str] = set()
-        for one in self._all if is_safe(*wanted[:2]) else ():
-            for name in one.tree.listing(folder).files:
-                if re.fullmatch(r"maven-metadata.*\.xml", name):
-                    top = load_xml(one.tree.read(f"{folder}/{name}") or b"", f"{folder}/{name}", "metadata").top
-                    found.update(texts(top, "versioning", "versions"))
-        return sorted(sorted(found or recorded_versions(self._site.records, wanted)), key=versions.order)
+    def versions(self, wanted: Coordinates) -> Collection[str]:
+        """Those in the lists that Maven downloaded when it met a range."""
+        folder = self.local.tree.at(folder_of(wanted._replace(version="")))
+        names = folder.listing().files if is_safe(*wanted[:2]) else ()
+        found = {one for name in names if _LIST.fullmatch(name) for one in versions_in(folder / name)}
+        download = Download(Dependency(*wanted), VERSIONS)
+        self.asked[download] = bool(versions.within(wanted.version, found))
+        record = None if self.asked[download] else download.record(self._site.records)
+        return record.requires if record else found
 
     def named(self, file: str) -> list[Coordinates]:
         """The releases that a jar of this name can be a copy of."""
@@ -144,7 +148,3 @@ class Store:
         for one in sorted({one for repository in self._all for one in repository.artifacts()}):
             found.setdefault(f"{one.artifact}-{one.version}", []).append(one)
         return found
-
-
-def downloads_in(site: Site) -> str:
-    return f"{site.downloads}/maven"

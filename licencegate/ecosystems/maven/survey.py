@@ -8,8 +8,10 @@ from licencegate.ecosystems.maven.jar import Jar
 from licencegate.ecosystems.maven.linking import Linker
 from licencegate.ecosystems.maven.models import Model, Models
 from licencegate.ecosystems.maven.packages import JDKS, Packages
+from licencegate.ecosystems.maven.pom import Dependency
 from licencegate.ecosystems.maven.profiles import is_for_jdk
 from licencegate.ecosystems.maven.reactor import Reactor
+from licencegate.ecosystems.maven.recording import Download
 from licencegate.ecosystems.maven.resolver import Node, is_passed_on, resolve
 from licencegate.ecosystems.maven.store import file_name
 from licencegate.ecosystems.walk import Item
@@ -33,6 +35,8 @@ class MavenSurvey(Survey):
         self.unread = [(one.pom.source, f"its module {name} is absent") for one, name in reactor.absent]
         self.warnings += filter(None, map(_idle_profiles, self.modules))
         self.warnings += self.packages.unseen(node.dependency.coordinates for node in self._nodes_with_poms())
+        self.lacking = [wanted for module in self.modules for wanted in module.absent]
+        """The parents and BOMs of the project's own that are not here."""
         self.places = [self.modules[0].pom.source, *filter(None, self.packages.store.places)]
 
     def _resolve(self, models: Models, *, here: bool) -> Reactor:
@@ -56,12 +60,17 @@ class MavenSurvey(Survey):
                 self._resolve(self.packages.models_for(jdk), here=False)
 
     def _nodes_with_poms(self) -> list[Node]:
-        return [node for node in self._linker.nodes.values() if not node.dependency.system_path]
+        return [node for node in self._linker.nodes.values() if not (node.dependency.system_path or node.fault)]
 
     def nodes(self, item: Item) -> list[Node]:
         """One for each of the release's files that is used."""
         found = (self._linker.nodes[key] for key in item.entries)
         return list({(file_name(node.dependency), node.dependency.system_path): node for node in found}.values())
+
+    def files(self, item: Item) -> list[Dependency]:
+        """Those that a repository may have."""
+        nodes = self.nodes(item)
+        return [node.dependency for node in nodes if node.model and not node.dependency.system_path]
 
     def _on_the_system(self, node: Node, item: Item) -> Place | None:
         path = tree.resolve(tree.resolve(item.first.file, ".."), node.dependency.system_path)
@@ -76,7 +85,7 @@ class MavenSurvey(Survey):
     def _dossiers(self, node: Node, item: Item) -> list[Dossier]:
         wanted = node.dependency
         if not wanted.system_path:
-            return [] if node.fault else self.packages.dossiers(wanted.coordinates, file_name(wanted))
+            return [] if node.fault else self.packages.dossiers(wanted)
         place = self._on_the_system(node, item)
         return [self.packages.identified(Jar(place))[1]] if place else []
 
@@ -84,7 +93,7 @@ class MavenSurvey(Survey):
         return all(
             self._on_the_system(node, item)
             if node.dependency.system_path
-            else self.packages.is_on_disk(node.dependency.coordinates, file_name(node.dependency))
+            else self.packages.is_on_disk(Download(node.dependency))
             for node in self.nodes(item)
         )
 

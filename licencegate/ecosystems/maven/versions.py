@@ -1,6 +1,7 @@
 """Maven's order of versions, and its ranges."""
 
 import re
+from collections.abc import Collection
 from functools import cmp_to_key
 from itertools import groupby, zip_longest
 
@@ -9,6 +10,7 @@ _QUALIFIERS = {"alpha": -5, "beta": -4, "milestone": -3, "cr": -2, "rc": -2, "sn
 _QUALIFIERS |= dict.fromkeys(("ga", "final", "release"), 0)
 _SHORT = {"a": "alpha", "b": "beta", "m": "milestone"}
 _ANY_OTHER_WORD = 2
+_NEWEST = ("LATEST", "RELEASE")
 _ZERO = (0, "")
 _INTERVAL = re.compile(r"([\[(])([^\[\](),]*)(?:(,)([^\[\](),]*))?([\])])")
 
@@ -34,9 +36,6 @@ def compare(one: str, other: str) -> int:
     return 0
 
 
-order = cmp_to_key(compare)
-
-
 def is_range(written: str) -> bool:
     return written.startswith(("[", "("))
 
@@ -45,6 +44,19 @@ def pinned(written: str) -> str | None:
     """The version of a range such as `[1.2]`."""
     found = _INTERVAL.fullmatch(written)
     return found[2].strip() if found and not found[3] and "*" not in written else None
+
+
+def is_open(written: str) -> bool:
+    """Whether it takes a list of the published versions to know which it means."""
+    return written in _NEWEST or (is_range(written) and not pinned(written))
+
+
+def within(written: str, known: Collection[str]) -> list[str]:
+    """The known versions that an open one can stand for, oldest first."""
+    ordered = sorted(sorted(known), key=cmp_to_key(compare))
+    if written in _NEWEST:
+        return [one for one in ordered if written == "LATEST" or not one.endswith("SNAPSHOT")][-1:]
+    return [one for one in ordered if admits(written, one)]
 
 
 def admits(ranges: str, version: str) -> bool:

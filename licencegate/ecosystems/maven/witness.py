@@ -12,7 +12,6 @@ from licencegate.ecosystems.maven.packages import Packages
 from licencegate.ecosystems.maven.pom import Coordinates, Dependency
 from licencegate.ecosystems.maven.reactor import Reactor
 from licencegate.ecosystems.maven.resolver import resolve
-from licencegate.ecosystems.maven.store import file_name
 from licencegate.ecosystems.witness import Witness
 from licencegate.licences.dossier import Declaration, Dossier
 
@@ -50,6 +49,5 @@ class MavenWitness(Witness):
     def evidence(self, name: str, version: str | None, purl: str, stated: Sequence[Declaration]) -> list[Dossier]:
         wanted = Coordinates.of(name, version)
         qualifiers = dict(parse_qsl(purl.partition("?")[2].partition("#")[0]))
-        file = file_name(Dependency(*wanted, qualifiers.get("type", "jar"), qualifiers.get("classifier", "")))
-        model = self._packages.models.find(wanted)
-        return self._packages.dossiers(wanted, file, stated) if model and model.folder is None else []
+        file = Dependency(*wanted, qualifiers.get("type", "jar"), qualifiers.get("classifier", ""))
+        return self._packages.dossiers(file, stated)
