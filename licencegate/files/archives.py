@@ -18,6 +18,8 @@ from licencegate.files.tree import Opened, Place, leads_out, resolve, too_large
 from licencegate.files.unpacking import Brotli, decoder_for, unpack
 
 _DAMAGE = (OSError, EOFError, RuntimeError, ValueError, OverflowError, zipfile.BadZipFile, tarfile.TarError, zlib.error)
+_LONGEST_SCRIPT = 1 << 14
+"""Of those that are put before a zip, so that it runs as a program."""
 
 
 def open_archive(place: Place, sampled: str = "") -> Place:
@@ -151,6 +153,11 @@ class Zip(Archive):
             stream = Sampling(self._content, self._place.name, self._sampled)
             self._zip = zipfile.ZipFile(stream)
             stream.ending = b""
+            # Once its own index is cut off, zipfile finds that of a zip which is stored inside it.
+            start = self._content.read(0, _LONGEST_SCRIPT)
+            first = start.find(b"PK\3\4") if start.startswith((b"PK", b"#!")) else -1
+            if 0 <= first < min((member.header_offset for member in self._zip.infolist()), default=first + 1):
+                raise ValueError("it is cut short")
         for member in self._zip.infolist():
             member.comment = b""
             kind = stat.S_IFLNK if stat.S_ISLNK(member.external_attr >> 16) else stat.S_IFREG

@@ -5,8 +5,8 @@ import struct
 from licencegate.files.spool import Spool, Stored, Stream
 
 _SIGNATURE = b"PK\1\2"
-_LENGTHS = struct.Struct("<4s24x3H12x")
-"""Of a line of the index: its signature, and the lengths of its name, its extra fields and its comment."""
+_LENGTHS = struct.Struct("<4s24x3H8xL")
+"""Of a line of the index: its signature, the lengths of its name, extra fields and comment, and the file's offset."""
 _COMMENT_LENGTH_AT = 32
 _LONGEST_COMMENT = 0xFFFF
 
@@ -29,12 +29,12 @@ def _folded(index: bytes, ending: bytes) -> bytes:
     folders = set()
     at = kept = comment_starts = 0
     while at + _LENGTHS.size <= len(index):
-        signature, name_length, extra_length, comment_length = _LENGTHS.unpack_from(index, at)
+        signature, name_length, extra_length, comment_length, offset = _LENGTHS.unpack_from(index, at)
         if signature != _SIGNATURE:
             break
         name = index[at + _LENGTHS.size : at + _LENGTHS.size + name_length]
         end = at + _LENGTHS.size + name_length + extra_length + comment_length
-        folder = name.rpartition(b"/")[0] if name.endswith(ending) else None
+        folder = name.rpartition(b"/")[0] if offset and name.endswith(ending) else None
         if folder is not None and folder in folders and end - comment_starts <= _LONGEST_COMMENT:
             struct.pack_into("<H", changed, kept + _COMMENT_LENGTH_AT, end - comment_starts)
         else:

@@ -46,17 +46,17 @@ class PackedSurvey(Survey):
         if is_product and not is_application:
             top.edges += map(Edge, self._shaded(jar, own))
             self.warnings.append(_beyond(jar))
-        top.edges += self._nested(jar, own, name) if is_application else ()
+        top.edges += self._nested(jar, own, _said(dossier), name) if is_application else ()
 
-    def _nested(self, application: Jar, own: Coordinates, file: str) -> list[Edge]:
+    def _nested(self, application: Jar, own: Coordinates, declared: set[str], file: str) -> list[Edge]:
         edges = []
         for path in (path for path in application.paths if path.lower().endswith((".jar", ".war"))):
             jar = Jar(application.top / path)
             found, dossier = self._packages.identified(jar)
-            # The modules of one build share their group and their version.
-            is_module = own.group and (found.group, found.version) == (own.group, own.version)
+            # The modules of one build share their group, their version and their licence.
+            is_module = own.group and (found.group, found.version, _said(dossier)) == (own.group, own.version, declared)
             if _is_application(jar):
-                edges += self._nested(jar, own, file)
+                edges += self._nested(jar, own, declared, file)
             elif not is_module:
                 edges.append(Edge(self._add(jar.place.name, found, dossier, file)))
             else:
@@ -89,6 +89,10 @@ class PackedSurvey(Survey):
 
     def remedy(self, item: Item) -> str:
         return f"mvn dependency:get -Dartifact={item.name}:{item.version}"
+
+
+def _said(dossier: Dossier) -> set[str]:
+    return {one.value for one in dossier.declarations}
 
 
 def _is_application(jar: Jar) -> bool:

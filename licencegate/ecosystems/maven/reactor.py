@@ -7,7 +7,7 @@ from licencegate.ecosystems.maven.models import Located, Model, Models
 from licencegate.ecosystems.maven.pom import FILE, Coordinates, Pom, read_pom
 from licencegate.ecosystems.maven.settings import folders_above
 from licencegate.errors import GateError
-from licencegate.files.tree import resolve
+from licencegate.files.tree import leads_out, resolve
 
 
 class Reactor:
@@ -62,8 +62,8 @@ class Reactor:
         path = resolve(folder or "", name)
         if path.count("/") > limits.NESTING:
             raise GateError(f"the modules below {path[:80]} are a cycle")
-        is_within_reach = not resolve(self._site.work_tree.replace("..", "x"), path).startswith(("..", "/"))
-        return self._at(path) if is_within_reach else None
+        # A path can leave the scanned folder and come back.
+        return self._at(self._site.relative(resolve(self._site.disk.root, path)) if leads_out(path) else path)
 
     def _modules(self, top: Located, absent: list[tuple[Model, str]]) -> list[Model]:
         self._known |= {one.pom.coordinates: one for one in self._listed(top).values()}

@@ -25,7 +25,9 @@ def addresses(settings: Settings, repositories: Iterable[Repository]) -> dict[st
     stated = list(repositories)
     for one in stated if any(one.get("id") == CENTRAL for one in stated) else [*stated, {"id": CENTRAL}]:
         matching = [mirror for mirror in mirrors if _is_mirror(mirror.get("mirrorOf", ""), one)]
-        usable: list[Repository] = [{**mirror, "setting": "settings.xml"} for mirror in matching if mirror.get("blocked") != "true"]
+        usable: list[Repository] = [
+            {**mirror, "setting": "settings.xml"} for mirror in matching if mirror.get("blocked") != "true"
+        ]
         if one.get("releases.enabled") != "false" and (usable or not matching):
             named = [_named(settings, place, "mirror" if usable else "repository") for place in usable or [one]]
             found.setdefault(one.get("id", ""), []).extend(named)

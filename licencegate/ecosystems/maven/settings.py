@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.maven.markup import below, load_xml, texts, values
-from licencegate.ecosystems.maven.pom import REFERENCE, read_profiles
+from licencegate.ecosystems.maven.pom import FILE, REFERENCE, read_profiles
 from licencegate.files import watching
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import join, resolve
@@ -97,9 +97,13 @@ class Settings:
 
 
 def folders_above(site: Site) -> Iterator[str]:
-    """The site's folder and each above it, as far as the top of the git work tree."""
-    depth = len(site.folder.split("/")) if site.folder else 0
-    return (resolve(site.folder, "../" * up) for up in range(depth + site.work_tree.count("..") + 1))
+    """The site's folder and each above it: to the top of the git work tree, and further while there are POMs."""
+    depth = (len(site.folder.split("/")) if site.folder else 0) + site.work_tree.count("..")
+    for up in range(depth + site.disk.root.count("/") + 1):
+        folder = resolve(site.folder, "../" * up)
+        if up > depth and not (site.is_work_tree and site.disk.head(join(folder, FILE), 1)):
+            return
+        yield folder
 
 
 def _options(text: str) -> list[tuple[str, str]]:

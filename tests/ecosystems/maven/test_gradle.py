@@ -25,7 +25,9 @@ def cached(artifact, version, needs=(), licence="MIT", files=()):
 
 @pytest.fixture
 def _cache(tmp_path_factory, monkeypatch):
-    files = cached("report", "1", [dependency("pdf", "4"), dependency("servlet")]) | cached("pdf", "5", licence="AGPLv3")
+    files = cached("report", "1", [dependency("pdf", "4"), dependency("servlet")]) | cached(
+        "pdf", "5", licence="AGPLv3"
+    )
     monkeypatch.setenv("GRADLE_USER_HOME", str(write(tmp_path_factory.mktemp("gradle"), files)))
 
 
@@ -62,13 +64,21 @@ def test_a_lockfile_with_no_runtime_class_path_hides_nothing(tmp_path):
 
 
 def test_both_builds_of_one_folder_are_read(tmp_path):
-    files = {"gradle.lockfile": "test.example:a:1=runtimeClasspath\nempty=", "pom.xml": pom("app", needs=[dependency("b")])}
+    files = {
+        "gradle.lockfile": "test.example:a:1=runtimeClasspath\nempty=",
+        "pom.xml": pom("app", needs=[dependency("b")]),
+    }
     assert list(packages(write(tmp_path, files))) == ["test.example:a", "test.example:b"]
 
 
 @pytest.mark.parametrize(
     ("lockfile", "words"),
-    [("", "cut short"), (LOCK[:-40], "cut short"), ("a:b=c\nempty=", "line 1"), (f"<<<<<<< ours\n{LOCK}", "conflict")],
+    [
+        ("", "cut short"),
+        (LOCK.partition("empty")[0], "cut short"),
+        ("a:b=c\nempty=", "line 1"),
+        (f"<<<<<<< ours\n{LOCK}", "conflict"),
+    ],
 )
 def test_a_bad_lockfile(tmp_path, lockfile, words):
     with pytest.raises(GateError, match=rf"^gradle\.lockfile .*{words}"):

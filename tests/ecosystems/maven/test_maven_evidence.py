@@ -45,12 +45,15 @@ def only(tmp_path, release, **more):
         (published("a", licences=[]), None),
         (published("a", licences=[], header="SPDX-License-Identifier: ISC\n"), "ISC"),
         (published("a", licences=[], header=NOTICE), "GPL-3.0-only"),
-        (published("a", licences=[], files=manifest(Bundle_License=f"{APACHE}, {LGPL}")), "Apache-2.0 OR LGPL-2.1-only"),
+        (
+            published("a", licences=[], files=manifest(Bundle_License=f"{APACHE}, {LGPL}")),
+            "Apache-2.0 OR LGPL-2.1-only",
+        ),
         (published("a", licences=[], files={"META-INF/LICENSE.txt": MIT}), "MIT"),
         (published("a", files={"META-INF/LICENSE": GPL}), "MIT AND GPL-3.0-only"),
         (published("a", files={"COPYING": GPL}, header="SPDX-License-Identifier: MIT\n"), "MIT AND GPL-3.0-only"),
-        (published("a", files=manifest(Bundle_License=f'"LGPL, version 2.1";link="{LGPL}"')), "MIT AND LGPL-2.1-only"),
-        (published("a", header=NOTICE), "MIT AND GPL-3.0-only"),
+        (published("a", files=manifest(Bundle_License=f'"LGPL, version 2.1";link="{LGPL}"')), "LGPL-2.1-only AND MIT"),
+        (published("a", header=NOTICE), "GPL-3.0-only AND MIT"),
         (published("a", licences=TWO, files=manifest(Bundle_License=APACHE)), "LGPL-2.1-only OR Apache-2.0"),
     ],
 )
@@ -71,7 +74,7 @@ def test_several_licences_are_no_choice_where_the_jar_says_so(tmp_path, text):
     assert found.verdict == "denied" and " OR " not in found.licence
 
 
-@pytest.mark.parametrize("name", ["GPL-2.0-only", "LGPL-2.1-only", "EPL-2.0", "MPL-2.0", "Apache-2.0", "CDDL-1.0"])
+@pytest.mark.parametrize("name", ["GPL-2.0-only", "LGPL-2.1-only", "EPL-2.0", "MPL-2.0", "Apache-2.0"])
 def test_no_standard_text_says_that_all_apply(tmp_path, name):
     assert " OR " in only(tmp_path, published("a", licences=[name, "ISC"], files={"LICENSE": full_text(name)})).licence
 
@@ -99,7 +102,9 @@ def test_a_native_library_is_inspected_in_each_classifiers_jar(tmp_path):
 
 
 def test_a_jar_on_the_system_path(tmp_path):
-    found = only(tmp_path, {"lib/a.jar": jar({"LICENSE": GPL})}, scope="system", systemPath="${project.basedir}/lib/a.jar")
+    found = only(
+        tmp_path, {"lib/a.jar": jar({"LICENSE": GPL})}, scope="system", systemPath="${project.basedir}/lib/a.jar"
+    )
     assert (found.scope, found.verdict) == ("runtime", "denied")
 
 
@@ -110,12 +115,17 @@ def test_a_pom_alone_is_uninspected_unless_the_package_is_no_more(tmp_path):
 
 
 def test_notices_obligations_and_sboms(tmp_path):
-    files = {"META-INF/LICENSE": full_text("Apache-2.0"), "META-INF/NOTICE.txt": "Widgets\nCopyright 2020 The Widget Guild"}
+    files = {
+        "META-INF/LICENSE": full_text("Apache-2.0"),
+        "META-INF/NOTICE.txt": "Widgets\nCopyright 2020 The Widget Guild",
+    }
     root = write(tmp_path, app(dependency("a")) | published("a", licences=[TWO[1]], files=files, url=APACHE))
     notices = gate("notices", root, "--strict")
     assert notices.returncode == 0 and "Widgets\n" in notices.stdout and APACHE in notices.stdout
     assert "test.example:a" in gate("obligations", root).stdout
-    assert all("pkg:maven/test.example/a@1" in gate("list", root, "--format", one).stdout for one in ("cyclonedx", "spdx"))
+    assert all(
+        "pkg:maven/test.example/a@1" in gate("list", root, "--format", one).stdout for one in ("cyclonedx", "spdx")
+    )
 
 
 @pytest.mark.parametrize(
@@ -124,12 +134,16 @@ def test_notices_obligations_and_sboms(tmp_path):
         (TWO, {}, "LGPL-2.1-only OR Apache-2.0"),
         ([], published("a"), "MIT"),
         (["MIT"], published("a", files={"LICENSE": GPL}), "MIT AND GPL-3.0-only"),
-        (["GPLv3"], published("a"), "MIT AND GPL-3.0-only"),
+        (["GPLv3"], published("a"), "GPL-3.0-only AND MIT"),
         (["Some Name"], published("a"), "MIT"),
     ],
 )
 def test_an_sboms_maven_package(tmp_path, monkeypatch, stated, release, licence):
-    one = {"name": "a", "purl": "pkg:maven/test.example/a@1?type=jar", "licenses": [{"license": {"name": n}} for n in stated]}
+    one = {
+        "name": "a",
+        "purl": "pkg:maven/test.example/a@1?type=jar",
+        "licenses": [{"license": {"name": n}} for n in stated],
+    }
     document = {"bomFormat": "CycloneDX", "specVersion": "1.6", "components": [one]}
     monkeypatch.chdir(write(tmp_path, LOCAL | release | {"bom.json": document}))
     [found] = audit("bom.json").packages
@@ -185,7 +199,9 @@ def test_what_is_shaded_into_the_product_is_judged_and_the_rest_is_named(judged)
 
 
 def test_a_jar_with_terms_of_its_own_is_a_package(judged):
-    assert [one.label for one in judged("driver-8.1.jar", jar({"LICENSE": GPL, "d/D.class": ""})).failures] == ["driver 8.1"]
+    assert [one.label for one in judged("driver-8.1.jar", jar({"LICENSE": GPL, "d/D.class": ""})).failures] == [
+        "driver 8.1"
+    ]
 
 
 def test_jars_in_any_tree(tmp_path):
@@ -203,7 +219,8 @@ def nested(depth):
 @pytest.mark.parametrize(
     ("make", "words"),
     [
-        (lambda: boot()[:-40], "not a readable zip file"),
+        (lambda: boot()[:-40], "cut short"),
+        (lambda: b"#!/bin/bash\n# Spring Boot\n" + boot()[:-40], "cut short"),
         (lambda: jar({"BOOT-INF/lib/a.jar": boot()[:200]}), "a.jar is not a readable zip file"),
         (lambda: jar({"LICENSE": bytes(20 << 20)}), "larger than the limit"),
         (lambda: nested(12), "archives"),

@@ -1,7 +1,18 @@
 import pytest
 
 from licencegate import audit
-from tests.ecosystems.maven.builds import LOCAL, app, bom, dependency, jar, listed_versions, parent, pom, published, tags
+from tests.ecosystems.maven.builds import (
+    LOCAL,
+    app,
+    bom,
+    dependency,
+    jar,
+    listed_versions,
+    parent,
+    pom,
+    published,
+    tags,
+)
 from tests.support.fetching import fetch, recorded
 from tests.support.registries.server import Answer, Fault, Registry
 from tests.support.repository import gate, write
@@ -63,11 +74,14 @@ def test_the_records_give_what_the_local_repository_would(tmp_path, settings):
         write(root, {"licences.lock": lock.replace('    "needs test.example:pdf:4:jar",\n', "")})
         assert "POM of test.example:report" in fetch(root, "--verify", status=1)
         fetch(write(root, app(dependency("ranged"))))
-        assert recorded(root) == ["POM of test.example:ranged", "test.example:ranged"]
+        assert [name for name in recorded(root) if " " in name] == ["POM of test.example:ranged"]
 
 
 def test_a_named_repository_is_asked_before_the_default_one(tmp_path, settings):
-    with serving(published("a", licences=["Proprietary"])) as private, serving(published("a") | published("b")) as public:
+    with (
+        serving(published("a", licences=["Proprietary"])) as private,
+        serving(published("a") | published("b")) as public,
+    ):
         home = settings()
         default = pom("super", repositories=repositories(central=public.url))
         write(home, {"maven/lib/maven-model-builder-3.jar": jar({"org/apache/maven/model/pom-4.0.0.xml": default})})

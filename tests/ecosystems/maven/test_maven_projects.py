@@ -18,14 +18,16 @@ from tests.ecosystems.maven.builds import (
     tags,
 )
 from tests.review.sample import commit
-from tests.support.repository import gate, git, under, write
+from tests.support.repository import gate, under, write
 
 AGPL = ["GNU Affero General Public License v3"]
 
 
 def found(root, *fields, **options):
     """By artifact."""
-    rows = {one.name.partition(":")[2]: [getattr(one, field) for field in fields] for one in audit(root, **options).packages}
+    rows = {
+        one.name.partition(":")[2]: [getattr(one, field) for field in fields] for one in audit(root, **options).packages
+    }
     return {name: row[0] if len(row) == 1 else tuple(row) for name, row in rows.items()}
 
 
@@ -102,7 +104,6 @@ def test_a_module_that_is_scanned_alone_finds_the_others(tmp_path):
     files = modules()
     files["pom.xml"] = files["pom.xml"].replace("web/build.xml", "web")
     root = write(tmp_path, files | {"web/pom.xml": files["web/build.xml"]})
-    git(root, "init")
     assert found(root / "web", "verdict") == {"logs": "allowed"}
 
 
@@ -176,13 +177,17 @@ BAD = {
     "parents": app(parent=parent("a")) | published("a", parent=parent("b")) | published("b", parent=parent("a")),
     "properties of pom.xml are a cycle": app(dependency("a", "${x}"), properties=tags(x="${y}", y="1.${x}")),
     "expand to over": app(dependency("a", "${p59}"), properties=doubling("x")),
-    "nested too deeply": app(dependency("a", "${p0}"), properties=tags(**{f"p{n}": f"${{p{n + 1}}}" for n in range(5000)})),
+    "nested too deeply": app(
+        dependency("a", "${p0}"), properties=tags(**{f"p{n}": f"${{p{n + 1}}}" for n in range(5000)})
+    ),
     "BOMs": app(manages=[bom("a")]) | published("a", manages=[bom("b")]) | published("b", manages=[bom("a")]),
     "relocations": app(dependency("a"))
     | published("a", distributionManagement=moved("b"))
     | published("b", distributionManagement=moved("a")),
     "XML entities": {"pom.xml": f'<!DOCTYPE project [<!ENTITY e0 "x">{LAUGHS}]>{pom("app", name="&e20;")}'},
-    "entities": {"pom.xml": f'<!DOCTYPE project [<!ENTITY e SYSTEM "other.txt">]>{pom("app", name="&e;")}'.encode("utf-16")},
+    "entities": {
+        "pom.xml": f'<!DOCTYPE project [<!ENTITY e SYSTEM "other.txt">]>{pom("app", name="&e;")}'.encode("utf-16")
+    },
     "not valid XML": {"pom.xml": pom("app")[:-20]},
     "merge conflict": {"pom.xml": "<project>\n<<<<<<< ours\n</project>"},
     "no <project>": {"pom.xml": "<html/>"},
@@ -200,7 +205,7 @@ def test_modules_that_list_each_other_or_lie_behind_a_link_end(tmp_path):
     root = write(tmp_path, app(modules=tags(module="."), packaging="pom"))
     assert audit(root).passed
     os.symlink(".", root / "again")
-    with pytest.raises(GateError, match="symbolic links|cycle"):
+    with pytest.raises(GateError, match=r"symbolic links|cycle"):
         audit(write(root, app(modules=tags(module="again"))))
 
 

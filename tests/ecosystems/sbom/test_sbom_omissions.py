@@ -1,5 +1,8 @@
 """What a document says outside a package's own licence field."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from licencegate import GateError
@@ -9,6 +12,7 @@ from tests.licences.texts.samples import full_text
 from tests.support.repository import packages
 
 GPL = "GPL-3.0-only"
+REAL = json.loads((Path(__file__).parents[2] / "fixtures/sbom/npm.spdx3.json").read_bytes())
 
 
 def file(ref, **more):
@@ -108,11 +112,11 @@ def spdx3(licence, *more, version="3.0.1"):
         relation("a", "hasDeclaredLicense", licence),
         *(relation(*one) if isinstance(one, tuple) else one for one in more),
     ]
-    return {"@context": f"https://spdx.org/rdf/{version}/spdx-context.jsonld", "@graph": graph}
+    return {"@context": REAL["@context"].replace("3.0.1", version), "@graph": graph}
 
 
 def listed(name):
-    return f"http://spdx.org/licenses/{name}"
+    return next(node["dataLicense"] for node in REAL["@graph"] if "dataLicense" in node).replace("CC0-1.0", name)
 
 
 def expanded(kind, **parts):
