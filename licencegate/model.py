@@ -139,6 +139,8 @@ class Unexplained:
     lines: tuple[int, int]
     digest: str
     text: str
+    may_set_terms: bool = True
+    """False for a title, thanks, a history or a list of parts, which is no warning."""
 
 
 class LicenceText(NamedTuple):

@@ -135,11 +135,11 @@ def _unexplained(files: list[File], licence: Expression | None, reviewed: Collec
     """A file that is wholly somebody's own terms has nothing left over, once those terms are the package's licence."""
     is_own_terms = licence is not None and any(term.licence in _OWN_TERMS for term in terms(licence))
     return _distinct(
-        Unexplained(document.source, (passage.first_line, passage.last_line), passage.digest, passage.text)
+        Unexplained(document.source, (first, last), digest, text, may_set_terms)
         for document, reading in files
         if not (is_own_terms and reading.licence in _OWN_TERMS)
-        for passage in reading.unexplained
-        if passage.digest not in reviewed
+        for first, last, digest, text, may_set_terms in reading.unexplained
+        if digest not in reviewed
     )
 
 

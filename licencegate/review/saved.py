@@ -105,7 +105,13 @@ def _package(item: dict[str, Any], ecosystem: str, fails: bool) -> Package:
         evidence=tuple(Evidence(e["kind"], e["source"], e["value"], e.get("exact", True)) for e in item["evidence"]),
         bundled=tuple(map(bundled_of, item["bundled"])),
         unexplained=tuple(
-            model.Unexplained(one["source"], tuple(one["lines"]), string(one["digest"]), one.get("text", ""))
+            model.Unexplained(
+                one["source"],
+                tuple(one["lines"]),
+                string(one["digest"]),
+                one.get("text", ""),
+                one.get("may_set_terms") is not False,
+            )
             for one in array(item.get("unexplained"))
         ),
         fails=fails,

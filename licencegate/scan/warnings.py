@@ -48,7 +48,7 @@ def _may_set_terms(package: Package) -> bool:
         if any(kinship.supports(found.value, branch) for branch in offered - elected)
         and not any(kinship.supports(found.value, branch) for branch in elected)
     }
-    return any(passage.source not in declined for passage in package.unexplained)
+    return any(passage.may_set_terms and passage.source not in declined for passage in package.unexplained)
 
 
 _LESSER_MATTERS: dict[str, Callable[[Package], object]] = {

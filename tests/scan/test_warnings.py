@@ -2,7 +2,7 @@ import json
 
 from tests.evidence.shipped.packages import notice
 from tests.licences.texts.samples import MIT, full_text
-from tests.support.repository import gate, npm_app, under, write
+from tests.support.repository import gate, npm_app, packages, under, write
 
 ODD = "\nDeployments by state bodies are billable.\n"
 
@@ -22,3 +22,8 @@ def test_a_warning_leads_with_the_most_demanding_licence(tmp_path):
     files = {"LICENSE": MIT, "a.js": notice("Lesser General", "// "), "b.js": notice(mark="// ")}
     (warning,) = warnings(tmp_path, "MIT", files, 'bundled = "warn"')
     assert "ships GPL-3.0-or-later code" in warning and warning.endswith("also LGPL-3.0-or-later")
+
+
+def test_a_remark_is_listed_and_is_no_warning(tmp_path):
+    assert warnings(tmp_path, "MIT", {"LICENSE": MIT + "\nMany thanks to Jo, whose patience is endless.\n"}) == []
+    assert [passage.may_set_terms for passage in packages(tmp_path)["one"].unexplained] == [False]
