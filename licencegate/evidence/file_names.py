@@ -23,6 +23,7 @@ _FOLDERS: dict[str, str] = {name: role for role, names in _TABLE["folders"].item
 _NOT_TEXT = frozenset(_TABLE["licences"]["not-text"].split())
 _SPARE_FOLDERS: tuple[Spare, ...] = ("test", "example", "build", "docs")
 _SPARE_FILES: tuple[Spare, ...] = ("test", "build", "tool")
+USUAL_FORMS = {f".{ending}": _FORMS[ending] for ending in _TABLE["endings"]["usual"].split()}
 MANIFESTS: dict[str, str] = _TABLE["manifests"]
 ENDINGS = {kind: tuple(endings.split()) for kind, endings in _TABLE["endings"].items()}
 STEMS = tuple(_TABLE["licences"]["stems"].split())

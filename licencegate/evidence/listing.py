@@ -57,7 +57,8 @@ class PackageFiles(Contents):
 
     @cached_property
     def forms(self) -> dict[str, Form]:
-        return {path: self.form(path) for path in sorted(self.paths)}
+        usual = file_names.USUAL_FORMS.get
+        return {path: usual(path[path.rfind(".") :]) or self.form(path) for path in sorted(self.paths)}
 
     def of_form(self, *forms: Form) -> list[str]:
         return [path for path, form in self.forms.items() if form in forms]

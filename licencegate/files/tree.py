@@ -16,6 +16,7 @@ from licencegate.files.watching import note
 
 _ABSENT = (FileNotFoundError, NotADirectoryError)
 _DANGLING, _LOOP = "a link to a file that is not there", "a loop of symbolic links"
+_SMALL_BYTES = 120 << 10
 # Opening a pipe must not wait for a writer.
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
@@ -108,6 +109,10 @@ class Tree(ABC):
             return b""
         with closing(file):
             return file.read(0, min(size, file.size))
+
+    def small_file(self, path: str) -> bytes | None:
+        """A whole file, if this tree has a way to read it that is quicker than `open`. It never raises."""
+        return None
 
     def _absent(self, path: str) -> Opened | None:
         """Raises if something is there that cannot be read, since to pass over it could hide a package."""
@@ -234,6 +239,20 @@ class DiskTree(Tree):
                     pending.append(join(folder, entry.name))
             yield folder, files, linked and [name for name in linked if name not in skip]
 
+    def small_file(self, path: str) -> bytes | None:
+        """It is not noted, since its reader stamps all such files together."""
+        try:
+            descriptor = os.open(path if path[:1] == "/" else f"{self.root}/{path}", _OPEN_FLAGS)
+        except (OSError, ValueError):
+            return None
+        try:
+            content = os.read(descriptor, _SMALL_BYTES)
+        except OSError:
+            return None
+        finally:
+            os.close(descriptor)
+        return content if len(content) < _SMALL_BYTES else None
+
     def _absent(self, path: str) -> Opened | None:
         if not os.path.lexists(name := self.absolute(path)) or os.path.isdir(name):
             return None
@@ -275,8 +294,7 @@ class DiskTree(Tree):
         return os.path.realpath(self.absolute(path)).replace(os.sep, "/")
 
     def stamp(self, paths: Sequence[str], started: float) -> str:
-        with watching.watching():
-            files = list(map(self.absolute, paths))
+        files = [path if path[:1] == "/" or path[1:2] == ":" else f"{self.root}/{path}" for path in paths]
         found = watching.stamp(files, started)
         watching.note_all({"\0".join(files): found} if files else {})
         return found

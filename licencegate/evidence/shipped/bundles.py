@@ -35,6 +35,10 @@ def _search() -> Search:
     return Search([*libraries.scripts().strings, *_COMPILED, _WASM, *_LOADERS, _YENC])
 
 
+def may_hold(script: bytes) -> bool:
+    return _search().is_in(script)
+
+
 def libraries_in(script: bytes, allowance: Allowance) -> Iterator[tuple[Library, int | None]]:
     """Each with the offset of what shows it, where that is plain text."""
     hits = _search().first_hits(script)

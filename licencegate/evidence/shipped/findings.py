@@ -12,7 +12,7 @@ from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.shipped import binaries, bounds, bundles, libraries, sections
 from licencegate.evidence.shipped.libraries import Library
 from licencegate.evidence.shipped.repeats import can_fail, has_permissive_branch, is_owed, repeats
-from licencegate.evidence.shipped.sources import source_of, stated_in
+from licencegate.evidence.shipped.sources import may_state, source_of, stated_in
 from licencegate.files.tree import Opened, Place
 from licencegate.licences import spdx
 from licencegate.licences.expression import Expression, is_choice, parse
@@ -20,6 +20,7 @@ from licencegate.model import UNREAD, Bundled, BundledKind, Evidence, Inspection
 
 _SOURCE = frozenset(get_args(Source))
 _READ = _SOURCE | {"binary", "archive", "compressed", "bare", "odd"}
+_BUNDLES = ("script", "markup")
 _HEAD_BYTES = 1024
 _LEAST_COST = 4096
 
@@ -47,16 +48,25 @@ class Findings:
         self._own = own
         self._allowance = allowance
         self._inspect_inner = inspect_inner
-        for path, form in files.forms.items():
-            if form in _READ:
-                allowance.next_file()
-                try:
-                    files.opened.add(path)
-                    self._read(path, form, files.place / path)
-                except (bounds.Exhausted, GateError) as error:
-                    # One file that cannot be read fails its package, if it is in use, and not the whole run.
-                    why = str(error).replace(files.place.tree.describe(files.place.path), files.place.name)
-                    self.entries.append(Bundled(UNREAD, path, kind="code", note=why or "it is past a limit"))
+        for path, form in self._worth_a_look():
+            allowance.next_file()
+            try:
+                self._read(path, form, files.place / path)
+            except (bounds.Exhausted, GateError) as error:
+                # One file that cannot be read fails its package, if it is in use, and not the whole run.
+                why = str(error).replace(files.place.tree.describe(files.place.path), files.place.name)
+                self.entries.append(Bundled(UNREAD, path, kind="code", note=why or "it is past a limit"))
+
+    def _worth_a_look(self) -> Iterator[tuple[str, Form]]:
+        """The hottest loop of a scan. Nearly every source file is small, and has none of the words of a licence."""
+        files = self._files
+        small_file, top = files.place.tree.small_file, files.place.path and f"{files.place.path}/"
+        wanted = [row for row in files.forms.items() if row[1] in _READ]
+        files.opened.update(path for path, _ in wanted)
+        for path, form in wanted:
+            data = small_file(top + path) if form in _SOURCE else None
+            if data is None or may_state(data) or (form in _BUNDLES and bundles.may_hold(data)):
+                yield path, form
 
     @property
     def unidentified(self) -> list[str]:
@@ -97,7 +107,7 @@ class Findings:
             else:
                 seen.add(licence)
                 self._add(Bundled(str(licence), path, kind="code", line=line), library)
-        if form in ("script", "markup"):
+        if form in _BUNDLES:
             for library, offset in bundles.libraries_in(data, self._allowance):
                 entry = Bundled(library.licence, path, kind="code", linking="static" if offset is None else None)
                 self._add(replace(entry, line=None if offset is None else data.count(b"\n", 0, offset) + 1), library)

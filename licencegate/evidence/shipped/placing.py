@@ -111,8 +111,11 @@ class Placing:
                 for licence in found
                 if not _demands_little(str(licence)) or self._is_vendored(path)
             )
-        elif self._files.spare(path) != "test" or self._holds_code_in_use(self._folder_of(path)):
-            yield from (Bundled(str(one.expression), path, one.components) for one in self._grants(path))
+            return
+        stated = [Bundled(str(one.expression), path, one.components) for one in self._grants(path)]
+        is_demanding = not all(_demands_little(entry.licence) for entry in stated)
+        if self._files.spare(path) != "test" or (is_demanding and self._holds_code_in_use(self._folder_of(path))):
+            yield from stated
 
     def _is_vendored(self, path: str) -> bool:
         return self._is_archive or file_names.vendored_part(path) is not None
@@ -192,7 +195,7 @@ class Placing:
             return replace(entry, kind="aside", note=self._use.of(code[0]).note)
         if is_beside and can_fail(entry.licence) and self._have_other_headers([path for path, _ in used]):
             return replace(entry, kind="aside", note="the files in use beside it state other terms in their headers")
-        if self._is_in_doubt(entry, is_strict=is_beside and any(self._use.is_loaded(path) for path, _ in used)):
+        if self._is_in_doubt(entry, [path for path, _ in used if is_beside]):
             return replace(entry, kind="paper")
         path, usage = used[0]
         needs = tuple(sorted({way for _, one in used for way in one.needs})) if usage.needs else ()
@@ -274,17 +277,17 @@ class Placing:
         """Beside a licence for the code, one that is made for content is for a logo, a font or the docs."""
         return bool(_FOR_CONTENT.match(entry.licence)) and not all(map(_FOR_CONTENT.match, self._other_licences(entry)))
 
-    def _is_in_doubt(self, entry: Bundled, *, is_strict: bool) -> bool:
+    def _is_in_doubt(self, entry: Bundled, beside: list[str]) -> bool:
         """Whether the package shows other terms for the same thing.
 
         A project's licence files also cover its build scripts and tools, and spell out each branch of a choice.
         """
         if entry.licence in (spdx.RESTRICTION, spdx.UNKNOWN_TERMS):
             # As in a package's own files, unknown words beside a licence that is known are no terms of their own.
-            is_strict &= entry.licence == spdx.RESTRICTION or all(
-                str(grant.expression) == entry.licence for grant in self._grants_beside(entry)
-            )
-            return not (is_strict or _NOT_FOR_BUSINESS.search(b" ".join(self._text(entry.source).lower().split())))
+            is_alone = all(str(grant.expression) == entry.licence for grant in self._grants_beside(entry))
+            if (is_alone or entry.licence == spdx.RESTRICTION) and any(map(self._use.is_loaded, beside)):
+                return False
+            return not _NOT_FOR_BUSINESS.search(b" ".join(self._text(entry.source).lower().split()))
         if not can_fail(entry.licence):
             return False
         keys, folder = set(map(_key, self._names(entry))), self._folder_of(entry.source)

@@ -13,9 +13,10 @@ OVERLAP = 128
 class Search:
     """Of two strings that overlap in the text, only the first is found. Up to 64 strings are several times faster."""
 
-    def __init__(self, strings: Iterable[bytes]) -> None:
+    def __init__(self, strings: Iterable[bytes], *, is_large: bool = False) -> None:
         self._strings = list(dict.fromkeys(strings))
-        self._automaton = BytesAhoCorasick(self._strings, MatchKind.LeftmostFirst, Implementation.DFA)
+        kind = Implementation.ContiguousNFA if is_large else Implementation.DFA
+        self._automaton = BytesAhoCorasick(self._strings, MatchKind.LeftmostFirst, kind)
 
     def hits(self, data: bytes) -> Iterable[tuple[int, bytes]]:
         """Each offset with its string, in order."""
@@ -23,6 +24,9 @@ class Search:
             return self._in_pieces(data)
         found = self._automaton.find_matches_as_indexes(data)
         return [(at, self._strings[index]) for index, at, _ in found] if found else ()
+
+    def is_in(self, piece: bytes) -> bool:
+        return bool(self._automaton.find_matches_as_indexes(piece))
 
     def _in_pieces(self, data: bytes) -> Iterator[tuple[int, bytes]]:
         """A large file can be nothing but hits."""

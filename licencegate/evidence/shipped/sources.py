@@ -54,6 +54,10 @@ class Stated(NamedTuple):
     """The system library whose header this is."""
 
 
+def may_state(data: bytes) -> bool:
+    return _search().is_in(data) or data.startswith((BOM_LE, BOM_BE))
+
+
 def stated_in(
     data: bytes, form: Form, allowance: Allowance, is_news: Callable[[Expression, bool], bool]
 ) -> Iterator[Stated]:

@@ -1,5 +1,6 @@
 """Whether a file is in use. References are followed only when a finding depends on the answer."""
 
+import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -7,6 +8,7 @@ from typing import NamedTuple, get_args
 
 from licencegate.evidence.file_names import Source, Spare
 from licencegate.evidence.listing import Features, PackageFiles
+from licencegate.evidence.shipped.search import Search
 from licencegate.evidence.use import includes, literals
 from licencegate.evidence.use.modules import Modules
 
@@ -99,10 +101,20 @@ class Use:
             self._references[path] = sorted(set(self._named(path, content))), includes.written(content) * is_c
         return self._references[path]
 
+    @cached_property
+    def _spare_names(self) -> Search | None:
+        """Naming any other file changes nothing, and most files name none of these."""
+        paths = (
+            path for path, form in self._files.forms.items() if form not in ("data", "font", "licence", "manifest")
+        )
+        names = {os.fsencode(path.rpartition("/")[2]) for path in paths if self._files.spare(path)}
+        return Search(sorted(names), is_large=True) if names else None
+
     def _named(self, path: str, content: bytes) -> Iterable[str]:
         form = self._files.forms[path]
         if content and form != "c":
-            yield from literals.named_files(self._files, path, content)
+            if self._spare_names and next(iter(self._spare_names.hits(content)), None):
+                yield from literals.named_files(self._files, path, content)
             yield from self._files.references(path, content)
             if form in ("py", "bare", "odd"):
                 yield from self._modules.imported(path, content)

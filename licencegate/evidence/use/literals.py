@@ -9,10 +9,11 @@ from licencegate.evidence.listing import PackageFiles
 from licencegate.files.tree import resolve
 
 _PATH = re.compile(rb"""["']([\w@./\\+{}-]{1,300}+)(?=["'])|\}(/[\w@./-]{1,300}+)`""")
-_RELATIVE = re.compile(
-    rb"""(?:["'`](?=\.\.?/)|__dirname(?:\s*[,+]\s*["'`]|\})/?)([\w@./ +-]{1,300}+)(\$\{|\*|["'`]\s*\+)?"""
-)
-"""A path from the script's own folder, and the sign that more is added to it at run time."""
+_REST = rb"""([\w@./ +-]{0,300}+)(\$\{|\*|["'`]\s*\+)?"""
+"""Of a path from the script's own folder, and then the sign that more is added to it at run time."""
+# Each begins with a literal, which the regular expression engine finds quickly in a large file.
+_DOTTED = re.compile(rb"""(\.)/(?:(?<=["'`]\./)|(?<=["'`]\.\./))""" + _REST)
+_FROM_HERE = re.compile(rb"""__dirname(?:\s*[,+]\s*["'`]|\})/?""" + _REST)
 _ENDINGS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".node", ".wasm", ".vue", ".css", ".scss")
 
 
@@ -29,12 +30,18 @@ def named_files(files: PackageFiles, path: str, content: bytes) -> Iterator[str]
 
 def required(files: PackageFiles, path: str, content: bytes) -> Iterator[str]:
     """What a script or a style sheet loads by a relative path."""
-    for written, is_open in set(_RELATIVE.findall(content)):
+    for written, is_open in set(_relative_paths(content)):
         target = resolve(posixpath.dirname(path), os.fsdecode(written))
         if is_open:
             yield from files.brought_by(f"{target}/".lstrip("/") if written.endswith(b"/") else target)
         else:
             yield from module_at(files, target)
+
+
+def _relative_paths(content: bytes) -> Iterator[tuple[bytes, bool]]:
+    for match in _DOTTED.finditer(content):
+        yield match[1] * (content[match.start() - 1] == ord(".")) + b"./" + match[2], bool(match[3])
+    yield from ((written, bool(more)) for written, more in _FROM_HERE.findall(content) if written)
 
 
 def module_at(files: PackageFiles, path: str) -> list[str]:
