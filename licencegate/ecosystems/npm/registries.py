@@ -17,7 +17,7 @@ from licencegate.files.tree import join
 Route = tuple[str, Named]
 """What a setting is for, and its registry. That is a scope (`@acme`), pnpm's name for a registry, or `_ANY`."""
 _ANY = "@"
-_NPMRC = re.compile(r"""^\s*["']?(?:(@[^:\s]+):)?registry["']?\s*=\s*["']?([^\s"']+)""", re.MULTILINE | re.IGNORECASE)
+_NPMRC = re.compile(r"""^\s*["']?(?:(@[^:\s]+):)?registry["']?[ \t=]+["']?([^\s"']+)""", re.MULTILINE | re.IGNORECASE)
 _VARIABLE = re.compile(r"\$\{(\w+)\??(:)?(?:-([^}]*))?\}")
 _ENV_FILE = re.compile(r"""^\s*(?:export\s+)?(\w+)\s*[=:]\s*["'`]?([^\s"'`]*)""", re.MULTILINE)
 
@@ -70,7 +70,8 @@ class Registries:
         return list(dict.fromkeys((*files, self._site.relative(os.path.join(self._site.host.home, name)))))
 
     def _text(self, file: str) -> str:
-        return "" if file == os.devnull else text_of(self._site.disk.read(file) or b"")
+        is_off = self._site.disk.real(file) == os.devnull
+        return "" if is_off else text_of(self._site.disk.read(file) or b"")
 
     def _variables(self, pattern: str) -> Iterator[tuple[str, str]]:
         """The tools differ on letter case, and on `-` and `_`, so every spelling counts."""
@@ -155,7 +156,8 @@ class Registries:
             with shape_of(file):
                 found = _yarns_servers(settings).items()
                 routes += [(key, self._named(at, f"npmRegistryServer in {file}", defined)) for key, at in found if at]
-        return [*routes, *_after_resets(documents, routes)]
+        routes += [(_ANY, self._named(at, name)) for name, at in self._variables("yarn_registry")]
+        return [*routes, *_after_resets(documents, routes), *self._in_npmrcs(self._upwards(".yarnrc"), "yarn")]
 
 
 def _pnpms_routes(settings: dict[str, Any]) -> Iterator[tuple[str, object, str]]:

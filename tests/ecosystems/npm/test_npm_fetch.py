@@ -1,6 +1,7 @@
 """npm packages: through the user's own npm, and with bundled dependencies."""
 
 import json
+import os
 from urllib.parse import quote
 
 import pytest
@@ -134,3 +135,32 @@ def test_the_mirror_comes_first_where_npm_would_use_it(tmp_path, registry):
         write(tmp_path, {".npmrc": "replace-registry-host=always\n"})
         fetch(npm_project(tmp_path, {"left": release._replace(url=locked.url + release.path)}))
     assert (recorded(tmp_path), locked.requests) == (["left"], [])
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        (".yarnrc", '"@acme:registry" "{}"'),
+        ("bunfig.toml", '[install.scopes]\nacme = {{ url = "{}" }}'),
+        (".npmrc", "\ufeff@acme:registry = {}/\r\n"),
+    ],
+)
+def test_with_no_lockfile_any_tools_scope_counts(file, text, tmp_path, registry, monkeypatch):
+    monkeypatch.setenv("NPM_CONFIG_USERCONFIG", os.devnull)
+    registry.publish("@acme/a", "1.0.0", license="MIT")
+    with NpmRegistry() as private:
+        private.publish("@acme/a", "1.0.0", license="GPL-3.0-only")
+        write(tmp_path, {"package.json": {"dependencies": {"@acme/a": "1.0.0"}}, file: text.format(private.url)})
+        fetch(tmp_path, f"--registry={registry.url}")
+    assert (packages(tmp_path)["@acme/a"].licence, registry.requests) == ("GPL-3.0-only", [])
+
+
+def test_a_refusal_shows_no_secret_of_the_settings_that_it_names(tmp_path, registry):
+    with NpmRegistry(token=SECRET) as private:
+        release = private.publish("left", "1.0.0", license="ISC")
+        write(tmp_path, {".npmrc": "registry=" + private.url.replace("//", f"//user:{SECRET}@")})
+        said = fetch(npm_project(tmp_path, {"left": release}, addresses=False), status=2)
+        assert "registry in .npmrc" in said and SECRET not in said
+        fetch(tmp_path, f"--registry={private.url}")
+        fetch(tmp_path, "--verify", f"--registry={private.url}")
+    assert (recorded(tmp_path), registry.requests) == (["left"], [])
