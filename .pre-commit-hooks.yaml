@@ -13,7 +13,7 @@
       | Pipfile | setup\.(py|cfg) | environment\.ya?ml | conda-lock\.yml
       | (package|package-lock|npm-shrinkwrap|vlt-lock)\.json | (pnpm-lock|pnpm-workspace|shrinkwrap)\.yaml
       | go\.(mod|sum|work) | [^/]+\.go
-      | \.cargo/config | \.gitmodules
+      | \.cargo/config | \.mvn/[^/]+\.config | \.gitmodules
       | [^/]*(bom|cdx|cyclonedx|spdx)[^/]*\.json | s?boms?/[^/]+\.json
       | (pom|ivy)\.xml | (build|settings)\.gradle(\.kts)? | build\.(sbt|mill) | deps\.edn | project\.clj
       | Gemfile | gems\.rb | [^/]+\.(gemspec|csproj|fsproj|vbproj|cabal|opam|rockspec|nimble|slnx?) | Podfile | Cartfile | cpanfile

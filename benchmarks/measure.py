@@ -20,7 +20,8 @@ signal.signal(signal.SIGALRM, lambda *_: os.kill(child, signal.SIGKILL))
 signal.alarm(int(sys.argv[2]))
 _, status, usage = os.wait4(child, 0)
 with open(sys.argv[1], "w") as figures:
-    print(time.perf_counter() - start, usage.ru_maxrss, os.waitstatus_to_exitcode(status), file=figures)
+    cpu = usage.ru_utime + usage.ru_stime
+    print(time.perf_counter() - start, usage.ru_maxrss, os.waitstatus_to_exitcode(status), cpu, file=figures)
 """
 RSS_UNITS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
 
@@ -47,6 +48,7 @@ class Run(NamedTuple):
     status: int
     stdout: str
     stderr: str
+    cpu_seconds: float = 0  # with its workers
 
 
 @dataclass
@@ -64,6 +66,7 @@ class Result(NamedTuple):
     seconds: float  # the median
     megabytes: float  # the peak of the largest process
     packages: int
+    cpu_seconds: float = 0  # the median
 
 
 class JobNotDone(Exception):
@@ -88,9 +91,11 @@ def run_once(contender: Contender) -> Run:
         )
         if launched.returncode:
             raise JobNotDone(f"could not start {contender.command[0]}")
-        seconds, peak, status = figures.read().split()
+        seconds, peak, status, cpu = figures.read().split()
         output.seek(0)
-        return Run(float(seconds), int(peak) / RSS_UNITS_PER_MB, int(status), output.read(), launched.stderr)
+        return Run(
+            float(seconds), int(peak) / RSS_UNITS_PER_MB, int(status), output.read(), launched.stderr, float(cpu)
+        )
 
 
 def checked_count(contender: Contender, run: Run) -> int:
@@ -118,11 +123,12 @@ def in_turns(contenders: Mapping[str, Contender], rounds: int) -> dict[str, Resu
                 continue
             try:
                 run = run_once(contender)
-                runs[name].append(Result(run.seconds, run.megabytes, checked_count(contender, run)))
+                runs[name].append(Result(run.seconds, run.megabytes, checked_count(contender, run), run.cpu_seconds))
             except JobNotDone as failure:
                 failures[name] = failure
     return {name: failures.get(name) or _summary(runs[name][1:]) for name in contenders}
 
 
 def _summary(runs: list[Result]) -> Result:
-    return Result(statistics.median(run.seconds for run in runs), max(run.megabytes for run in runs), runs[-1].packages)
+    seconds, cpu = statistics.median(run.seconds for run in runs), statistics.median(run.cpu_seconds for run in runs)
+    return Result(seconds, max(run.megabytes for run in runs), runs[-1].packages, cpu)

@@ -25,7 +25,7 @@ _LONGEST_SCRIPT = 1 << 14
 def open_archive(place: Place, sampled: str = "") -> Place:
     """Its top, called `a.jar!`, so that a file in it is `a.jar!/b.txt`. A compressed file holds one: its content.
 
-    Of a zip's files whose names end with `sampled`, all but one in each folder may be left out.
+    Of a zip's files whose extension is `sampled`, all but one in each folder may be left out.
     """
     stored = Stored(place)
     outer = place.tree if isinstance(place.tree, Archive) else None

@@ -7,7 +7,7 @@ from licencegate.files.spool import Spool, Stored, Stream
 _SIGNATURE = b"PK\1\2"
 _LENGTHS = struct.Struct("<4s24x3H8xL")
 """Of a line of the index: its signature, the lengths of its name, extra fields and comment, and the file's offset."""
-_COMMENT_LENGTH_AT = 32
+_COMMENT_LENGTH, _COMMENT_LENGTH_AT = struct.Struct("<H"), 32
 _LONGEST_COMMENT = 0xFFFF
 
 
@@ -25,20 +25,29 @@ class Sampling(Stream):
 
 
 def _folded(index: bytes, ending: bytes) -> bytes:
+    """The lines for folders go too, since the files in them show that they are there."""
     changed = bytearray(index)
-    folders = set()
-    at = kept = comment_starts = 0
-    while at + _LENGTHS.size <= len(index):
-        signature, name_length, extra_length, comment_length, offset = _LENGTHS.unpack_from(index, at)
+    # Quarkus carries thousands of classes under names such as A.class.resource.
+    inner, folders = ending + b".", set()
+    at = comment_starts = 0
+    kept, size, unpack = 0, _LENGTHS.size, _LENGTHS.unpack_from
+    while at + size <= len(index):
+        signature, name_length, extra_length, comment_length, offset = unpack(index, at)
         if signature != _SIGNATURE:
             break
-        name = index[at + _LENGTHS.size : at + _LENGTHS.size + name_length]
-        end = at + _LENGTHS.size + name_length + extra_length + comment_length
-        folder = name.rpartition(b"/")[0] if offset and name.endswith(ending) else None
-        if folder is not None and folder in folders and end - comment_starts <= _LONGEST_COMMENT:
-            struct.pack_into("<H", changed, kept + _COMMENT_LENGTH_AT, end - comment_starts)
+        end = at + size + name_length + extra_length + comment_length
+        folder, _, name = index[at + size : at + size + name_length].rpartition(b"/")
+        is_sampled = name.endswith(ending) or inner in name
+        if (
+            at
+            and offset
+            and (folder in folders if is_sampled else not name)
+            and end - comment_starts <= _LONGEST_COMMENT
+        ):
+            _COMMENT_LENGTH.pack_into(changed, kept + _COMMENT_LENGTH_AT, end - comment_starts)
         else:
-            folders.add(folder)
+            if is_sampled:
+                folders.add(folder)
             kept, comment_starts = at, end - comment_length
         at = end
     return bytes(changed)

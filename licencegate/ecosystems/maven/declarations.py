@@ -20,6 +20,8 @@ _ALL_APPLY = re.compile(
     rb"(?: the| these| two| three| following| listed| above)* licen[sc]es"
     rb"|licen[sc]es are cumulative|(?:this is not a|there is no) choice of licen[sc]e"
 )
+_HOLDER = re.compile(r"(?im)^\W*copyright (?:\(c\) )?\d(?!.*licen).*$")
+"""Without these lines most headers are alike, and are read once."""
 _LONGEST_HEADER = 8000
 
 
@@ -42,7 +44,9 @@ def in_header(model: Model) -> list[Declaration]:
     header = model.pom.header
     if tag := _TAG.search(header):
         return [Declaration("expression", tag[1].strip(), model.pom.source)]
-    found = _granted_in(header[:_LONGEST_HEADER]) if re.search("(?i)licen[sc]e", header) else None
+    found = (
+        _granted_in(_HOLDER.sub("", header[:_LONGEST_HEADER]).strip()) if re.search("(?i)licen[sc]e", header) else None
+    )
     return [Declaration("expression", str(found), model.pom.source)] if found else []
 
 

@@ -10,12 +10,15 @@ Span = tuple[int, int]
 
 _MACH_O = b"\xcf\xfa\xed\xfe"
 _MAGIC = (b"\x7fELF", b"MZ", _MACH_O, b"\xce\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm", b"!<arch>\n")
+_FIRST_CLASS_VERSION = 45
 _MOST_HEADER_BYTES = 1 << 20
 
 
 def is_executable(head: bytes) -> bool:
     """Whether a file that starts so is a library, a program, an archive of objects or wasm."""
-    return head.startswith(_MAGIC)
+    # A Java class begins as a universal Mach-O file does, and has its version where that has a small count.
+    is_class = head.startswith(b"\xca\xfe\xba\xbe") and int.from_bytes(head[4:8]) >= _FIRST_CLASS_VERSION
+    return head.startswith(_MAGIC) and not is_class
 
 
 def string_spans(file: Opened, head: bytes) -> list[Span]:
