@@ -1,7 +1,7 @@
 """What the rest of the gate knows about an ecosystem. Each ecosystem's folder has one subclass, in `plugin.py`."""
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 from urllib.parse import quote
 
 from licencegate.ecosystems.graph import Archive
@@ -15,6 +15,7 @@ from licencegate.model import Package
 if TYPE_CHECKING:
     from licencegate.ecosystems.fetcher import Fetcher
 
+FetcherClass: TypeAlias = "type[Fetcher]"
 Mark = Literal["lockfile", "manifest", "unsupported"]
 
 
@@ -54,7 +55,7 @@ class Ecosystem:
         """Required where there is a `file_kind`."""
         raise NotImplementedError
 
-    def fetcher(self) -> "type[Fetcher] | None":
+    def fetcher(self) -> "FetcherClass | None":
         return None
 
     def witness(self, site: Site) -> Witness | None:

@@ -5,7 +5,7 @@ import re
 import shutil
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 from licencegate.ecosystems.agreement import Flags
@@ -80,11 +80,3 @@ class Fetcher(ABC):
             raise Unavailable("its archive is neither at an HTTP address nor in the repository")
         shutil.copyfile(site.disk.absolute(path), target)
         return None
-
-
-def folders_upwards(site: Site) -> Iterator[str]:
-    """The site's folder and each above it, from the top of the repository. Tools look there for their settings."""
-    folder = site.disk.absolute(site.folder).rstrip("/")
-    while "/" in folder:
-        yield site.relative(folder)
-        folder = folder.rpartition("/")[0]

@@ -87,6 +87,13 @@ class Site:
     def is_excluded(self, path: str) -> bool:
         return any(f"{path}/".startswith(f"{one}/") for one in self.excluded)
 
+    def upwards(self) -> list[str]:
+        """Its folder and each above it, up to the root of the disk. Tools look there for their settings."""
+        folders = [os.path.normpath(os.path.join(self.disk.root, self.folder))]
+        while (above := os.path.dirname(folders[-1])) != folders[-1]:
+            folders.append(above)
+        return list(map(self.relative, folders))
+
     def listed(self, path: str) -> bytes:
         """The content of a file that is known to be in its folder."""
         content = self.tree.read(path)

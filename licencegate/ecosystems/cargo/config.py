@@ -86,11 +86,8 @@ class Config:
 
     def _files(self, site: Site) -> Iterator[tuple[str, str, dict[str, Any]]]:
         """The nearest first."""
-        folders = [site.folder]
-        while (above := place(site, folders[-1], "..")) != folders[-1]:
-            folders.append(above)
         seen: set[str] = set()
-        for home in (*(join(folder, ".cargo") for folder in folders), self.home):
+        for home in (*(join(folder, ".cargo") for folder in site.upwards()), self.home):
             names = (list(_with_included(site, f"{home}/{name}", seen)) for name in ("config", "config.toml"))
             yield from next(filter(None, names), ())
 

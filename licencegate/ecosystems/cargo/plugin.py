@@ -2,15 +2,12 @@
 
 import shlex
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
 
-from licencegate.ecosystems.ecosystem import Ecosystem
+from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.files.tree import Listing
 from licencegate.model import Package
 
-if TYPE_CHECKING:
-    from licencegate.ecosystems.fetcher import Fetcher
 # Cargo leaves one of these in its `target` folder and in its home folder, whatever their names.
 _TRACES = (".rustc_info.json", ".package-cache")
 
@@ -25,7 +22,7 @@ class Cargo(Ecosystem):
 
         return CargoSurvey(site)
 
-    def fetcher(self) -> "type[Fetcher]":
+    def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.cargo.fetch import CargoFetcher
 
         return CargoFetcher

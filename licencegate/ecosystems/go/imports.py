@@ -1,13 +1,10 @@
 """The imports of Go source files, read as `go mod tidy` reads them: for every platform and tag at once."""
 
-import contextlib
-import os
 import re
 from typing import NamedTuple
 
 from licencegate import limits
-from licencegate.files import watching
-from licencegate.files.tree import DiskTree, Listing, Tree, join, too_large
+from licencegate.files.tree import Listing, Tree, join, too_large
 from licencegate.model import Scope
 
 _BLOCK = rb"/\*[^*]*+\*++(?:[^/][^*]*+\*++)*+/"
@@ -47,8 +44,8 @@ def imports_of(tree: Tree, folder: str, listing: Listing, *, main: bool) -> Impo
     blocks: dict[Scope, set[bytes]] = {"dev": set(), "test": set(), "runtime": set()}
     understood = True
     left_out = set()
-    for name, header in zip(names, map(_HEADER.match, _starts(tree, folder, listing, names)), strict=True):
-        is_whole = True
+    for name, start in zip(names, tree.heads(folder, names, _FIRST_BYTES), strict=True):
+        header, is_whole = _HEADER.match(start), True
         if header is None or header.lastindex != _DECLARED:
             header, is_whole = _header(tree, join(folder, name))
         scope = _scope(header[1]) if b"build" in header[1] else "runtime"
@@ -65,26 +62,6 @@ def imports_of(tree: Tree, folder: str, listing: Listing, *, main: bool) -> Impo
         if found:
             paths |= dict.fromkeys(_paths(found), scope)
     return Imports(paths, understood, frozenset(left_out))
-
-
-def _starts(tree: Tree, folder: str, listing: Listing, names: list[str]) -> list[bytes]:
-    """The first bytes of each file, read directly for speed. If the imports go on past them, `_header` reads more."""
-    if isinstance(tree, DiskTree) and not listing.links and os.open in os.supports_dir_fd:
-        with contextlib.suppress(OSError):
-            starts = []
-            above = os.open(path := tree.absolute(folder), os.O_RDONLY)
-            try:
-                for name in names:
-                    watching.note(f"{path}/{name}")
-                    descriptor = os.open(name, os.O_RDONLY | os.O_NONBLOCK, dir_fd=above)
-                    try:
-                        starts.append(os.read(descriptor, _FIRST_BYTES))
-                    finally:
-                        os.close(descriptor)
-            finally:
-                os.close(above)
-            return starts
-    return [tree.head(join(folder, name), _FIRST_BYTES)[:_FIRST_BYTES] for name in names]
 
 
 def _header(tree: Tree, path: str) -> tuple[re.Match[bytes], bool]:

@@ -2,17 +2,14 @@
 
 import shlex
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from licencegate.ecosystems.ecosystem import Ecosystem, Mark, Runtime
+from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass, Mark, Runtime
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.evidence.about import web_address
 from licencegate.files.tree import Listing, Tree
 from licencegate.host import Host
 from licencegate.model import Package
 
-if TYPE_CHECKING:
-    from licencegate.ecosystems.fetcher import Fetcher
 _FORGES = ("github.com", "bitbucket.org", "codeberg.org")
 """Hosts with no page at the path of a module that is below the top of its repository."""
 
@@ -34,7 +31,7 @@ class Go(Ecosystem):
 
         return BinarySurvey(site, path)
 
-    def fetcher(self) -> "type[Fetcher]":
+    def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.go.fetch import GoFetcher
 
         return GoFetcher

@@ -2,15 +2,11 @@
 
 import os
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
-from licencegate.ecosystems.ecosystem import Ecosystem, purl
+from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass, purl
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.witness import Witness
 from licencegate.files.tree import Listing
-
-if TYPE_CHECKING:
-    from licencegate.ecosystems.fetcher import Fetcher
 
 
 class Maven(Ecosystem):
@@ -28,7 +24,7 @@ class Maven(Ecosystem):
 
         return PackedSurvey(site, products=[site.disk.at(path, os.path.basename(path))])
 
-    def fetcher(self) -> "type[Fetcher]":
+    def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.maven.fetch import MavenFetcher
 
         return MavenFetcher

@@ -6,7 +6,7 @@ from dataclasses import replace
 from urllib.parse import quote, unquote, urlsplit
 
 from licencegate.ecosystems.agreement import agreed
-from licencegate.ecosystems.fetcher import Fetcher, folders_upwards
+from licencegate.ecosystems.fetcher import Fetcher
 from licencegate.ecosystems.graph import Entry, Graph
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.npm.copies import unpack
@@ -127,7 +127,7 @@ class NpmFetcher(Fetcher):
 def _locked_above(site: Site) -> dict[str, Entry]:
     """For a member that is scanned alone, the lockfile of its workspace says where its packages come from."""
     own = site.disk.real(site.folder)
-    for folder in list(folders_upwards(site))[1:]:
+    for folder in site.upwards()[1:]:
         # A folder above may be anybody's, and need not be readable.
         try:
             workspace = Workspace(replace(site, folder=folder), graph := Graph())
@@ -141,7 +141,7 @@ def _locked_above(site: Site) -> dict[str, Entry]:
 
 def _with_npmrc(site: Site) -> str:
     """Where npm has to run to find the project's credentials."""
-    folders = (folder for folder in folders_upwards(site) if site.disk.head(join(folder, ".npmrc"), 1))
+    folders = (folder for folder in site.upwards() if site.disk.head(join(folder, ".npmrc"), 1))
     return site.disk.absolute(next(folders, site.folder))
 
 

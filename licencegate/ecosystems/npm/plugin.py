@@ -1,14 +1,9 @@
 """npm, as the registry knows it."""
 
-from typing import TYPE_CHECKING
-
-from licencegate.ecosystems.ecosystem import Ecosystem, Mark
+from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass, Mark
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.npm import LOCKFILE
 from licencegate.files.tree import Listing, Tree, join
-
-if TYPE_CHECKING:
-    from licencegate.ecosystems.fetcher import Fetcher
 
 
 class Npm(Ecosystem):
@@ -26,7 +21,7 @@ class Npm(Ecosystem):
 
         return NpmSurvey(site)
 
-    def fetcher(self) -> "type[Fetcher]":
+    def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.npm.fetch import NpmFetcher
 
         return NpmFetcher

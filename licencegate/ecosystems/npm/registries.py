@@ -8,7 +8,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from licencegate.ecosystems.agreement import PUBLIC, Named
-from licencegate.ecosystems.fetcher import folders_upwards
 from licencegate.ecosystems.interface import Site
 from licencegate.files.download import Trust
 from licencegate.files.parsing import array, dig, load_yaml, shape_of, string, table, text_of
@@ -66,7 +65,7 @@ class Registries:
         return [*routes, *(self._of_yarn if not lockfiles or "yarn.lock" in lockfiles else ())]
 
     def _upwards(self, name: str) -> list[str]:
-        files = (join(folder, name) for folder in folders_upwards(self._site))
+        files = (join(folder, name) for folder in self._site.upwards())
         return list(dict.fromkeys((*files, self._site.relative(os.path.join(self._site.host.home, name)))))
 
     def _text(self, file: str) -> str:

@@ -1,9 +1,8 @@
 """Python, as the registry knows it."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
-from licencegate.ecosystems.ecosystem import Ecosystem, Mark
+from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass, Mark
 from licencegate.ecosystems.graph import Archive
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.python.lists import (
@@ -15,8 +14,6 @@ from licencegate.ecosystems.python.lists import (
 )
 from licencegate.files.tree import Listing, Tree, join
 
-if TYPE_CHECKING:
-    from licencegate.ecosystems.fetcher import Fetcher
 _OF_AN_ENVIRONMENT = ("bin", "Scripts", "lib", "Lib", "lib64", "include", "Include", "share", "etc", "src", "local")
 
 
@@ -34,7 +31,7 @@ class Python(Ecosystem):
 
         return PythonSurvey(site)
 
-    def fetcher(self) -> "type[Fetcher]":
+    def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.python.fetch import PythonFetcher
 
         return PythonFetcher

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 
 from licencegate.ecosystems.agreement import PUBLIC
-from licencegate.ecosystems.fetcher import folders_upwards
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.python.names import python_name
 from licencegate.ecosystems.python.pip_options import braced
@@ -101,7 +100,7 @@ class ToolSettings:
     def _environments(self) -> Iterator[str]:
         """pip reads the settings of the environment that it runs in, activated or not."""
         site = self._site
-        for folder in folders_upwards(site):
+        for folder in site.upwards():
             inner = site.disk.listing(folder).folders if folder == site.folder else (".venv", "venv")
             yield from (join(folder, name) for name in inner if site.disk.head(join(folder, f"{name}/pyvenv.cfg"), 1))
         yield from filter(None, map(self._environ.get, ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "CONDA_PREFIX")))
@@ -136,7 +135,7 @@ class ToolSettings:
     def _read_uv(self) -> None:
         site, variables = self._site, {}
         documents = [(file, site.toml(file)) for file in self._users_files("uv", "uv.toml")]
-        for folder in folders_upwards(site):
+        for folder in site.upwards():
             with shape_of(file := join(folder, "pyproject.toml")):
                 documents += [(file, dig(site.toml(file), "tool", "uv"))]
                 documents += [(own := join(folder, "uv.toml"), site.toml(own))]
