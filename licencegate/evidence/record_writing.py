@@ -99,7 +99,8 @@ def _file(document: Document) -> dict[str, object]:
         "choice": reading.offers_choice,
         "findings": None if plain else distinct,
         "unexplained": [
-            {"lines": [*found[:2]], "digest": found.digest, "text": found.text} for found in reading.unexplained
+            {"lines": [*found[:2]], "digest": found.digest, "text": found.text, "remark": not found.may_set_terms}
+            for found in reading.unexplained
         ]
         or None,
     }

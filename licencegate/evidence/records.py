@@ -185,7 +185,13 @@ def _document(value: object) -> Document:
         for found in array(item.get("findings")) or plain
     )
     passages = tuple(
-        Passage(int(found["lines"][0]), int(found["lines"][1]), string(found["digest"]), string(found["text"]))
+        Passage(
+            int(found["lines"][0]),
+            int(found["lines"][1]),
+            string(found["digest"]),
+            string(found["text"]),
+            not found.get("remark"),
+        )
         for found in array(item.get("unexplained"))
     )
     reading = Reading(licence, findings, bool(item.get("choice")), passages)

@@ -45,13 +45,7 @@ class Scales(NamedTuple):
             return "listed"
         is_product = entry.kind in ("code", "library")
         if self.mode == "used":
-            return (
-                self._if_used(entry, part)
-                if is_product
-                else "warns"
-                if entry.kind == "paper" and self._is_grave(part)
-                else "listed"
-            )
+            return self._if_used(entry, part) if is_product else self._if_not_found(entry, part)
         binds = entry.licence == UNREAD or categories.binds_the_package(part, links_statically=self.links_statically)
         return "judged" if self.mode == "strong" and is_product and binds else "warns"
 
@@ -70,10 +64,12 @@ class Scales(NamedTuple):
         is_denied = self.lists.evaluate(part).verdict == "denied" and part.exception is None
         return is_denied or categories.binds_the_package(part, links_statically=True)
 
-    def _is_grave(self, part: Expression) -> bool:
-        return self._binds(part) and (
-            self.lists.evaluate(part).verdict == "denied" or categories.of_expression(part) == "not-open"
-        )
+    def _if_not_found(self, entry: Bundled, part: Expression) -> Effect:
+        category = categories.of_expression(part)
+        is_grave = self._binds(part) and (self.lists.evaluate(part).verdict == "denied" or category == "not-open")
+        # A copyleft text that is given to no named part may be for the package's own code.
+        is_loose = not entry.components and isinstance(part, Term) and not part.exception and "copyleft" in category
+        return "warns" if entry.kind == "paper" and (is_grave or is_loose) else "listed"
 
 
 def grouped(entries: Iterable[Bundled]) -> tuple[Bundled, ...]:

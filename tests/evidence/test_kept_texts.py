@@ -76,3 +76,10 @@ def test_a_holders_name_reaches_the_notices_in_any_usual_encoding(tmp_path, enco
     files = {"node_modules/one/package.json": manifest, "node_modules/one/LICENSE": licence}
     write(tmp_path, {"package.json": '{"dependencies": {"one": "1.0.0"}}', **files})
     assert "Copyright (c) 2024 Jörg Müller" in gate("notices", tmp_path).stdout
+
+
+def test_a_recorded_remark_is_still_no_warning(tmp_path, no_tools):
+    licence = MIT + "\nMany thanks to Jo, whose patience is endless.\n"
+    with NpmRegistry() as registry:
+        fetch(npm_project(tmp_path, {"one": registry.publish("one", "1.0.0", {"LICENSE": licence}, license="MIT")}))
+    assert [passage.may_set_terms for passage in packages(tmp_path)["one"].unexplained] == [False]

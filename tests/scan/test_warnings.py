@@ -27,3 +27,8 @@ def test_a_warning_leads_with_the_most_demanding_licence(tmp_path):
 def test_a_remark_is_listed_and_is_no_warning(tmp_path):
     assert warnings(tmp_path, "MIT", {"LICENSE": MIT + "\nMany thanks to Jo, whose patience is endless.\n"}) == []
     assert [passage.may_set_terms for passage in packages(tmp_path)["one"].unexplained] == [False]
+
+
+def test_a_copyleft_text_below_the_declared_one_is_a_warning(tmp_path):
+    (warning,) = warnings(tmp_path, "MIT", {"LICENSE": f"{MIT}\n{full_text('EPL-1.0')}"})
+    assert "paperwork in 1 package (one)" in warning
