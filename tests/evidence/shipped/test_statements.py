@@ -19,7 +19,7 @@ def read(text, is_header=True):
         ("# Subject to the Mozilla Public License 1.0.", "MPL-1.0"),
         ("# Licensed under the GPL version 2 or 3.", "GPL-2.0-only OR GPL-3.0-only"),
         ("# Licensed under the Open Software License version 3.0", "OSL-3.0"),
-        ("# Licensed under the LGPL: https://www.gnu.org/licenses/lgpl-2.1.html", "LGPL-2.1-only"),
+        ("# Licensed under the LGPL: https://example.test/www.gnu.org/licenses/lgpl-2.1.html", "LGPL-2.1-only"),
         ("# Copyright {{ year }}. Licensed under the GPL.", "LicenseRef-GPL"),
         ("# Copyright 2020 Jo\n# Font renderer, released under the GPLv3.", "GPL-3.0-only"),
         ("# This file is part of Knob, which is licensed under the GPLv3.", "GPL-3.0-only"),
