@@ -70,7 +70,7 @@ class Downloads:
         return self.fetchers[one.ecosystem].can_wait(item)
 
     def key(self, one: Inventory, item: Item) -> tuple[Hashable, ...]:
-        """Equal for two jobs that download the same thing. With no checksum, that depends on where they look."""
+        """Equal for two jobs that download the same thing. With no checksum, their registries must match too."""
         identity = frozenset(item.checksums) or self.fetchers[one.ecosystem].source(one.survey.site, item)
         return one.ecosystem, item.name, item.version, identity
 

@@ -119,7 +119,7 @@ class _Fetch:
         try:
             self._downloads.run(jobs, results)
         finally:
-            # With no checksum to choose by, one entry would speak for the packages of every place.
+            # With no checksum, a scan cannot tell two registries' packages apart, so neither is recorded.
             unlocked: dict[tuple[str, ...], set[str]] = {}
             for (_, item), found in results:
                 if found and not isinstance(found, str) and not item.checksums:

@@ -47,7 +47,7 @@ class Linker:
         self._links: dict[Id, list[Link]] = {}
 
     def _find_folders(self) -> None:
-        """Gives each crate in a folder its place in the lockfile, or one beside it."""
+        """Matches each crate in a folder with its entry in the lockfile. One that has none gets an id of its own."""
         workspace = self._workspace
         own = workspace.members if self._is_whole else [self._site.folder]
         patched = [patch.folder for patch in self._patches if patch.folder is not None and self._is_used(patch)]
@@ -60,7 +60,7 @@ class Linker:
             if (top := workspace.fork_around(folder)) is not None:
                 self.forks[crate] = Crate(self._site.tree.at(""), top, manifest, published=False)
             elif folder in own or (folder not in patched and workspace.has_no_project(folder)):
-                # Alone it would be a component, so it is read as widely as a member.
+                # It is no component of its own, so its features and dev-dependencies count here, as a member's do.
                 self._roots.add(crate)
             named = (one for one in manifest.outline.requirements if self._is_needed(crate, one))
             pending += [one.folder for one in named if one.folder is not None]
@@ -106,7 +106,7 @@ class Linker:
         """The dependencies that the next build will add to the lockfile, since a manifest is ahead of it."""
         members = self._workspace.members if self._lock.crates else self._in_folder
         roots = {crate: [ALL] for crate in self._roots if self.folders[crate].folder in members}
-        # What a crate that is not here may turn on says nothing against the lockfile.
+        # A feature that is only assumed to be on does not show that the lockfile is out of date.
         known = {
             crate: [link for link in links if ALL not in link.requirement.features]
             for crate, links in self._links.items()
@@ -184,7 +184,7 @@ class Linker:
             if not any(self._meets(target, one) or not is_in_folder for target in targets):
                 candidates = (*self._by_name.get(one.name, ()), *self.folders) if is_in_folder else ()
                 yield Link(one, next((found for found in candidates if self._meets(found, one)), None))
-        # With no manifest to say otherwise, it is part of the product everywhere, with any of its features.
+        # A locked dependency that no manifest explains counts as shipped on every platform, with all features.
         for target in unexplained:
             yield Link(Requirement(target.name, "", "normal", features=frozenset({ALL})), target)
 

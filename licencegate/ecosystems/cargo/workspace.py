@@ -104,11 +104,11 @@ class Workspace:
         return []
 
     def _shared_licence(self, root: str, members: Sequence[str]) -> list[Declaration]:
-        """One member's licence does not make it the repository's."""
+        """The licence that all members declare, or else the root's."""
         declared = [found for member in members for found in self._declared(member)]
         return declared if len({found.value for found in declared}) == 1 else self._declared(root)
 
     def has_no_project(self, folder: str) -> bool:
-        """Whether a crate that is named by path has neither a lockfile nor a workspace to speak for it."""
+        """Whether a crate that is named by path has no lockfile and is in no workspace."""
         is_above = not folder or f"{self._site.folder}/".startswith(f"{folder}/")
         return not (is_above or self.lockfile_in(folder)) and self.manifests.root_of(folder) is None

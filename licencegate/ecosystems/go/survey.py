@@ -165,7 +165,7 @@ class GoSurvey(Survey):
             self._whole(module, f"stale:{module.path}")
 
     def _add_rivals(self) -> None:
-        """A version that may be the selected one stands beside each package of the one that was walked."""
+        """Where the selected version is in doubt, each other candidate gets the same packages and scopes."""
         rivals: dict[str, list[Module]] = {}
         for module in self._list.rivals:
             rivals.setdefault(module.path, []).append(module)

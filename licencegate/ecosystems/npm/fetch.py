@@ -54,7 +54,7 @@ class NpmFetcher(Fetcher):
         return list(map(self._record, records))
 
     def can_wait(self, item: Item) -> bool:
-        """With no checksum it may come in another's tarball, and then that copy is the one that ships."""
+        """One with no checksum may be bundled in another package's tarball, and then that copy ships."""
         return not item.checksums
 
     def _registry(self, registries: Registries, item: Item) -> str | None:
@@ -82,7 +82,7 @@ class NpmFetcher(Fetcher):
         elif registry and item.checksums and origin(locked) == origin(registry):
             addresses = [locked, _BY_NAME]
         else:
-            # The lockfile's own registry, and never the user's, where a stranger may hold the same name.
+            # Ask only the lockfile's registry. The user's may hold a stranger's package of the same name.
             registry = unquote(locked).removesuffix(unquote(path))
             addresses = [locked, _BY_NAME if is_usual and re.match(r"https?://[^@/]+(?:/|$)", registry) else None]
         return registry, addresses if _RELEASE.fullmatch(f"{item.name}@{item.version}") else [locked]

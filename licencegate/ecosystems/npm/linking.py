@@ -89,8 +89,7 @@ class Linker:
             # The manifest may have moved it to a wider scope since it was locked.
             project.edges += [edge._replace(scope=wanted.scope) for edge in locked if edge.scope != wanted.scope]
             if not locked and (target := self._find(project, folder, wanted, has_moved=bool(earlier and not same))):
-                # A lockfile lists every platform's packages, so one that it lacks is missing, and not another
-                # platform's.
+                # A lockfile lists the packages of every platform, so one that it lacks is missing here too.
                 project.edges.append(Edge(target, wanted.scope, self._has_lockfile or workspace.surely_here(wanted)))
                 added.append(target)
         return added

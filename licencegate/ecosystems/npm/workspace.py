@@ -121,7 +121,7 @@ class Workspace:
         return (folder for folder in folders if folder != top and any(map(tree.listing(folder).file, _MANIFESTS)))
 
     def covered(self) -> set[str]:
-        """The members with no lockfile that this survey has not read."""
+        """The members whose lockfiles, if they have any, this survey has read."""
 
         def is_read(folder: str) -> bool:
             names = filter(_LOCKFILE.fullmatch, self.site.tree.listing(folder).files)

@@ -251,7 +251,7 @@ class Linker:
             keys = (
                 keys if source in self._dev_pins and not self.installed(entry) else self._without_dev_pins(keys, wanted)
             )
-            # What is pinned is what gets installed, whatever a dependency would prefer.
+            # The pinned version is installed even if it is outside the range that this package asks for.
             near = [key for key in keys if self._graph[key].floor == entry.floor] or keys
             if len(near) > 1:
                 near = [key for key in near if self._graph[key].file == entry.file] or near

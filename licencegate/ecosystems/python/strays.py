@@ -15,7 +15,7 @@ def add_strays(builder: Builder, linker: Linker) -> None:
     """Adds installed packages that nothing lists. They are runtime, but for tools and what only dev packages need."""
     graph, environment = builder.graph, builder.environment
     strays: dict[str, str] = {}
-    # Another version of one of its own packages always concerns a component.
+    # Where another component reports the strays, this one still reports other versions of its own packages.
     twins = (copy for name in list(builder.by_name) for copy in environment.by_name.get(name, ()))
     for copy in environment.own if builder.site.reports_strays else filter(environment.is_own, twins):
         known = [graph[key] for key in builder.by_name.get(copy.name, ())]

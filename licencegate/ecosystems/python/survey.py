@@ -71,7 +71,7 @@ class PythonSurvey(Survey):
         conda_pins = self._read_conda_files(listing, lines)
         linker.add_lines(lines)
         self._read_pipfile(listing)
-        # Beside other lists, an environment.yml is one more way to install them, and may not be the one in use.
+        # A project that has other lists and no conda environment is probably not installed from environment.yml.
         if not environment.conda and self._commands.keys() - conda_pins.keys():
             self._link_without_conda(conda_pins)
             conda_pins = {}

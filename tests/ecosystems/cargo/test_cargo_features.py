@@ -4,6 +4,7 @@ import os
 import random
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -114,9 +115,10 @@ def test_an_entry_with_no_manifest_counts_every_feature_until_it_is_renewed(crat
     fetch(tmp_path)
     file = tmp_path / "licences.lock"
     renewed = file.read_text()
-    file.write_text(
-        re.sub(r"manifest = \[\n.*?\n\]\n", "", renewed, flags=re.DOTALL).replace("version = 3", "version = 2")
-    )
+    # Release 0.1.0 wrote this file. Another zlib packs the crates differently, so it is given today's checksums.
+    checksums = iter(re.findall(r"sha256:\w+", renewed))
+    old = Path(__file__).with_name("version-2.licences.lock").read_text()
+    file.write_text(re.sub(r"sha256:\w+", lambda _: next(checksums), old))
     assert scopes(tmp_path) == {"jobs 1.0.0": "runtime", "store 1.0.0": "runtime", "tool 1.0.0": "dev"}
     fetch(tmp_path, "--verify")
     fetch(tmp_path)
