@@ -3,7 +3,7 @@
 from typing import Any
 
 from licencegate.evidence.record_writing import render_records
-from licencegate.evidence.records import FILE, UNKNOWN_REQUIREMENTS, Record
+from licencegate.evidence.records import FILE, INSPECTION, UNKNOWN_REQUIREMENTS, Record
 from licencegate.files.parsing import load_toml
 from licencegate.licences.conclusion import conclude
 from licencegate.licences.dossier import About, Reading
@@ -13,7 +13,7 @@ _SHOWN = 120
 
 def difference(claimed: Record, fresh: Record) -> str | None:
     """Only in what a verdict can depend on: not in the address, supplier, copyright lines or kept texts."""
-    if not claimed.manifest:
+    if not claimed.manifest and (claimed.shipped is None or claimed.inspected_as < INSPECTION):
         # An entry of version 2 has none, and then every feature counts.
         fresh = fresh._replace(manifest=())
     if claimed.shipped is not None:

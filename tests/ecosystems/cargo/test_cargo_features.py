@@ -125,11 +125,14 @@ def test_an_entry_with_no_manifest_counts_every_feature_until_it_is_renewed(crat
     assert (file.read_text(), scopes(tmp_path)["store 1.0.0"]) == (renewed, "dev")
 
 
-def test_verify_notices_a_dependency_that_an_entry_makes_optional(crates, tmp_path):
+@pytest.mark.parametrize(
+    ("pattern", "edited"), [('kind = "build"', 'kind = "build", optional = true'), (r"(?s)manifest = \[.*?\n\]\n", "")]
+)
+def test_verify_notices_an_edit_to_an_entrys_manifest(pattern, edited, crates, tmp_path):
     with_a_weak_feature(crates, tmp_path)
     fetch(tmp_path)
     file = tmp_path / "licences.lock"
-    file.write_text(file.read_text().replace('kind = "build"', 'kind = "build", optional = true'))
+    file.write_text(re.sub(pattern, edited, file.read_text()))
     assert "`manifest` differs" in fetch(tmp_path, "--verify", status=1)
 
 
