@@ -244,7 +244,9 @@ def _with_lines(packages: list[Package], tree: Tree, wants_reasons: bool) -> lis
 
 def _line(text: str, package: Package) -> int | None:
     """The first line that has the name near the version, else the first that has the name."""
-    name = re.sub(r"[-_.]|\\[-.]", "[-_.]", re.escape(package.name.lower()))
+    whole = package.name.lower()
+    # A POM writes the group apart from the artifact.
+    name = re.sub(r"[-_.]|\\[-.]", "[-_.]", re.escape(whole if whole in text else whole.rpartition(":")[2]))
     first = None
     for match in islice(re.finditer(rf"{name}(?![\w.-])", text), _MOST_MENTIONS):
         before = text[max(match.start() - _NEAR, 0) : match.start()].rpartition("\n")[2]

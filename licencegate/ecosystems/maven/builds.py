@@ -52,6 +52,8 @@ class Builds(Survey):
         tree = self.site.tree
         listing = tree.listing(self.site.folder)
         is_top = "src" not in listing.folders and any(map(listing.file, gradle.SETTINGS))
+        if re.search(r"(?m)^dependencies\b", gradle.scripts(self.site)):
+            return False
         return is_top and any(tree.listing(one).file(gradle.FILE) for one in gradle.projects(self.site))
 
     def parts(self, item: Item) -> list[tuple[MavenSurvey | GradleSurvey, Item]]:

@@ -55,7 +55,11 @@ def projects(site: Site) -> list[str]:
         names = (name for name in site.tree.listing(folder).folders if name not in _NO_PROJECTS and name[0] != ".")
         below = (join(folder, name) for name in names if name not in site.tree.listing(folder).links)
         found += (one for one in below if not any(map(site.tree.listing(one).file, SETTINGS)))
-    return found
+    return [one for one in found if any(map(site.tree.listing(one).file, (FILE, *SCRIPTS, *SETTINGS)))]
+
+
+def scripts(site: Site) -> str:
+    return text_of(b"\n".join(site.tree.read(join(site.folder, name)) or b"" for name in SCRIPTS))
 
 
 def _ships(configuration: str, kind: str = "runtimeclasspath") -> bool:
@@ -67,6 +71,8 @@ class GradleSurvey(Survey):
         super().__init__(site)
         self.packages = Packages(site, Store(site, gradle_first=True))
         self._locked, configurations = read(site.listed(file), file)
+        above, name, _ = f"/{site.folder}/".partition("/buildSrc/")
+        self._is_build_logic = bool(name) and any(map(site.tree.listing(above[1:]).file, SETTINGS))
         self._knows_what_ships = any(map(_ships, configurations))
         if not self._knows_what_ships and any(_ships(one, "classpath") for one in configurations):
             self.unread = [(file, "it locks no runtime class path; lock every configuration")]
@@ -78,8 +84,9 @@ class GradleSurvey(Survey):
     def _scope(self, wanted: Coordinates) -> Scope:
         # What is compiled against is taken to ship, unless a runtime class path shows otherwise.
         kind = "runtimeclasspath" if self._knows_what_ships else "classpath"
-        is_build_logic = "buildSrc" in self.site.folder.split("/")
-        return "runtime" if any(_ships(one, kind) for one in self._locked[wanted]) and not is_build_logic else "dev"
+        return (
+            "runtime" if any(_ships(one, kind) for one in self._locked[wanted]) and not self._is_build_logic else "dev"
+        )
 
     def _link(self, file: str) -> None:
         """The lockfile has no edges. A package is direct if the build script names it, or if no other needs it."""
@@ -93,8 +100,7 @@ class GradleSurvey(Survey):
                 if self._locked[parent] & self._locked[child] and scopes != ("runtime", "dev") and child != parent:
                     self.graph[str(parent)].edges.append(Edge(str(child)))
                     needed |= {child} if scopes[0] == scopes[1] else set()
-        scripts = (self.site.tree.read(join(self.site.folder, name)) or b"" for name in SCRIPTS)
-        named = set(_NAMED.findall(text_of(b"\n".join(scripts))))
+        named = set(_NAMED.findall(scripts(self.site)))
         edges = [Edge(str(one), self._scope(one)) for one in self._locked if one not in needed or one.name in named]
         self.graph[project_key(file)] = Entry(file, None, file, "member", self.site.folder, edges)
 

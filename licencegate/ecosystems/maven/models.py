@@ -12,7 +12,7 @@ from licencegate.ecosystems.maven.profiles import Machine
 from licencegate.ecosystems.maven.store import Store
 from licencegate.errors import GateError
 
-_LONGEST_VALUE = 2000
+_LONGEST_VALUE = 500
 
 
 class Located(NamedTuple):

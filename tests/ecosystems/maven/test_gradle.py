@@ -56,6 +56,17 @@ def test_each_project_that_is_not_locked_is_unread(tmp_path):
     files = {"settings.gradle": "", "build.gradle": "", **under("services/api", locked), "web/build.gradle.kts": ""}
     [unread] = audit(write(tmp_path, files)).unread
     assert unread.path == "web" and "lockAllConfigurations()" in unread.reason and "--write-locks" in unread.reason
+    assert [one.path for one in audit(write(tmp_path, {"build.gradle": "dependencies {}"})).unread] == [".", "web"]
+
+
+def test_only_a_builds_own_logic_is_dev(tmp_path):
+    files = dict.fromkeys(
+        ["app/buildSrc/gradle.lockfile", "buildSrc/gradle.lockfile"], "a:b:1=runtimeClasspath\nempty="
+    )
+    assert [one.scope for one in audit(write(tmp_path, files | {"app/settings.gradle": ""})).packages] == [
+        "dev",
+        "runtime",
+    ]
 
 
 def test_a_lockfile_with_no_runtime_class_path_hides_nothing(tmp_path):

@@ -94,6 +94,15 @@ def test_shaded_code_is_bundled(tmp_path, files, verdict, bundled):
     assert (found.verdict, {one.licence for one in found.bundled if one.kind == "code"}) == (verdict, bundled)
 
 
+def test_an_offer_of_source_for_any_part_under_the_epl_grants_nothing(tmp_path):
+    offer = (
+        "To the extent any open source components are licensed under the EPL and/or other similar licenses that require "
+        "the source code to be made available, you may obtain a copy of it by writing to Acme, Attention: General Counsel."
+    )
+    release = published("a", licences=[], files={"META-INF/license.txt": f"{MIT}\n\n{offer}"})
+    assert only(tmp_path, release).licence == "MIT"
+
+
 def test_a_native_library_is_inspected_in_each_classifiers_jar(tmp_path):
     classes = {f"a/C{number}.class": "" for number in range(3000)}
     native = {f"{stem('a')}-linux.jar": jar(classes | {"a/libx264.so": b"\x7fELF" + bytes(100), "a/Z.class": ""})}

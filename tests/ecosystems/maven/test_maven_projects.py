@@ -92,7 +92,7 @@ def test_modules_are_one_component_and_first_party(tmp_path):
     copied = {"core/target/classes/META-INF/maven/a/b/pom.xml": pom("b", needs=[dependency("gone")])}
     report = audit(write(tmp_path, modules() | copied))
     assert [(one.path, one.ecosystem, len(one.packages)) for one in report.components] == [(".", "maven", 2)]
-    assert [one.location.file for one in report.failures] == ["core/pom.xml"]
+    assert [(one.location.file, one.location.line) for one in report.failures] == [("core/pom.xml", 1)]
 
 
 def test_a_module_with_its_own_rules_has_only_what_it_resolves(tmp_path):
