@@ -8,11 +8,11 @@ from typing import NamedTuple
 from licencegate import limits
 from licencegate.ecosystems.maven import declarations
 from licencegate.ecosystems.maven.models import Located, Model, Models
-from licencegate.ecosystems.maven.pom import FILE, Coordinates, read_pom
+from licencegate.ecosystems.maven.pom import FILE, Coordinates, Pom, read_pom
 from licencegate.evidence.about import about
 from licencegate.evidence.collector import Collector, licence_files
 from licencegate.evidence.listing import PackageFiles
-from licencegate.files.archives import open_archive
+from licencegate.files.archives import Archive, open_archive
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import Place
 from licencegate.licences.dossier import About, Declaration, Dossier, Part
@@ -21,6 +21,8 @@ ENDINGS = (".jar", ".war", ".ear", ".aar", ".rar", ".zip", ".hpi", ".jpi", ".nar
 _POMS = "META-INF/maven"
 _MANIFEST = "META-INF/MANIFEST.MF"
 _NOT_STATED = "LicenseRef-Not-Stated"
+_COST_OF_XML = 20
+"""Parsing a byte takes this much longer than unpacking it, which is what an archive's budget counts."""
 _HEADER = re.compile(r"^([\w-]+): ?(.*)$", re.MULTILINE)
 _PROPERTY = re.compile(r"^(groupId|artifactId|version) *= *(\S+)", re.MULTILINE)
 
@@ -32,10 +34,15 @@ class Carried(NamedTuple):
     folder: Place
 
     def model(self, models: Models) -> Model | None:
-        content = (self.folder / FILE).read()
-        if content is None:
-            return models.find(self.coordinates)
-        return models.build(Located(read_pom(content, (self.folder / FILE).name)))
+        pom = _pom_in(self.folder)
+        return models.build(Located(pom)) if pom else models.find(self.coordinates)
+
+
+def _pom_in(folder: Place) -> Pom | None:
+    content = (folder / FILE).read()
+    if content and isinstance(folder.tree, Archive):
+        folder.tree.budget.spend(len(content) * _COST_OF_XML)
+    return None if content is None else read_pom(content, (folder / FILE).name)
 
 
 class Jar:
@@ -64,8 +71,8 @@ class Jar:
             for artifact in (self.top / _POMS / group).listing().folders:
                 folder = self.top / _POMS / group / artifact
                 found = dict(_PROPERTY.findall(text_of((folder / "pom.properties").head(limits.MEBIBYTE))))
-                if "version" not in found and (content := (folder / FILE).read()):
-                    found["version"] = read_pom(content, (folder / FILE).name).coordinates.version
+                if "version" not in found and (pom := _pom_in(folder)):
+                    found["version"] = pom.coordinates.version
                 if "version" in found:
                     yield Carried(Coordinates(group, artifact, found["version"]), folder)
 

@@ -84,6 +84,7 @@ class Model:
         if name in ("basedir", "project.basedir") and self.folder is not None:
             return "."
         machine = self._models.machine
+        machine.properties_used.add(name)
         outside = self._models.overrides.get(name) if self._is_ours else None
         if outside is None and name in self._properties:
             return self._properties[name]

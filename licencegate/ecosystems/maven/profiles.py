@@ -20,8 +20,8 @@ class Machine:
     def __init__(self, site: Site, settings: Settings, jdk: str) -> None:
         self._site = site
         self.settings = settings
-        self.jdk_conditions: set[str] = set()
-        """Those that were met on profiles which can change a graph."""
+        self.properties_used: set[str] = set()
+        self._by_jdk: dict[int, tuple[Profile, bool]] = {}
         platform, machine = site.host.platform, site.host.machine.lower()
         machine = machine if (platform, machine) == ("darwin", "x86_64") else _MACHINES.get(machine, machine)
         system, processor = _DETECTED.get(platform, platform), _DETECTED.get(machine, machine)
@@ -46,16 +46,25 @@ class Machine:
         """`-P` reaches only what `is_ours`: the project and its parents. `folder` is None for a published POM."""
         chosen = self.settings.chosen if is_ours else {}
         left = [one for one in profiles if chosen.get(one.id, True)]
+        self._by_jdk.update((id(one), (one, is_ours)) for one in left if one.activation.get("jdk"))
         found = [one for one in left if one.id in chosen or self._applies(one, properties, folder)]
         return found or [one for one in left if one.activation.get("activeByDefault") == "true"]
+
+    def jdk_conditions(self) -> list[str]:
+        """Those that were met on profiles which can change a graph."""
+        found = set()
+        for profile, is_ours in self._by_jdk.values():
+            properties, needs, manages, modules, _ = profile.section
+            adds = (needs or modules) if is_ours else any(one.scope != "test" for one in needs)
+            if adds or manages or not self.properties_used.isdisjoint(properties):
+                found.add(profile.activation["jdk"])
+        return sorted(found)
 
     def _applies(self, profile: Profile, properties: Mapping[str, str], folder: str | None) -> bool:
         stated = {key: value for key, value in profile.activation.items() if value}
         results = [_unless_negated(stated[key], self._os_test(key)) for key in stated if key.startswith("os.")]
         if "jdk" in stated:
             results.append(is_for_jdk(stated["jdk"], self.value("java.version") or ""))
-            if any(profile.section):
-                self.jdk_conditions.add(stated["jdk"])
         if name := stated.get("property.name"):
             found = self.value(name.removeprefix("!"))
             wanted = stated.get("property.value")

@@ -49,7 +49,7 @@ class MavenSurvey(Survey):
 
     def _resolve_for_other_jdks(self) -> None:
         """With no JDK here, any may build the project. What only some of them bring in is another platform's."""
-        conditions = sorted(self.packages.models.machine.jdk_conditions)
+        conditions = self.packages.models.machine.jdk_conditions()
         stated = (self.modules[0].declared_property(name).removeprefix("1.") for name in _RELEASE)
         oldest = next((int(one) for one in stated if re.fullmatch(r"\d\d?", one)), 0)
         seen = {tuple(is_for_jdk(one, JDKS[0]) for one in conditions)}

@@ -96,8 +96,8 @@ def test_shaded_code_is_bundled(tmp_path, files, verdict, bundled):
 
 def test_an_offer_of_source_for_any_part_under_the_epl_grants_nothing(tmp_path):
     offer = (
-        "To the extent any open source components are licensed under the EPL and/or other similar licenses that require "
-        "the source code to be made available, you may obtain a copy of it by writing to Acme, Attention: General Counsel."
+        "To the extent any open source components are licensed under the EPL and/or other similar licenses, "
+        "you may obtain a copy of the source code by writing to Acme, Attention: General Counsel."
     )
     release = published("a", licences=[], files={"META-INF/license.txt": f"{MIT}\n\n{offer}"})
     assert only(tmp_path, release).licence == "MIT"
@@ -232,6 +232,10 @@ def nested(depth):
         (lambda: b"#!/bin/bash\n# Spring Boot\n" + boot()[:-40], "cut short"),
         (lambda: jar({"BOOT-INF/lib/a.jar": boot()[:200]}), "a.jar is not a readable zip file"),
         (lambda: jar({"LICENSE": bytes(20 << 20)}), "larger than the limit"),
+        (
+            lambda: jar({f"META-INF/maven/g/a{n}/pom.xml": f"<project>{' ' * 10**6}</project>" for n in range(9)}),
+            "larger than",
+        ),
         (lambda: nested(12), "archives"),
         (lambda: b"PK\5\6" + bytes(18), "no classes and no jars"),
     ],
