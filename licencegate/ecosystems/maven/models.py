@@ -21,22 +21,32 @@ class Located(NamedTuple):
     """Only for one that is source code."""
 
 
+class _Generation(NamedTuple):
+    """One POM of a lineage, with its active profiles put in."""
+
+    active: list[Profile]
+    section: Section
+
+
 class Model:
     """`lineage` begins with the POM itself. What it lacks to be whole is in `absent`."""
 
-    def __init__(self, models: "Models", lineage: list[Located], absent: Coordinates | None, is_ours: bool) -> None:
+    def __init__(self, models: "Models", lineage: list[Located], absent: Coordinates | None) -> None:
         self._models = models
-        self._is_ours = is_ours
         self._absent_parent = absent
         self._expanded: dict[str, str | None] = {}
         self.lineage = [one.pom for one in lineage]
         self.pom, self.folder = lineage[0]
-        active = [
-            models.machine.active(pom.profiles, pom.section.properties, self.folder, is_ours) for pom, _ in lineage
-        ]
-        self.active = active[0]
-        self._sections = [_with_profiles(pom.section, found) for pom, found in zip(self.lineage, active, strict=True)]
+        self._generations = [models.generation(pom, self.folder) for pom in self.lineage]
+        self.active = self._generations[0].active
+        self._sections = [one.section for one in self._generations]
         self.modules = self._sections[0].modules
+
+    def is_the_same_in(self, other: "Models") -> bool:
+        """Whether another JDK leaves it as it is."""
+        ours = zip(self.lineage, self._generations, strict=True)
+        is_alike = all(other.generation(pom, None).active == one.active for pom, one in ours)
+        return is_alike and all(other.find(wanted) is bom for wanted, bom in self.imports.items())
 
     @cached_property
     def _properties(self) -> dict[str, str]:
@@ -85,7 +95,7 @@ class Model:
             return "."
         machine = self._models.machine
         machine.properties_used.add(name)
-        outside = self._models.overrides.get(name) if self._is_ours else None
+        outside = self._models.overrides.get(name) if self.folder is not None else None
         if outside is None and name in self._properties:
             return self._properties[name]
         outside = machine.settings.value(name) if outside is None else outside
@@ -195,13 +205,17 @@ def _inherited(generations: Iterable[tuple[Dependency, ...]]) -> Iterable[Depend
 class Models:
     """Every model of one resolution."""
 
-    def __init__(self, store: Store, machine: Machine) -> None:
+    def __init__(self, store: Store, machine: Machine, earlier: "Models | None" = None) -> None:
+        """`earlier` is the same build under another JDK, with which most models are shared."""
         self.store = store
+        self._earlier = earlier._published if earlier else {}
+        self._generations: dict[int, tuple[Pom, _Generation]] = {}
         self.machine = machine
         self.members: dict[Coordinates, Model] = {}
         """The build's own modules, which come before anything that is published."""
         self.parent_in_source: Callable[[Located], Located | None] = lambda child: None
         self._published: dict[Coordinates, Model | None] = {}
+        self._parents: dict[Coordinates, Located | None] = {}
         self._importing: list[Model] = []
         settings = machine.settings
         self.users_profiles = [
@@ -215,9 +229,23 @@ class Models:
         if wanted in self.members:
             return self.members[wanted]
         if wanted not in self._published:
-            pom = self.store.pom(wanted)
-            self._published[wanted] = self.build(Located(pom)) if pom else None
+            known = self._earlier.get(wanted)
+            if not (known and known.is_the_same_in(self)):
+                pom = self.store.pom(wanted)
+                known = self.build(Located(pom)) if pom else None
+            self._published[wanted] = known
         return self._published[wanted]
+
+    def generation(self, pom: Pom, folder: str | None) -> _Generation:
+        """`folder` is that of the project which is being built, if it is source code."""
+        if folder is None and id(pom) in self._generations:
+            return self._generations[id(pom)][1]
+        active = self.machine.active(pom.profiles, pom.section.properties, folder, folder is not None)
+        found = _Generation(active, _with_profiles(pom.section, active))
+        # Hundreds of packages share a parent. The POMs that jars carry are not kept.
+        if folder is None and "!/" not in pom.source:
+            self._generations[id(pom)] = pom, found
+        return found
 
     def build(self, start: Located) -> Model:
         lineage, absent = [start], None
@@ -231,12 +259,14 @@ class Models:
                 )
             else:
                 lineage.append(parent)
-        return Model(self, lineage, absent, is_ours=start.folder is not None)
+        return Model(self, lineage, absent)
 
     def _published_parent(self, wanted: Coordinates) -> Located | None:
-        newest = self.versions(wanted)[-1:]
-        pom = self.store.pom(wanted._replace(version=newest[0])) if newest else None
-        return Located(pom) if pom else None
+        if wanted not in self._parents:
+            newest = self.versions(wanted)[-1:]
+            pom = self.store.pom(wanted._replace(version=newest[0])) if newest else None
+            self._parents[wanted] = Located(pom) if pom else None
+        return self._parents[wanted]
 
     def imported(self, importer: Model, wanted: list[Coordinates]) -> dict[Coordinates, Model | None]:
         if importer in self._importing or len(self._importing) > limits.NESTING:

@@ -28,8 +28,8 @@ class Packages:
         self.store = store or Store(site)
         self.models = self.models_for(self.store.settings.jdk or JDKS[0])
 
-    def models_for(self, jdk: str) -> Models:
-        return Models(self.store, Machine(self._site, self.store.settings, jdk))
+    def models_for(self, jdk: str, earlier: Models | None = None) -> Models:
+        return Models(self.store, Machine(self._site, self.store.settings, jdk), earlier)
 
     def _published(self, wanted: Coordinates) -> Model | None:
         """Only one whose POMs are all on disk, since a recorded POM has no licences."""

@@ -57,7 +57,7 @@ class MavenSurvey(Survey):
             outcome = tuple(is_for_jdk(one, jdk) for one in conditions)
             if outcome not in seen and int(jdk.removeprefix("1.").partition(".")[0]) >= oldest:
                 seen.add(outcome)
-                self._resolve(self.packages.models_for(jdk), here=False)
+                self._resolve(self.packages.models_for(jdk, self.packages.models), here=False)
 
     def _nodes_with_poms(self) -> list[Node]:
         return [node for node in self._linker.nodes.values() if not (node.dependency.system_path or node.fault)]

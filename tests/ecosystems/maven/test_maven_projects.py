@@ -129,10 +129,11 @@ def test_a_profile_that_is_not_active_is_named_and_can_be_turned_on(tmp_path, mo
 )
 def test_profiles_go_by_the_jdk_and_with_none_by_any(tmp_path, monkeypatch, jdk, expected):
     old = profile("old", tags(jdk="(,9)"), dependency("old"), dependency("here"))
-    files = app(profiles=old + profile("new", tags(jdk="[9,)"), dependency("new"))) | published("here", licences=AGPL)
+    files = app(dependency("a")) | published("a", parent=parent("family")) | published("here", licences=AGPL)
+    files |= published("family", profiles=old + profile("new", tags(jdk="[9,)"), dependency("new")))
     monkeypatch.setenv("JAVA_HOME", str(tmp_path / ".jdk"))
     release = {".jdk/release": f'JAVA_VERSION="{jdk}"\n'} if jdk else {}
-    assert found(write(tmp_path, files | release), "verdict") == expected
+    assert found(write(tmp_path, files | release), "verdict") == expected | {"a": "allowed"}
 
 
 @pytest.mark.parametrize("way", ["MAVEN_OPTS", "settings", "home"])
