@@ -11,10 +11,10 @@ from licencegate.ecosystems import foreign
 from licencegate.ecosystems.registry import ECOSYSTEMS
 from licencegate.errors import GateError
 from licencegate.files import globs
-from licencegate.files.git_index import GitIndex, depth_in_work_tree
+from licencegate.files.git_index import depth_in_work_tree, index_of
 from licencegate.files.gitignore import Ignore, ignored_among, is_ignored, read_ignores
 from licencegate.files.parsing import text_of
-from licencegate.files.tree import DiskTree, Listing, Tree, join, leads_out, resolve
+from licencegate.files.tree import Listing, Tree, join, leads_out, resolve
 
 _VENDOR = "vendor"
 _NEVER_ENTERED = frozenset(name for one in ECOSYSTEMS.values() for name in one.install_folders) - {_VENDOR}
@@ -64,13 +64,12 @@ class Discovery:
         self._prefix = prefix
         # The folder that was asked for is scanned even if the policy above it leaves it out.
         self._exclude = [pattern for pattern in exclude if not (prefix and globs.matches(f"{pattern}/**", prefix))]
-        # In a git revision everything is tracked.
-        self._index = GitIndex(tree.root) if isinstance(tree, DiskTree) else None
+        self._index = index_of(tree)
         self._found: dict[str, dict[str, bool]] = {name: {} for name in ECOSYSTEMS}
         self._links: list[str] = []
         self._hidden: list[str] = []
         self._vendors: list[str] = []
-        depth = depth_in_work_tree(tree.root) if isinstance(tree, DiskTree) else 0
+        depth = depth_in_work_tree(tree.root)
         # Outside git, nothing shows that what a `.gitignore` names is not part of the project.
         self._is_in_git = bool(depth) or any(".git" in names for names in tree.listing()[:2])
         self.passed: list[Passed] = []
@@ -86,7 +85,7 @@ class Discovery:
         """For each folder that was entered, the patterns in force, and whether only tracked files count."""
         for start in ("", *named):
             self._walk(start)
-        if isinstance(tree, DiskTree) and depth:
+        if depth:
             self._note_submodules("/".join([".."] * depth), "/".join(tree.root.split("/")[-depth:]))
         self._note_links()
         for top in self._hidden:

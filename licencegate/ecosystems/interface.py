@@ -16,7 +16,7 @@ from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.records import Record, Records
 from licencegate.files.git_index import depth_in_work_tree
 from licencegate.files.parsing import load_json, load_toml
-from licencegate.files.tree import DiskTree, Listing, Tree, join, leads_out
+from licencegate.files.tree import Listing, Tree, join, leads_out
 from licencegate.host import Host
 from licencegate.licences.declarations import ReadingOf
 from licencegate.licences.dossier import Declaration, Dossier
@@ -42,8 +42,8 @@ class Site:
 
     tree: Tree
     """The repository: on disk, or at a git revision."""
-    disk: DiskTree
-    """The repository on disk, where things are installed."""
+    disk: Tree
+    """The repository as it is now, where things are installed. An absolute path is one on the same machine."""
     folder: str
     host: Host
     records: Records
@@ -125,7 +125,7 @@ class Site:
         if absolute.startswith(f"{self.disk.root}/") and ".." not in absolute:
             return absolute[len(self.disk.root) + 1 :].rstrip("/")
         try:
-            path = os.path.relpath(absolute, self.disk.root).replace(os.sep, "/")
+            path = os.path.relpath(absolute, self.disk.root or "/").replace(os.sep, "/")
         except ValueError:
             return absolute
         return "" if path == "." else path

@@ -7,7 +7,7 @@ import re
 
 from licencegate.errors import GateError
 from licencegate.files.parsing import quotable_text_of
-from licencegate.files.tree import DiskTree, Tree, join
+from licencegate.files.tree import Tree, join
 from licencegate.files.writing import write_atomically
 from licencegate.licences.copyrights import copyright_lines
 from licencegate.licences.declarations import pasted_text
@@ -64,7 +64,7 @@ def kept_texts(dossier: Dossier, tree: Tree) -> list[Document] | None:
 
 
 class TextFolder:
-    def __init__(self, disk: DiskTree, folder: str) -> None:
+    def __init__(self, disk: Tree, folder: str) -> None:
         self._disk = disk
         self._folder = folder
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from licencegate import limits
 from licencegate.errors import GateError
 from licencegate.files import watching
-from licencegate.files.tree import DiskTree, resolve
+from licencegate.files.tree import DiskTree, Tree, resolve
 
 _DISK = DiskTree("")
 _STAT_BYTES = 40
@@ -67,6 +67,11 @@ class GitIndex:
             while (folder := folder.rpartition("/")[0]) not in found:
                 found.add(folder)
         return found
+
+
+def index_of(tree: Tree) -> GitIndex | None:
+    """None for a tree in which everything counts as tracked, such as a git revision."""
+    return GitIndex(tree.root) if isinstance(tree, DiskTree) else None
 
 
 def _entries(index: bytes, hash_bytes: int) -> Iterator[tuple[str, bool]]:

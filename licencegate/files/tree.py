@@ -76,6 +76,9 @@ def read_at(descriptor: int, at: int, size: int) -> bytes:
 
 
 class Tree(ABC):
+    root = ""
+    """Its top, as an absolute path begins with it. A tree that is not on the disk is a machine of its own."""
+
     @abstractmethod
     def listing(self, folder: str = "") -> Listing:
         """Sorted names; none for a folder that is not there."""
@@ -94,6 +97,13 @@ class Tree(ABC):
 
     def at(self, path: str, name: str | None = None) -> "Place":
         return Place(self, path, path if name is None else name)
+
+    def absolute(self, path: str) -> str:
+        return path if path[:1] == "/" else f"{self.root}/{path}"
+
+    def is_folder(self, path: str) -> bool:
+        above, _, name = self.real(path).rpartition("/")
+        return not name or name in self.listing(above).folders
 
     def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes | None:
         """A whole file; None for one that is not there."""
@@ -203,6 +213,9 @@ class DiskTree(Tree):
         """Every look at the disk begins here, so this is where it is noted."""
         is_absolute = path[:1] == "/" or (path[1:2] == ":" and os.path.isabs(path))
         return note(path if is_absolute else f"{self.root}/{path}")
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(self.absolute(path))
 
     def listing(self, folder: str = "") -> Listing:
         files: list[str] = []

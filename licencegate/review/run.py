@@ -11,7 +11,7 @@ from licencegate.errors import GateError
 from licencegate.evidence.records import FILE, Records
 from licencegate.files.git import Git, GitTree
 from licencegate.files.git_index import GitIndex
-from licencegate.files.tree import DiskTree, Listing, Opened, Tree
+from licencegate.files.tree import Listing, Opened, Tree
 from licencegate.host import Host
 from licencegate.model import Remark, Report, Unread
 from licencegate.policy.borrowing import as_judge_of
@@ -99,7 +99,7 @@ def _saved_report(file: str, warnings: list[str]) -> Report:
 class _WithUntracked(Tree):
     """The base revision, and beside it the files that git does not track, such as a policy that CI checks out."""
 
-    def __init__(self, base: GitTree, disk: DiskTree) -> None:
+    def __init__(self, base: GitTree, disk: Tree) -> None:
         self._base, self._disk, self._index = base, disk, GitIndex(disk.root)
 
     def listing(self, folder: str = "") -> Listing:
@@ -196,7 +196,7 @@ def _in_todays_environments(policy: Policy, head: Policy) -> Policy:
     return replace(policy, sections=tuple(sections))
 
 
-def _was_there(project: Unread, base: GitTree, disk: DiskTree) -> bool:
+def _was_there(project: Unread, base: GitTree, disk: Tree) -> bool:
     """For what only a work tree shows as unread: a link to a folder, and what a sparse checkout leaves out."""
     names = project.file.split("/")
     # Git lists a link among the files.

@@ -1,11 +1,10 @@
 """The modules recorded in a compiled Go program."""
 
-import mmap
-import os
 import re
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing
+from functools import cache
 from itertools import islice
 from urllib.parse import unquote
 
@@ -16,29 +15,30 @@ from licencegate.ecosystems.graph import Archive, Entry
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
+from licencegate.files.tree import Place
 from licencegate.licences.dossier import Dossier
 
 _MAGIC = b"\xff Go buildinf:"
 # Every version of the linker wraps the module list in these, so no executable format needs parsing.
 _START = bytes.fromhex("3077af0c9274080241e1c107e6d618e6") + b"path\t"
 _END = bytes.fromhex("f932433186182072008242104116d8f2")
-_LONGEST_LIST = 1 << 22
+_LONGEST_LIST = _PART = 1 << 22
+_OVERLAP = 1024
 
 
 class BinarySurvey(Survey):
-    def __init__(self, site: Site, path: str) -> None:
+    def __init__(self, site: Site, program: Place) -> None:
         super().__init__(site)
-        self._path = path
+        self._program = program
         self._cache = ModuleCache(site)
-        name = os.path.basename(path)
+        self._paths_at = cache(self._find_paths)
+        name = program.name
         self.places = [name, self._cache.label]
-        with self._content() as content:
-            lines = (line for text in _module_lists(content) for line in text.splitlines())
-            rows = [line.split("\t") for line in islice(lines, MOST_MODULES + 1)]
+        lines = (line for text in _module_lists(program) for line in text.splitlines())
+        rows = [line.split("\t") for line in islice(lines, MOST_MODULES + 1)]
         if len(rows) > MOST_MODULES:
-            raise GateError(f"{path} records more than the limit of {MOST_MODULES:,} modules")
-        if not rows:
-            raise GateError(f"{path} is neither a folder nor a Go program that records its modules")
+            raise GateError(f"{name} records more than the limit of {MOST_MODULES:,} modules")
+        self.is_component = bool(rows)
         key = None
         for kind, *fields in rows:
             if kind == "dep" and len(fields) >= 2:
@@ -56,13 +56,10 @@ class BinarySurvey(Survey):
         for key in [key for key, entry in self.graph.items() if entry.version == "(devel)"]:
             del self.graph[key]
 
-    @contextmanager
-    def _content(self) -> Iterator[mmap.mmap | bytes]:
-        if not self.site.disk.head(self._path, 1):
-            yield b""
-            return
-        with open(self._path, "rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
-            yield content
+    def _find_paths(self, host: str) -> bytes:
+        """Every string of the program that may be a path of a package at this host."""
+        pattern = re.compile(re.escape(host.encode()) + rb"/[\w/%.~-]+")
+        return b" ".join({path for _, part in _parts(self._program) for path in pattern.findall(part)})
 
     def evidence(self, item: Item) -> list[Dossier]:
         source = find_source(self.site, self._cache, item.first)
@@ -70,9 +67,9 @@ class BinarySurvey(Survey):
             return []
         imported_as = next(iter(item.entries)).rpartition("@")[0]
         # A program keeps the names of its functions even when stripped, and they begin with their package's path.
-        with self._content() as content:
-            linked = [f for f in source.licensed_folders() if _names(content, f"{imported_as}/{f}")]
-            symbols = set(re.findall(re.escape(imported_as.encode()) + rb"/([\w/%-]{1,200})\.", content))
+        content = self._paths_at(imported_as.partition("/")[0])
+        linked = [f for f in source.licensed_folders() if _names(content, f"{imported_as}/{f}")]
+        symbols = set(re.findall(re.escape(imported_as.encode()) + rb"/([\w/%-]{1,200})\.", content))
         packages = {unquote(symbol) for symbol in symbols}
         return [source.dossier({"", *linked, *packages})]
 
@@ -82,10 +79,10 @@ class BinarySurvey(Survey):
     def remedy(self, item: Item) -> str:
         if item.version is None:
             return "check the source tree, or name the module in first-party: it was built from a local folder"
-        return f"licencegate fetch {shlex.quote(self.site.inside(self._path) or os.path.basename(self._path))}"
+        return f"licencegate fetch {shlex.quote(self.site.inside(self._program.path) or self._program.name)}"
 
 
-def _names(content: mmap.mmap | bytes, package: str) -> bool:
+def _names(content: bytes, package: str) -> bool:
     """Whether a symbol is of this package or one below it. The linker escapes dots in a path's last part."""
     above, _, last = package.rpartition("/")
     spellings = (f"{last}/", f"{last.replace('.', '%2e')}.")
@@ -96,12 +93,26 @@ def _archives(fields: list[str]) -> tuple[Archive, ...]:
     return (Archive(None, fields[2] if len(fields) > 2 else None),)
 
 
-def _module_lists(content: mmap.mmap | bytes) -> Iterator[str]:
+def _parts(program: Place) -> Iterator[tuple[int, bytes]]:
+    """They overlap, so that a short string is whole in one. Each comes with its offset."""
+    if file := program.open():
+        with closing(file):
+            yield from ((at, file.read(at, _PART + _OVERLAP)) for at in range(0, file.size, _PART))
+
+
+def _module_lists(program: Place) -> Iterator[str]:
     """More than one when the program embeds another."""
-    start = content.find(_START) if content.find(_MAGIC) >= 0 else -1
-    while start >= 0:
-        end = content.find(_END, start, start + _LONGEST_LIST)
-        if end < 0:
-            return
-        yield content[start + 16 : end].decode("utf-8", "replace")
-        start = content.find(_START, end)
+    starts: set[int] = set()
+    is_go = False
+    for at, part in _parts(program):
+        is_go = is_go or _MAGIC in part
+        starts.update(at + found.start() for found in re.finditer(re.escape(_START), part))
+    if is_go and (file := program.open()):
+        with closing(file):
+            read_to = 0
+            for start in (start for start in sorted(starts) if start >= read_to):
+                text, end, _ = file.read(start + 16, _LONGEST_LIST).partition(_END)
+                if not end:
+                    return
+                read_to = start + len(text)
+                yield text.decode("utf-8", "replace")

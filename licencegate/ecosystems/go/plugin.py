@@ -1,10 +1,12 @@
 """Go, as the registry knows it."""
 
+import os
 import shlex
 from collections.abc import Sequence
 
 from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass, Mark, Runtime
 from licencegate.ecosystems.interface import Site, Survey
+from licencegate.errors import GateError
 from licencegate.evidence.about import web_address
 from licencegate.files.tree import Listing, Tree
 from licencegate.host import Host
@@ -29,7 +31,10 @@ class Go(Ecosystem):
     def survey_file(self, site: Site, path: str) -> Survey:
         from licencegate.ecosystems.go.binary import BinarySurvey
 
-        return BinarySurvey(site, path)
+        survey = BinarySurvey(site, site.disk.at(path, os.path.basename(path)))
+        if not survey.is_component:
+            raise GateError(f"{path} is neither a folder nor {self.file_kind}")
+        return survey
 
     def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.go.fetch import GoFetcher

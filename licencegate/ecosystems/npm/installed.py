@@ -59,7 +59,7 @@ class Installed:
                     pending.append((beside, None))
 
     def _real(self, path: str) -> str:
-        return self._site.relative(self._disk.real(path))
+        return self._site.relative(self._disk.absolute(self._disk.real(path)))
 
     def _open(self, folder: str, name: str) -> Copy | None:
         if folder not in self._opened:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from licencegate.ecosystems.python.requirement import named
 from licencegate.files.parsing import array, load_json, load_yaml, shape_of, string
-from licencegate.files.tree import DiskTree, join
+from licencegate.files.tree import Place
 from licencegate.licences.dossier import Declaration, Dossier
 
 _DISTRIBUTION = re.compile(r"(?:lib/python[^/]+/|Lib/|)site-packages/([^/]+\.(?:dist|egg)-info)(?:/.*)?")
@@ -33,17 +33,15 @@ def _specification(text: str) -> tuple[str, str]:
     return named(name), pin[1] if pin else ""
 
 
-def conda_packages(root: str, label: str) -> Iterator[CondaPackage]:
-    tree = DiskTree(root)
-    for name in tree.listing("conda-meta").files:
-        if name.endswith(".json"):
-            source = join(label, f"conda-meta/{name}")
-            record = load_json(tree.read(f"conda-meta/{name}") or b"", source)
+def conda_packages(root: Place) -> Iterator[CondaPackage]:
+    for file in (root / f"conda-meta/{name}" for name in (root / "conda-meta").listing().files):
+        if (source := file.name).endswith(".json"):
+            record = load_json(file.read() or b"", source)
             with shape_of(source):
                 licence = record.get("license")
                 files = (path for path in array(record.get("files")) if "-info" in path)
                 package = CondaPackage(
-                    string(record["name"]) or name,
+                    string(record["name"]) or source,
                     string(record["version"]),
                     source,
                     Dossier((Declaration("field", string(licence), source),) if licence else ()),

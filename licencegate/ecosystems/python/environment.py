@@ -9,13 +9,11 @@ from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.python.conda import CondaPackage, conda_packages
 from licencegate.ecosystems.python.distribution import Distribution
 from licencegate.ecosystems.python.names import python_name
-from licencegate.files import watching
 from licencegate.files.addresses import bare_address, file_path
 from licencegate.files.parsing import load_json, text_of
-from licencegate.files.tree import DiskTree, Listing, join
+from licencegate.files.tree import Listing, Tree, join, resolve
 
 _VERSION_FOLDER = re.compile(r"(?:python|pypy)(\d)\.?(\d+)t?")
-_DISK = DiskTree("")
 
 
 class Environment:
@@ -23,11 +21,12 @@ class Environment:
 
     def __init__(self, site: Site, root: str, label: str, version: str | None = None) -> None:
         self._site = site
+        self._tree = tree = site.disk
         self.root = root
         inside = site.inside(root)
         self.label = label if inside is None else inside or "."
-        self._settings = _settings(root)
-        self._folders = _site_folders(root, version) or [root]
+        self._settings = _settings(tree, root)
+        self._folders = _site_folders(tree, root, version) or [root]
         found = _VERSION_FOLDER.search(self._folders[0].rpartition("/lib")[2])
         written = self._settings.get("version") or self._settings.get("version_info") or ""
         numbers = re.findall(r"\d+", written)[:3] or (list(found.groups()) if found else [])
@@ -53,7 +52,9 @@ class Environment:
         folders = []
         if home and self._settings.get("include-system-site-packages", "true").lower() == "true":
             version = ".".join(self.python.split(".")[:2])
-            folders = _site_folders(os.path.dirname(home), version) or _site_folders(home, version)
+            folders = _site_folders(self._tree, os.path.dirname(home), version) or _site_folders(
+                self._tree, home, version
+            )
         for distribution in (*self.own, *(one for folder in folders for one in self._scan(folder))):
             found.setdefault(distribution.name, []).append(distribution)
         return found
@@ -61,7 +62,8 @@ class Environment:
     @cached_property
     def conda(self) -> dict[str, CondaPackage]:
         """By normalised name."""
-        return {python_name(one.name): one for one in conda_packages(self.root, self._site.inside(self.root) or "")}
+        packages = conda_packages(self._tree.at(self.root, self._site.inside(self.root) or ""))
+        return {python_name(one.name): one for one in packages}
 
     def is_own(self, copy: Distribution) -> bool:
         """False for one of the base interpreter's."""
@@ -94,28 +96,27 @@ class Environment:
         return found
 
     def _scan(self, folder: str) -> list[Distribution]:
-        listing = _DISK.listing(folder)
+        listing = self._tree.listing(folder)
         found = self._distributions(folder, listing)
         for name in listing.files:
             if name.lower().endswith((".pth", ".egg-link")):
-                lines = map(str.strip, text_of(_DISK.read(f"{folder}/{name}") or b"").splitlines())
+                lines = map(str.strip, text_of(self._tree.read(f"{folder}/{name}") or b"").splitlines())
                 paths = [line for line in lines if line and not line.startswith(("#", "import ", "import\t"))]
                 for path in paths[:1] if name.lower().endswith(".egg-link") else paths:
-                    added = os.path.normpath(os.path.join(folder, path))
-                    if added != folder and watching.is_folder(added):
+                    if (added := resolve("" if os.path.isabs(path) else folder, path)) != folder:
                         found += self._added(added)
         return list({(one.name, one.version): one for one in reversed(found)}.values())[::-1]
 
     def _added(self, folder: str) -> list[Distribution]:
-        found = self._distributions(folder, _DISK.listing(folder))
+        found = self._distributions(folder, self._tree.listing(folder)) if self._tree.is_folder(folder) else []
         # An egg-info marks a source tree only beside a manifest: `pip install --target` leaves them too.
-        source = folder.replace(os.sep, "/").removesuffix("/src")
-        if any(watching.is_file(f"{source}/{name}") for name in ("setup.py", "setup.cfg", "pyproject.toml")):
+        source = folder.removesuffix("/src")
+        if found and {"setup.py", "setup.cfg", "pyproject.toml"} & set(self._tree.listing(source).files):
             self.source_folders |= {one: source for one in found if one.info.lower().endswith(".egg-info")}
         return found
 
     def _distributions(self, folder: str, listing: Listing) -> list[Distribution]:
-        place = _DISK.at(folder, self._site.inside(folder) or "")
+        place = self._tree.at(folder, self._site.inside(folder) or "")
         found = []
         for name in (*listing.folders, *listing.files):
             folded = name.lower()
@@ -145,21 +146,21 @@ def _origin(distribution: Distribution) -> str | None:
     return file_path(address) if "dir_info" in record and isinstance(address, str) else None
 
 
-def _settings(root: str) -> dict[str, str]:
-    lines = text_of(_DISK.read(f"{root}/pyvenv.cfg") or b"").splitlines()
+def _settings(tree: Tree, root: str) -> dict[str, str]:
+    lines = text_of(tree.read(f"{root}/pyvenv.cfg") or b"").splitlines()
     return {key.strip().lower(): value.strip() for key, _, value in (line.partition("=") for line in lines)}
 
 
-def _site_folders(prefix: str, version: str | None) -> list[str]:
+def _site_folders(tree: Tree, prefix: str, version: str | None) -> list[str]:
     """With a `version`, only that Python's, since a system prefix can hold several."""
     candidates = [f"{prefix}/Lib/site-packages", f"{prefix}/site-packages"]
     for library in ("lib", "lib64", "local/lib"):
-        listing = _DISK.listing(f"{prefix}/{library}")
+        listing = tree.listing(f"{prefix}/{library}")
         # Conda links `python3.1` to `python3.12`, and the folder that comes first gives the version.
         for name in sorted(listing.folders, key=lambda name: name in listing.links):
             is_other = version is not None and name.rstrip("t") not in (f"python{version}", f"pypy{version}", "python3")
             if name.startswith(("python", "pypy")) and not is_other:
                 candidates += [f"{prefix}/{library}/{name}/{kind}-packages" for kind in ("site", "dist")]
     # lib64 is often a link to lib.
-    real = {watching.real_path(folder): folder for folder in reversed(candidates) if watching.is_folder(folder)}
+    real = {tree.real(folder): folder for folder in reversed(candidates) if tree.is_folder(folder)}
     return list(real.values())[::-1]

@@ -5,17 +5,15 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.python.environment import Environment
 from licencegate.ecosystems.python.names import python_name
 from licencegate.errors import GateError
-from licencegate.files import watching
-from licencegate.files.parsing import dig, load_toml, shape_of, text_of
-from licencegate.files.tree import DiskTree, join
-
-_DISK = DiskTree("")
+from licencegate.files.parsing import dig, shape_of, text_of
+from licencegate.files.tree import Tree, join
 
 
 class _Place(NamedTuple):
@@ -26,10 +24,9 @@ class _Place(NamedTuple):
 
 def locate(site: Site, project: str | None) -> tuple[Environment, bool]:
     """The environment, and whether it is the component's own. If not, other packages in it are not reported."""
-    place = (
-        _named(site.python) if site.python else next(p for p in _places(site, project) if watching.is_folder(p.root))
-    )
-    root = os.path.abspath(place.root).replace(os.sep, "/")
+    places = [_named(site.disk, site.python)] if site.python else _places(site, project)
+    place = next(one for one in places if site.disk.is_folder(one.root))
+    root = os.path.normpath(site.disk.absolute(place.root)).replace(os.sep, "/")
     if ("python", root) not in site.shared:
         site.shared["python", root] = Environment(site, root, place.label, place.version)
     inside = site.inside(root)
@@ -37,17 +34,17 @@ def locate(site: Site, project: str | None) -> tuple[Environment, bool]:
     return site.shared["python", root], bool(site.python) or is_within
 
 
-def _named(path: str) -> _Place:
+def _named(tree: Tree, path: str) -> _Place:
     label = "the named Python environment"
-    if watching.is_folder(path):
+    if tree.is_folder(path):
         return _Place(path, label)
-    if not watching.exists(path):
+    if os.path.basename(real := tree.real(path)) not in tree.listing(os.path.dirname(real)).files:
         raise GateError(f"the Python environment {path} does not exist")
     # An environment's interpreter is a link to the base one, so the link is followed only outside an environment.
-    for interpreter in (path, watching.real_path(path)):
+    for interpreter in (path, real):
         folder = os.path.dirname(interpreter)
         root = os.path.dirname(folder) if os.path.basename(folder).lower() in ("bin", "scripts") else folder
-        if watching.is_file(os.path.join(root, "pyvenv.cfg")):
+        if "pyvenv.cfg" in tree.listing(root).files:
             return _Place(root, label)
     if not re.match(r"python|pypy", os.path.basename(interpreter), re.IGNORECASE):
         raise GateError(f"{path} is not an environment, a site-packages folder or a Python interpreter")
@@ -88,21 +85,16 @@ def _safe(name: str) -> str:
     return re.sub(r'[ &$`!*@"()\[\]\\\r\n\t]', "_", name)[:42]
 
 
-def _newest(parent: str, prefix: str, label: str) -> Iterator[_Place]:
-    names = [name for name in _DISK.listing(parent).folders if name.startswith(prefix)]
+def _newest(site: Site, parent: str, prefix: str, label: str) -> Iterator[_Place]:
+    names = [name for name in site.disk.listing(parent).folders if name.startswith(prefix)]
     for name in sorted(names, key=lambda name: list(map(int, re.findall(r"\d+", name[len(prefix) :]))), reverse=True):
         yield _Place(os.path.join(parent, name), label)
 
 
-def _toml(*parts: str) -> dict[str, Any]:
-    path = os.path.abspath(os.path.join(*parts))
-    return load_toml(_DISK.read(path) or b"", path)
-
-
 def _poetry(site: Site, folder: str, project: str | None) -> Iterator[_Place]:
-    host = site.host
+    host, here = site.host, replace(site, tree=site.disk)
     config_folder = host.environ.get("POETRY_CONFIG_DIR") or os.path.join(host.config_home, "pypoetry")
-    files = [_toml(folder, "poetry.toml"), _toml(config_folder, "config.toml")]
+    files = [here.toml(f"{folder}/poetry.toml"), here.toml(f"{config_folder}/config.toml")]
     default = os.path.join(host.cache_home, "pypoetry", *(["Cache"] if host.platform == "win32" else []))
     with shape_of("Poetry's configuration"):
         caches = [host.environ.get("POETRY_CACHE_DIR"), *(file.get("cache-dir") for file in files), default]
@@ -110,9 +102,9 @@ def _poetry(site: Site, folder: str, project: str | None) -> Iterator[_Place]:
         parent = next(filter(None, paths), "{cache-dir}/virtualenvs").replace("{cache-dir}", next(filter(None, caches)))
         parent = os.path.join(folder, re.sub("^~", lambda _: host.home, parent))
         name = f"{_safe(python_name(project or 'non-package-mode'))}-{_digest(os.path.normcase(folder), 8)}"
-        if chosen := dig(_toml(parent, "envs.toml"), name).get("minor"):
+        if chosen := dig(here.toml(f"{parent}/envs.toml"), name).get("minor"):
             yield _Place(os.path.join(parent, f"{name}-py{chosen}"), "Poetry's environment")
-    yield from _newest(parent, f"{name}-py", "Poetry's environment")
+    yield from _newest(site, parent, f"{name}-py", "Poetry's environment")
 
 
 def _pipenv(site: Site, pipfile: str) -> Iterator[_Place]:
@@ -123,10 +115,12 @@ def _pipenv(site: Site, pipfile: str) -> Iterator[_Place]:
     )
     folder = os.path.dirname(pipfile)
     label = "Pipenv's environment"
-    written = "" if watching.is_folder(f"{folder}/.venv") else text_of(_DISK.read(f"{folder}/.venv") or b"").strip()
+    written = (
+        "" if site.disk.is_folder(f"{folder}/.venv") else text_of(site.disk.read(f"{folder}/.venv") or b"").strip()
+    )
     if name := host.environ.get("PIPENV_CUSTOM_VENV_NAME") or written:
         yield _Place(os.path.join(folder if "/" in name else parent, name), label)
-    yield from _newest(parent, f"{_safe(os.path.basename(folder))}-{_digest(pipfile, 8)}", label)
+    yield from _newest(site, parent, f"{_safe(os.path.basename(folder))}-{_digest(pipfile, 8)}", label)
 
 
 def _pdm(site: Site, folder: str) -> Iterator[_Place]:
@@ -134,11 +128,11 @@ def _pdm(site: Site, folder: str) -> Iterator[_Place]:
     label = "PDM's environment"
     interpreter = text_of(site.disk.read(join(site.folder, ".pdm-python")) or b"").strip()
     root = os.path.dirname(os.path.dirname(os.path.join(folder, interpreter)))
-    if interpreter and watching.is_file(os.path.join(root, "pyvenv.cfg")):
+    if interpreter and "pyvenv.cfg" in site.disk.listing(root).files:
         yield _Place(root, label)
-    for place in _newest(os.path.join(folder, "__pypackages__"), "", label):
+    for place in _newest(site, os.path.join(folder, "__pypackages__"), "", label):
         yield place._replace(root=os.path.join(place.root, "lib"))
     digest = hashlib.md5(os.fsencode(folder.replace(os.sep, "/")), usedforsecurity=False).digest()
     prefix = f"{os.path.basename(folder)}-{base64.urlsafe_b64encode(digest).decode()[:8]}-"
     data = os.path.join(host.data_home, "pdm", *(["pdm"] if host.platform == "win32" else []))
-    yield from _newest(host.environ.get("PDM_VENV_LOCATION") or os.path.join(data, "venvs"), prefix, label)
+    yield from _newest(site, host.environ.get("PDM_VENV_LOCATION") or os.path.join(data, "venvs"), prefix, label)
