@@ -17,6 +17,7 @@ licences: $(READY)
 	@$(BIN)/licencegate check --all "$(DIR)"
 
 test: $(READY) $(TOOLS)
+	$(BIN)/python -m compileall -q licencegate
 	$(BIN)/pytest --licences --numprocesses auto --dist loadfile
 
 lint: $(READY)

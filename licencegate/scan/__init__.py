@@ -27,7 +27,7 @@ def scan(options: Options, host: Host) -> Report:
     if cache is None or options.attribution or not os.path.isdir(path):
         return afresh(host)
     question = (path, depth_in_work_tree(path), replace(options, workers=0, progress=None))
-    return remembered(cache, question, host, afresh)
+    return remembered(cache, question, host, afresh, options.workers)
 
 
 def scan_repository(repository: Repository, options: Options) -> Report:

@@ -102,8 +102,7 @@ def each_component(
         wave = list(group)
         due = [scan.due() for scan in scans]
         tasks = [[(at, one) for at, wanted in enumerate(due) if one in wanted] for one in wave]
-        # One worker more than there are cores, so that no core idles while a large component finishes.
-        for outcomes in in_parallel(partial(_for_each_policy, scans), tasks, workers + (workers > 1), waiting):
+        for outcomes in in_parallel(partial(_for_each_policy, scans), tasks, workers, waiting):
             for at, surveyed in outcomes:
                 scans[at].add(surveyed)
         done += len(wave)

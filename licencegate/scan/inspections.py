@@ -15,7 +15,7 @@ from licencegate.model import Bundled, Evidence, Inspection
 from licencegate.scan.cache import Store, digest
 from licencegate.scan.workers import in_parallel
 
-_FILES_WORTH_A_WORKER = 2000
+_FILES_WORTH_A_WORKER = 500
 
 
 def inspect_copy(dossier: Dossier, reading_of: ReadingOf, conclusion: Conclusion | None = None) -> Inspection:

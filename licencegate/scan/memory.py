@@ -12,19 +12,22 @@ from licencegate.files import watching
 from licencegate.host import Host
 from licencegate.model import Report
 from licencegate.scan.cache import CacheFile, digest
+from licencegate.scan.workers import in_parallel
 
 _VARIABLE = "\0"
 """Begins the name of an environment variable among the paths. Alone, it stands for all of them."""
 _MOST_REPORTS = 12
 _BATCH = 500
+_CHARACTERS_WORTH_A_WORKER = 200_000
+"""Of paths: a few thousand files."""
 
 
-def remembered(folder: str, question: object, host: Host, scan: Callable[[Host], Report]) -> Report:
+def remembered(folder: str, question: object, host: Host, scan: Callable[[Host], Report], workers: int) -> Report:
     """`question` is all that decides the report besides the disk and the host."""
     about = repr((question, os.getcwd(), replace(host, environ={}, now=0, cores=0)))
     file = CacheFile(folder, f"report-{digest(about.encode('utf-8', 'surrogatepass'))[:16]}", _MOST_REPORTS)
     with suppress(pickle.UnpicklingError, EOFError):
-        if report := _if_unchanged(io.BytesIO(file.read() or b""), host):
+        if report := _if_unchanged(io.BytesIO(file.read() or b""), host, workers):
             return report
     with watching.watching() as seen:
         report = scan(replace(host, environ=_Watched(host.environ)))
@@ -40,14 +43,20 @@ def remembered(folder: str, question: object, host: Host, scan: Callable[[Host],
     return report
 
 
-def _if_unchanged(stream: io.BytesIO, host: Host) -> Report | None:
+def _if_unchanged(stream: io.BytesIO, host: Host, workers: int) -> Report | None:
     variables, stamps, in_packages = _Unpickler(stream).load()
     is_same = all(value == _value(name, host.environ) for name, value in variables.items())
-    if not is_same or any(watching.stamp(key.split("\0")) != stamp for key, stamp in (stamps | in_packages).items()):
+    rows = list((stamps | in_packages).items())
+    workers = min(workers, sum(len(key) for key, _ in rows) // _CHARACTERS_WORTH_A_WORKER)
+    if not (is_same and all(map(_holds, rows[:1])) and all(in_parallel(_holds, rows[1:], workers))):
         return None
     _note_again(stamps)
     report: Report = _Unpickler(stream).load()
     return report
+
+
+def _holds(row: tuple[str, str]) -> bool:
+    return watching.stamp(row[0].split("\0")) == row[1]
 
 
 def _note_again(batches: Iterable[str]) -> None:

@@ -12,8 +12,8 @@ from licencegate.scan.workers import in_parallel
 Progress = Callable[[str, int, int], None]
 """Told what is being done, and how much of how much."""
 
-_WORTH_A_WORKER = 1_000_000
-"""Characters that take longer to read than a process takes to start and warm up."""
+_WORTH_A_WORKER = 100_000
+"""Characters that take longer to read than a process takes to start."""
 
 
 class Readings:

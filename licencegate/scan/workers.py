@@ -1,18 +1,57 @@
-"""Sharing work among processes."""
+"""Sharing work among processes, with one at work for each core.
+
+Work nests: a component's texts and packages are shared out too. So a process works through its own tasks, and forks a
+helper whenever it finds a core idle. The helper inherits all that has been imported and compiled by then. A pool would
+have to be sized before that is known, and each of its workers would warm up again.
+"""
 
 import os
+import pickle
+import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Generic, NoReturn, TypeVar
 
 from licencegate.files import watching
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_BATCHES_EACH = 32
-_inherited: list[Callable[[range], Any]] = []
-"""A forked worker finds its work here, so that neither the function nor its tasks have to be pickled."""
+_MOST_BATCHES = 256
+"""Each is one byte in a pipe, which every process of one piece of work reads from."""
+_SECONDS_BETWEEN_LOOKS = 0.2
+
+
+class _Cores:
+    """A pipe with a byte for each idle core, shared by every process of a run."""
+
+    def __init__(self, idle: int) -> None:
+        self.ends = os.pipe()
+        os.set_blocking(self.ends[0], False)
+        os.write(self.ends[1], bytes(idle))
+        self.owed = 0
+
+    def take(self) -> bool:
+        with suppress(BlockingIOError):
+            return bool(os.read(self.ends[0], 1))
+        return False
+
+    def give(self) -> None:
+        if self.owed:
+            self.owed -= 1
+        else:
+            os.write(self.ends[1], b"\0")
+
+    @contextmanager
+    def lent(self) -> Iterator[None]:
+        """While this process only waits. It never waits to have its core back, since the borrower may have died."""
+        self.give()
+        yield
+        self.owed += not self.take()
+
+
+_cores: list[_Cores] = []
 
 
 def in_parallel(
@@ -20,15 +59,14 @@ def in_parallel(
 ) -> list[Result]:
     """The results, in order. `waiting` is told now and then how many are done.
 
-    Whatever a worker does not deliver is done again in this process. So the first task that has an error raises it
-    here, and a sandbox that refuses processes only costs time.
+    Whatever fails or is not delivered is done again, in order. So the first task that has an error raises it here, and
+    a sandbox that refuses processes only costs time.
     """
     done: dict[int, Result] = {}
-    if workers > 1 and len(tasks) > 1 and _can_fork():
-        for delivered in _pooled(lambda batch: {n: work(tasks[n]) for n in batch}, len(tasks), workers):
-            done |= delivered
-            if waiting:
-                waiting(len(done))
+    # Python's manual calls forking unsafe on macOS, whose system libraries may have started threads.
+    if workers > 1 and len(tasks) > 1 and hasattr(os, "fork") and sys.platform != "darwin":
+        with ExitStack() as stack:
+            done = _Sharing(lambda number: work(tasks[number]), len(tasks), workers, stack).run(waiting)
     for number, task in enumerate(tasks):
         if number not in done:
             done[number] = work(task)
@@ -37,50 +75,84 @@ def in_parallel(
     return [done[number] for number in range(len(tasks))]
 
 
-def _can_fork() -> bool:
-    """Python's manual calls forking unsafe on macOS, whose system libraries may have started threads."""
-    return hasattr(os, "fork") and sys.platform != "darwin"
+class _Sharing(Generic[Result]):
+    def __init__(self, work: Callable[[int], Result], count: int, workers: int, stack: ExitStack) -> None:
+        self._work, self._count, self._workers, self._stack = work, count, workers, stack
+        self._batches = min(count, _MOST_BATCHES)
+        self._tickets, filling = os.pipe()
+        stack.callback(os.close, self._tickets)
+        os.write(filling, bytes(range(self._batches)))
+        os.close(filling)
+        if not _cores:
+            _cores.append(_Cores(workers - 1))
+            stack.callback(lambda: list(map(os.close, _cores.pop().ends)))
+
+    def run(self, waiting: Callable[[int], None] | None) -> dict[int, Result]:
+        done: dict[int, Result] = {}
+        helpers: list[int] = []
+        for batch in self._next_batches():
+            while len(helpers) < min(self._workers, self._batches - batch) - 1 and (helper := self._helper()):
+                helpers.append(helper)
+            self._do(batch, done)
+            if waiting:
+                waiting((batch + 1) * self._count // self._batches)
+        with _cores[0].lent():
+            for helper in helpers:
+                with open(helper, "rb", closefd=False) as stream, suppress(EOFError, pickle.UnpicklingError):
+                    delivered, seen = pickle.load(stream)
+                    done |= delivered
+                    watching.note_all(seen)
+        return done
+
+    def _next_batches(self) -> Iterator[int]:
+        while ticket := os.read(self._tickets, 1):
+            yield ticket[0]
+
+    def _do(self, batch: int, done: dict[int, Result]) -> None:
+        with suppress(Exception):
+            for number in range(batch, self._count, self._batches):
+                done[number] = self._work(number)
+
+    def _helper(self) -> int | None:
+        """Where the results of a new helper come out. None if no core is idle, or no process can be had."""
+        if not _cores[0].take():
+            return None
+        parent = os.getpid()
+        results, delivery = os.pipe()
+        self._stack.callback(os.close, results)
+        try:
+            if not (process := os.fork()):
+                self._help(parent, delivery)
+        except OSError:
+            return None
+        finally:
+            os.close(delivery)
+        self._stack.callback(_end, process)
+        return results
+
+    def _help(self, parent: int, delivery: int) -> NoReturn:
+        """A helper ends silently on Ctrl-C, and as soon as its parent is gone, however that ended."""
+        try:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            signal.signal(signal.SIGALRM, lambda *_: os.getppid() == parent or os._exit(1))
+            signal.setitimer(signal.ITIMER_REAL, _SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_LOOKS)
+            _cores[0].owed = 0
+            done: dict[int, Result] = {}
+            with watching.watching() as seen:
+                for batch in self._next_batches():
+                    self._do(batch, done)
+            packed = pickle.dumps((done, seen))
+            _cores[0].give()
+            with open(delivery, "wb") as stream:
+                stream.write(packed)
+        finally:
+            os._exit(0)
 
 
-def _pooled(work: Callable[[range], dict[int, Result]], count: int, workers: int) -> Iterator[dict[int, Result]]:
-    # Imported late: a repository with one small component never needs them.
-    from concurrent.futures import ProcessPoolExecutor, as_completed
-    from multiprocessing import get_context
-
-    batches = min(count, workers * _BATCHES_EACH)
-    _inherited.append(work)
-    try:
-        pool = ProcessPoolExecutor(min(workers, count), get_context("fork"), _start_worker)
-        futures = [pool.submit(_run_batch, range(first, count, batches)) for first in range(batches)]
-    except (OSError, NotImplementedError, RuntimeError):
-        return
-    finally:
-        _inherited.pop()
-    for delivered, seen in (future.result() for future in as_completed(futures) if not future.exception()):
-        watching.note_all(seen)
-        yield delivered
-    pool.shutdown()
-
-
-def _run_batch(batch: range) -> tuple[Any, watching.Seen]:
-    """The results, and the paths that were looked at for them."""
-    if not watching.is_watching():
-        return _inherited[-1](batch), {}
-    with watching.watching() as seen:
-        return _inherited[-1](batch), seen
-
-
-def _start_worker() -> None:
-    """A worker ends silently on Ctrl-C, and as soon as its parent is gone, however that ended."""
-    import signal
-    import threading
-    from multiprocessing import parent_process
-
-    def end_with_parent() -> None:
-        if parent := parent_process():
-            parent.join()
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=end_with_parent, daemon=True).start()
+def _end(process: int) -> None:
+    # Where SIGCHLD is ignored, the system has already removed a helper that ended.
+    with suppress(ProcessLookupError, ChildProcessError):
+        if not os.waitpid(process, os.WNOHANG)[0]:
+            os.kill(process, signal.SIGKILL)
+            os.waitpid(process, 0)

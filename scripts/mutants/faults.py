@@ -18,6 +18,10 @@ class Fault(NamedTuple):
 
 
 _EVALUATION = "licencegate/policy/evaluation.py"
+_SCALES = "licencegate/policy/shipped.py"
+_USE = "licencegate/evidence/use/__init__.py"
+_FINDINGS = "licencegate/evidence/shipped/findings.py"
+_USE_TESTS = "tests/evidence/shipped/test_use.py"
 _JUDGING = "licencegate/policy/judging.py"
 _CONCLUSION = "licencegate/licences/conclusion.py"
 _BORROWING = "licencegate/policy/borrowing.py"
@@ -73,11 +77,22 @@ PRODUCT = [
     Fault("SBOM: every package taken for dev", f"{_SBOM}/survey.py", "scope = stated or link.scope", 'scope = "dev"', _SBOM_TESTS),
     Fault("cache: a report outlives a changed file", _MEMORY, "(stamps | in_packages).items()", "in_packages.items()", _MEMORY_TESTS),
     Fault("cache: a report outlives a changed package", _MEMORY, "(stamps | in_packages).items()", "stamps.items()", _MEMORY_TESTS),
-    Fault("cache: a report outlives a changed variable", _MEMORY, "if not is_same or any(", "if any(", _MEMORY_TESTS),
+    Fault("cache: a report outlives a changed variable", _MEMORY, "if not (is_same and all(", "if not (all(", _MEMORY_TESTS),
     Fault("cache: a report serves other options", "licencegate/scan/__init__.py", ", replace(options, workers=0, progress=None))", ")", _MEMORY_TESTS),
     Fault("cache: a report can run code", _MEMORY, 'if (module, name) == ("datetime", "date") or module == Report.__module__:', "return super().find_class(module, name)\n        if True:", _MEMORY_TESTS),
     Fault("cache: one in the repository is used", "licencegate/scan/repository.py", "if options.cache and not is_inside", "if options.cache", "tests/scan/test_cache.py"),
     Fault("a damaged cache believed", "licencegate/scan/cache.py", "if expected == digest(body).encode():", "if body.endswith(b'}'):", "tests/scan/test_cache.py"),
+    Fault("use: a reference overrules no name", _USE, "for steps in self._ways_without_features():", "for steps in ():", _USE_TESTS),
+    Fault("use: references followed only one step", _USE, "pending.append(found)", "pass", _USE_TESTS),
+    Fault("use: a name presumes nothing", "licencegate/evidence/file_names.py", "return _spare_folder(folder, form) or next(", "return next(", _USE_TESTS),
+    Fault("use: a build script that names nothing builds nothing", f"{_CARGO}/use.py", "if is_lost or path in unnamed", "if path in unnamed", "tests/ecosystems/cargo/test_cargo_use.py"),
+    Fault("use: an else branch takes its if's features", f"{_CARGO}/build_script.py", "both(branch, false), None", "both(branch, true), None", "tests/ecosystems/cargo/test_cargo_use.py"),
+    Fault("inspection: an archive is not opened", _FINDINGS, "self.inner[path] = self._inspect_inner(PackageFiles(top, paths))", "pass", _USE_TESTS),
+    Fault("inspection: an unread file passes", _FINDINGS, "self.entries.append(Bundled(UNREAD,", "list([]).append(Bundled(UNREAD,", _USE_TESTS),
+    Fault("inspection: a small file is never read closely", _FINDINGS, "data is None or may_state(data) or", "data is None or", _USE_TESTS),
+    Fault("inspection: a system library fails", _SCALES, "if entry.system:", "if False:", _USE_TESTS),
+    Fault("inspection: an exception's files ignored", _SCALES, "if not one.files or covers_file(one.files, entry.path)", "if True", _USE_TESTS),
+    Fault("source: a vendored project taken for our own", "licencegate/ecosystems/source/survey.py", " and not self._is_copy(one)", "", "tests/ecosystems/source"),
 ]  # fmt: skip
 
 

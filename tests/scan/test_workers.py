@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import sys
 
@@ -6,10 +7,23 @@ import pytest
 from licencegate.scan.workers import in_parallel
 
 
-def test_results_come_back_in_order_from_other_processes():
-    results = in_parallel(lambda number: (number, os.getpid(), "x" * number), range(3000), 3)
+def test_results_come_back_in_order_from_several_processes():
+    meeting = multiprocessing.Barrier(3, timeout=60)
+
+    def work(number):
+        # The first three tasks can only end if three processes are at work at once.
+        if number < 3:
+            meeting.wait()
+        return number, os.getpid(), "x" * number
+
+    results = in_parallel(work, range(3000), 3)
     assert [(number, len(text)) for number, _, text in results] == [(number, number) for number in range(3000)]
-    assert os.getpid() not in {process for _, process, _ in results}
+    assert len({process for _, process, _ in results}) == 3
+
+
+def test_nested_work_shares_the_cores():
+    results = in_parallel(lambda row: in_parallel(lambda column: row * column, range(50), 2), range(5), 2)
+    assert results == [[row * column for column in range(50)] for row in range(5)]
 
 
 def test_the_work_of_a_worker_that_dies_is_not_lost():

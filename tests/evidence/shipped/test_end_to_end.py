@@ -120,7 +120,7 @@ def test_a_fetched_module_is_judged_as_a_cached_one(tmp_path, proxy, imported, v
 def warm(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     # A remembered report would hide what the cache of inspections does.
-    monkeypatch.setattr(scan, "remembered", lambda folder, question, host, afresh: afresh(host))
+    monkeypatch.setattr(scan, "remembered", lambda folder, question, host, afresh, workers: afresh(host))
     root = app(tmp_path / "app", {"a.js": " " * len(GPL), "test/b.js": LGPL})
     if (root / "package.json").stat().st_ctime_ns % 10**9 == 0:
         pytest.skip("this file system's times are too coarse for a fresh file to be cached")
