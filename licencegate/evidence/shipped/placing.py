@@ -294,7 +294,7 @@ class Placing:
         for path, known in self._findings.libraries.items():
             if any(keys & {_key(posixpath.basename(path)), _key(library.name)} for library in known):
                 return True
-        for other in self._other_licences(entry):
+        for other in set(self._other_licences(entry)) - {spdx.UNKNOWN_TERMS}:
             if not can_fail(other) or (_families(entry.licence) == {"GPL"} and "LGPL" in _families(other)):
                 return True
         below = (choice for path, choice in self._findings.choices if folder and path.startswith(f"{folder}/"))

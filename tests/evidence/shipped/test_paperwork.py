@@ -42,6 +42,17 @@ def test_the_kind_follows_from_what_is_there(tmp_path, source, component, beside
     assert kinds(tmp_path, {beside: ELF}, source, component) == [kind]
 
 
+def test_further_conditions_beside_a_copyleft_grant_do_not_put_it_in_doubt(tmp_path):
+    conditions = """Permission is hereby granted to use or copy this program under the terms of the GNU LGPL,
+    provided that the Copyright and this License are retained on all copies.
+    User documentation of any code that uses this code or any
+    modified version of this code must cite the Copyright and this License. Permission to modify the code and to
+    distribute modified code is granted, provided the Copyright and this License are retained, and a notice that the
+    code was modified is included."""
+    files = {"a/knob/COPYRIGHT": f"{notice('Lesser General')}\n\n{conditions}", "a/knob/a.c": ""}
+    assert ("code", "LGPL-3.0-or-later", None) in found(tmp_path, files)
+
+
 def test_the_licence_file_of_a_test_is_aside(tmp_path):
     assert kinds(tmp_path, {"tests/knob/a.c": ""}, "tests/knob/COPYING") == ["aside"]
 

@@ -155,6 +155,7 @@ def test_libjpegs_remark_on_an_article_restricts_nothing():
         ("Many thanks to Jo, whose patience is endless.", False),
         ("Jo began the project in 2013 to fill a dull winter.", False),
         ("It contains the certificates in PEM format.", False),
+        ("The source distributions bundle several libraries that are compatibly licensed. We list these here.", False),
         (ODD, True),
         (f"Many thanks to Jo, whose patience is endless\n\n{ODD}", True),
         ("Many thanks to Jo, whom every company owes a dollar.", True),
