@@ -258,6 +258,8 @@ class Package:
     """Where it is `unknown` for a file that it ships, that file's path in the package."""
     recorded: bool = field(default=False, repr=False, compare=False)
     """Its evidence is an entry of `licences.lock`."""
+    outdated: bool = field(default=False, repr=False, compare=False)
+    """That entry is an earlier release's, which inspected less or nothing."""
 
     @property
     def label(self) -> str:

@@ -67,7 +67,7 @@ class Record(NamedTuple):
     manifest: tuple[dict[str, Any], ...] = ()
     """What its ecosystem needs of its manifest to tell scopes, in rows that only that ecosystem reads."""
     inspected_as: int = INSPECTION
-    """Which kind of inspection made `shipped`."""
+    """Which kind of inspection made `shipped`, or 0 for none."""
 
     @property
     def key(self) -> tuple[str, str, str, str]:
@@ -97,6 +97,7 @@ class Record(NamedTuple):
             inspection=None if self.shipped is None else inspection,
             about=about._replace(texts=kept),
             recorded=True,
+            outdated=self.inspected_as < INSPECTION,
         )
 
 
@@ -247,7 +248,7 @@ def _record(value: object, folder_of_texts: str) -> Record:
         },
         _shipped(array(item.get("ships"))) if item.get("inspected") or "ships" in item else None,
         tuple(map(table, array(item.get("manifest")))),
-        int(item.get("inspected", 1)),
+        int(item.get("inspected") or "ships" in item),
     )
 
 

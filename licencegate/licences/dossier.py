@@ -134,3 +134,5 @@ class Dossier(NamedTuple):
     about: About = About()
     recorded: bool = False
     """It is an entry of `licences.lock`."""
+    outdated: bool = False
+    """That entry is an earlier release's, which inspected less or nothing."""

@@ -6,6 +6,7 @@ from licencegate.evidence.records import FILE, Record, Records
 from licencegate.model import Report, Setting
 from licencegate.policy.keys import KEYS, Key
 from licencegate.review.changes import GateChange
+from licencegate.review.record_differences import demands
 
 
 def policy_changes(base: Sequence[Setting], head: Sequence[Setting]) -> Iterator[GateChange]:
@@ -72,12 +73,13 @@ def _difference(before: Record, after: Record) -> str | None:
         return f"{said} → {says}"
     if before.checksum != after.checksum:
         return "its checksum changed"
-    if before.shipped is None and after.shipped is not None and before.requires == after.requires:
+    if before.inspected_as < after.inspected_as and before.requires == after.requires:
         # A later release has renewed it, and reads the same files more closely.
-        return None
-    if before.dossier != after.dossier or before.requires != after.requires:
+        return None if demands(before) <= demands(after) else "it is renewed, and less of what it ships counts"
+    if (before.dossier, before.requires, before.manifest) != (after.dossier, after.requires, after.manifest):
         return "its recorded evidence changed"
-    if before.shipped is not None and (after.shipped is None or not before.shipped.items() <= after.shipped.items()):
+    kept = (after.shipped or {}).items()
+    if after.inspected_as < before.inspected_as or not (before.shipped or {}).items() <= kept:
         return "what it is recorded to ship changed"
     if any(after.imports.get(folder, paths) != paths for folder, paths in before.imports.items()):
         return "its recorded imports changed"

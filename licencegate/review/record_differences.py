@@ -5,24 +5,25 @@ from typing import Any
 from licencegate.evidence.record_writing import render_records
 from licencegate.evidence.records import FILE, INSPECTION, UNKNOWN_REQUIREMENTS, Record
 from licencegate.files.parsing import load_toml
+from licencegate.licences import categories, spdx
 from licencegate.licences.conclusion import conclude
 from licencegate.licences.dossier import About, Reading
+from licencegate.licences.expression import parse, terms
 
 _SHOWN = 120
 
 
 def difference(claimed: Record, fresh: Record) -> str | None:
     """Only in what a verdict can depend on: not in the address, supplier, copyright lines or kept texts."""
-    if not claimed.manifest and (claimed.shipped is None or claimed.inspected_as < INSPECTION):
-        # An entry of version 2 has none, and then every feature counts.
-        fresh = fresh._replace(manifest=())
-    if claimed.shipped is not None:
+    if claimed.inspected_as >= INSPECTION:
         ours, theirs = _facts(claimed), _facts(fresh)
-    elif any(found.kind == "reviewed" for found in fresh.dossier.declarations):
-        # Version 1 had no reviewed clarifications, so only its requirements can be compared.
-        ours, theirs = (_facts_of_version_1(record) for record in (claimed, fresh._replace(dossier=claimed.dossier)))
     else:
-        ours, theirs = _facts_of_version_1(claimed), _facts_of_version_1(fresh)
+        # An earlier release wrote no manifest, and then every feature counts.
+        fresh = fresh._replace(manifest=fresh.manifest if claimed.manifest else ())
+        if claimed.shipped is None and any(found.kind == "reviewed" for found in fresh.dossier.declarations):
+            # Version 1 had no reviewed clarifications, so only its requirements can be compared.
+            fresh = fresh._replace(dossier=claimed.dossier)
+        ours, theirs = _earlier_facts(claimed), _earlier_facts(fresh)
     for key in {**theirs, **ours}:
         said, found = ours.get(key, []), theirs.get(key, [])
         if said != found:
@@ -31,6 +32,20 @@ def difference(claimed: Record, fresh: Record) -> str | None:
             described = [f"{side} {lines[0][:_SHOWN]}" for side, lines in sides if lines]
             return f"`{key}` differs: {', and '.join(described) or 'its lines are reordered or repeated'}"
     return None
+
+
+def demands(record: Record) -> set[tuple[str, str]]:
+    """The families of licence that can fail the package for what it ships, each with the folder that it is in."""
+    return {
+        (folder, spdx.family_of(term.licence))
+        for folder, inspection in (record.shipped or {}).items()
+        for entry in inspection.bundled
+        if entry.kind in ("code", "library")
+        and not entry.system
+        and (record.inspected_as >= INSPECTION or not entry.needs)
+        for term in terms(parse(entry.licence))
+        if categories.binds_the_package(term, links_statically=True)
+    }
 
 
 def _facts(record: Record) -> dict[str, list[str]]:
@@ -47,7 +62,7 @@ def _line(value: Any) -> str:
     return f"[{', '.join(map(_line, value))}]" if isinstance(value, list) else repr(value)
 
 
-def _facts_of_version_1(record: Record) -> dict[str, list[str]]:
+def _earlier_facts(record: Record) -> dict[str, list[str]]:
     """The release that wrote it read texts less closely, so its files count by the licences that they lead to."""
     facts = _facts(record._replace(requires=tuple(one for one in record.requires if one != UNKNOWN_REQUIREMENTS)))
     conclusion = conclude([record.dossier], lambda _: Reading(None))
@@ -58,7 +73,7 @@ def _facts_of_version_1(record: Record) -> dict[str, list[str]]:
     )
     return {
         "licence": [str(conclusion.licence)],
-        **{key: facts.get(key, []) for key in ("declares", "requires", "imports")},
+        **{key: facts.get(key, []) for key in ("declares", "requires", "imports", "manifest")},
         # A Go folder's licence counts only where the folder is imported, so its path matters too.
         "files": sorted({*(found.licence for found in conclusion.bundled), *in_folders}),
     }

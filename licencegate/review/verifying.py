@@ -7,12 +7,12 @@ from dataclasses import replace
 from licencegate.ecosystems.graph import Archive
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
-from licencegate.evidence.records import FILE, Record, Records
+from licencegate.evidence.records import FILE, INSPECTION, Record, Records
 from licencegate.files.git import Git, GitTree
 from licencegate.files.parsing import load_toml
 from licencegate.files.tree import join
 from licencegate.host import Host
-from licencegate.review.record_differences import difference
+from licencegate.review.record_differences import demands, difference
 from licencegate.scan.components import Inventory
 from licencegate.scan.downloads import Downloads, Job, downloading, inventories_of, record_for
 from licencegate.scan.fetching import Outcome
@@ -136,12 +136,15 @@ class _Verification:
                 self._differences[fresh.key] = found
 
     def _lost_inspection(self, claimed: Record, fresh: Record) -> str | None:
-        """An entry of version 1 was never inspected. One that only pretends to be could hide what a package ships."""
-        if claimed.shipped is not None:
+        """An earlier release inspected less, or not at all. An entry that only pretends to be its could hide things."""
+        if claimed.inspected_as >= INSPECTION:
             return None
         before = _same_in(self._earlier, claimed)
-        if any(claimed.dossier.about) or (before and before.shipped is not None):
-            return "`inspected` has been removed from its entry"
+        if claimed.inspected_as < max(before.inspected_as if before else 0, any(claimed.dossier.about)):
+            return "`inspected` has been removed from its entry, or lowered"
+        if claimed.shipped is not None:
+            lacking = ", ".join(sorted({family for _, family in demands(fresh) - demands(claimed)}))
+            return lacking and f"its entry is an earlier release's, and lacks {lacking} code; run: licencegate fetch"
         has_more = fresh.shipped or any(one.recorded and one.recorded.unexplained for one in fresh.dossier.documents)
         if has_more and (self._is_past_version_1() or any(one.shipped is not None for one in self._earlier)):
             return "its entry is not inspected, and lacks what inspection finds"

@@ -112,7 +112,7 @@ class _Fetch:
     def _is_stale(self, record: Record, one: Inventory, item: Item) -> bool:
         lacks_texts = self._keeps_texts and kept_texts(record.dossier, self._repository.top.disk) is None
         is_outdated = self._downloads.fetchers[one.ecosystem].is_outdated(record, one.survey, item)
-        return record.shipped is None or record.inspected_as < INSPECTION or lacks_texts or is_outdated
+        return record.inspected_as < INSPECTION or lacks_texts or is_outdated
 
     def _fetch(self, jobs: list[Job]) -> None:
         results: list[tuple[Job, list[Record] | str]] = []

@@ -135,6 +135,7 @@ def _package(
         ground=judgement.ground,
         deciding_file=judgement.file,
         recorded=any(copy.recorded for copy in copies),
+        outdated=any(copy.outdated for copy in copies),
         remedy=remedy,
         why=judge.why(subject),
         required_by=tuple(sorted(purls[parent] for parent in item.parents if parent in purls)),

@@ -57,7 +57,7 @@ _LESSER_MATTERS: dict[str, Callable[[Package], object]] = {
     ),
     "the licence files of {} hold text that nothing explains; licencegate why shows it": _may_set_terms,
     "a limit kept files in {} from being read whole; licencegate why names them": lambda p: p.unread_files,
-    "an earlier release recorded {}, so what is shipped was not inspected; run: licencegate fetch": lambda package: (
-        not package.inspected and package.recorded
+    "an earlier release recorded {}, so what is shipped was not inspected in full; run: licencegate fetch": lambda p: (
+        p.outdated
     ),
 }

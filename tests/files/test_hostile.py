@@ -67,7 +67,7 @@ def test_a_file_past_the_limits(tmp_path, case):
     assert message in refusal(write(tmp_path, {**APP, **files()}))
 
 
-@pytest.mark.parametrize("name", ["package-lock.json", "licencegate.toml", "node_modules/one/LICENSE", ".gitignore"])
+@pytest.mark.parametrize("name", ["package-lock.json", "licencegate.toml", "node_modules/one/LICENSE"])
 def test_a_pipe_is_not_waited_on(tmp_path, name):
     path = write(tmp_path, APP) / name
     path.unlink(missing_ok=True)

@@ -25,7 +25,7 @@ def shown(review):
         ("", 'scopes = ["runtime"]', ("scopes", "drops test", True)),
         ("", 'first-party = ["lib"]', ("first-party", "adds lib", True)),
         ("", 'exclude = ["web"]', ("exclude", "adds web", True)),
-        ("", 'bundled = "ignore"', ("bundled", "strong → ignore", True)),
+        ("", 'bundled = "ignore"', ("bundled", "used → ignore", True)),
         ("require-reasons = true", "", ("require-reasons", "true → false", True)),
         ("", EXCEPTION, ("exceptions", "adds lib may use GPL: Never shipped.", True)),
         (OWN_RULES, OWN_RULES + 'warn = ["unknown"]', ("warn of app", "adds unknown", True)),

@@ -54,8 +54,8 @@ def version_1(name, checksum, licence, files=""):
         ('"ISC"', '"MIT"', "right 1.0.0: `declares` differs"),
         ('licence = "MIT"', 'licence = "ISC"', "left 1.0.0: `files` differs"),
         (r"ships = \[.*?\n\]\n", "", "left 1.0.0: `ships` differs"),
-        (r"ships = \[.*?\n\]\ninspected = true\n", "", "left 1.0.0: `inspected` has been removed"),
-        (r"(copyright|ships) = \[.*?\n\]\n(inspected = true\n)?", "", "left 1.0.0: its entry is not inspected"),
+        (r"ships = \[.*?\n\]\ninspected = 2\n", "", "left 1.0.0: `inspected` has been removed"),
+        (r"(copyright|ships) = \[.*?\n\]\n(inspected = 2\n)?", "", "left 1.0.0: its entry is not inspected"),
     ],
 )
 def test_an_edit_is_named_and_nothing_is_written(pattern, replacement, said, tmp_path, releases):
@@ -143,7 +143,7 @@ def test_a_folders_licence_cannot_be_moved_in_an_entry_of_version_1(tmp_path, pr
     modules = {"lib": {"b/b.go": source("b"), "b/COPYING": full_text("GPL-3.0")}}
     project(tmp_path, proxy, modules, {"main.go": source("main", "lib/b")})
     fetch(tmp_path)
-    edit(tmp_path, r"(copyright|ships) = \[.*?\n\]\n|inspected = true\n")
+    edit(tmp_path, r"(copyright|ships) = \[.*?\n\]\n|inspected = 2\n")
     edit(tmp_path, "version = 3", "version = 1")
     fetch(tmp_path, "--verify")
     edit(tmp_path, "b/COPYING", "c/COPYING")
@@ -151,7 +151,8 @@ def test_a_folders_licence_cannot_be_moved_in_an_entry_of_version_1(tmp_path, pr
 
 
 def test_what_only_the_floor_discovers_is_fetched_kept_and_verified(tmp_path, releases):
-    app, floor = tmp_path / "app", f"--floor={write(tmp_path, {'floor.toml': ''}) / 'floor.toml'}"
+    floor_file = {"floor.toml": 'extends = "default"'}
+    app, floor = tmp_path / "app", f"--floor={write(tmp_path, floor_file) / 'floor.toml'}"
     npm_project(app / "hidden", {"left": releases["left"]})
     write(npm_project(app, {"right": releases["right"]}), {"licencegate.toml": 'exclude = ["hidden"]'})
     fetch(app, floor)
