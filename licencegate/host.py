@@ -74,7 +74,7 @@ class Host:
         if target is None:
             return self
         system, machine, variant = [*target.lower().split("/", 2), "", ""][:3]
-        if system not in _SYSTEMS or machine not in _MACHINES or variant not in ("", "musl", "v7", "v8"):
+        if system not in _SYSTEMS or machine not in _MACHINES or variant not in ("", "musl", "v6", "v7", "v8"):
             raise GateError(
                 f'"{target[:40]}" is not a platform: write SYSTEM/MACHINE, and add /musl for Alpine. '
                 f"The systems are {', '.join(_SYSTEMS)}; the machines are {', '.join(_MACHINES)}"

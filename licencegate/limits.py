@@ -21,6 +21,8 @@ ENTRIES = 60_000
 
 ARCHIVE_MEMBERS = 200_000
 
+IMAGE_FILES = 1_000_000
+
 ARCHIVE_DEPTH = 8
 """Archives inside archives."""
 

@@ -9,7 +9,7 @@ from typing import ClassVar, Literal, NamedTuple, get_args
 SCHEMA = 1
 """The version of the JSON report's format."""
 
-Scope = Literal["runtime", "test", "dev"]
+Scope = Literal["runtime", "system", "test", "dev"]
 Verdict = Literal["allowed", "excepted", "skipped", "denied", "unlisted", "unknown", "missing"]
 BundledKind = Literal["code", "library", "aside", "paper"]
 Effect = Literal["listed", "warns", "judged"]
@@ -22,6 +22,7 @@ Category = Literal[
 
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 """Widest first."""
+SHIPPED: tuple[Scope, ...] = ("runtime", "system")
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 """Least demanding first."""
@@ -178,6 +179,19 @@ class Location:
 
 
 @dataclass(frozen=True)
+class Layer:
+    """A layer of an image, counted from 1. A root folder has only one, with no number."""
+
+    number: int = 0
+    digest: str = ""
+    instruction: str = ""
+    """The line of the Dockerfile that made it, if the image's history says."""
+
+    def __str__(self) -> str:
+        return f"layer {self.number} ({self.digest.partition(':')[2][:12]})"
+
+
+@dataclass(frozen=True)
 class Unclarified:
     """How a package would be judged without a clarification that is not tied to its version."""
 
@@ -260,6 +274,15 @@ class Package:
     """Its evidence is an entry of `licences.lock`."""
     outdated: bool = field(default=False, repr=False, compare=False)
     """That entry is an earlier release's, which inspected less or nothing."""
+    layer: Layer | None = None
+    """Only in an image."""
+    source_package: str | None = None
+    """For a system package, the name and version of what it was built from."""
+
+    @property
+    def is_problem(self) -> bool:
+        """Whether it needs a look. A system has many packages whose terms have no name, and they do not."""
+        return self.verdict in PROBLEMS and (self.fails or self.scope != "system")
 
     @property
     def label(self) -> str:

@@ -81,7 +81,11 @@ def parser_for(command: str) -> argparse.ArgumentParser:
 
     reporting = "check list"
     scanning = f"{reporting} why diff init notices obligations fetch"
-    kinds = "the repository, a compiled Go program or an SBOM" if command in reporting else "the repository"
+    kinds = (
+        "the repository, an image, a jar, a Go program or an SBOM"
+        if command in reporting
+        else "the repository or an image"
+    )
     add("identify", "files", nargs="+", metavar="FILE")
     add("merge", "files", "what check --format json wrote", nargs="+", metavar="REPORT")
     repeated("merge", "--package", "NAME", "list only these packages; may be a glob")
@@ -98,13 +102,19 @@ def parser_for(command: str) -> argparse.ArgumentParser:
     )
     flag("check", "--all", "print every package, as list does, and still gate")
     flag("list", "--direct", "only the direct dependencies")
-    about = "runtime, test or dev: list only this scope, or put only it in the SBOM; may be repeated"
-    repeated(reporting, "--scope", "SCOPE", about, choices=("runtime", "test", "dev"))
+    about = "runtime, system, test or dev: list only this scope, or put only it in the SBOM; may be repeated"
+    repeated(reporting, "--scope", "SCOPE", about, choices=("runtime", "system", "test", "dev"))
     add(reporting, "--product", "an SBOM's subject (default: the name in the manifest)", metavar="NAME")
     add(reporting, "--product-version", "its version (default: that in the manifest)", metavar="VERSION")
     add(reporting, "--supplier", "the organisation that supplies the product and writes the SBOM", metavar="NAME")
     flag(reporting, "--with-reasons", "put each verdict's reason in the SBOM, and so those of exceptions")
     add("notices obligations", "--platform", "only what ships there, such as linux/amd64", metavar="SYSTEM/MACHINE")
+    add(
+        "check list why diff fetch",
+        "--platform",
+        "which image of an index, such as linux/amd64",
+        metavar="SYSTEM/MACHINE",
+    )
     flag("notices", "--strict", "exit 1 if the notices have a gap")
     add("obligations", "--use", "(default: distributed)", choices=("distributed", "hosted"), default="distributed")
     flag("fetch", "--all", "record every package, even one that is on disk")

@@ -1,11 +1,11 @@
 """What the rest of the gate knows about an ecosystem. Each ecosystem's folder has one subclass, in `plugin.py`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 from urllib.parse import quote
 
 from licencegate.ecosystems.graph import Archive
-from licencegate.ecosystems.interface import Site, Survey
+from licencegate.ecosystems.interface import Loose, Site, Survey
 from licencegate.ecosystems.witness import Witness
 from licencegate.files.tree import Listing, Tree
 from licencegate.host import Host
@@ -47,6 +47,8 @@ class Ecosystem:
     """A policy key that makes a component's folder one of its components, with no marker file."""
     file_kind: str | None = None
     """The kind of single file that can be judged in place of a folder, if there is one."""
+    databases: tuple[str, ...] = ()
+    """For the system of an image, the folders in which its package managers keep their records."""
 
     def survey(self, site: Site) -> Survey:
         raise NotImplementedError
@@ -54,6 +56,18 @@ class Ecosystem:
     def survey_file(self, site: Site, path: str) -> Survey:
         """Required where there is a `file_kind`."""
         raise NotImplementedError
+
+    def installs(self, tree: Tree, paths: Sequence[str]) -> Iterable[tuple[str, str]]:
+        """Among a built product's files, each that shows an installed package, after the folder to survey for it."""
+        return ()
+
+    def survey_installed(self, site: Site) -> Survey:
+        """Of such a folder. Only the packages that are on disk will count."""
+        return self.survey(site)
+
+    def survey_built(self, site: Site, loose: Loose) -> Iterable[tuple[str, Survey]]:
+        """Of each program or archive in a built product that records its packages, after its path."""
+        return ()
 
     def fetcher(self) -> "FetcherClass | None":
         return None

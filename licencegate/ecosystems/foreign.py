@@ -1,5 +1,8 @@
 """The package managers that the gate does not read."""
 
+import re
+from collections.abc import Iterable, Iterator
+
 MANIFESTS = {
     "Scala": r"build\.(?:sbt|mill)",
     "Ivy": r"ivy\.xml",
@@ -33,8 +36,28 @@ MANIFESTS = {
     "Pixi": r"pixi\.toml",
 }
 
+_INSTALLED = {
+    "RubyGems": r"(.*/specifications)/[^/]+\.gemspec",
+    "Composer": r"((?:.*/)?vendor/composer)/installed\.json",
+    "NuGet": r"(.+)\.deps\.json",
+    "R": r"(.+)/[^/]+/Meta/package\.rds",
+    "CPAN": r"(.+?)/auto/.+/\.packlist",
+    "LuaRocks": r"(.+/luarocks)/.+\.rockspec",
+    "Hex": r"(.+)/[^/]+/ebin/[^/]+\.app",
+}
+"""What their installers leave in a built product. The group is what one install's files share."""
+_INSTALLED_ENDINGS = (".gemspec", ".json", ".rds", ".packlist", ".rockspec", ".app")
+
 PURL_TYPES = (
     *("alpm", "apk", "cocoapods", "composer", "conan", "conda", "cpan", "cran", "deb", "gem", "generic", "github"),
     *("hackage", "hex", "luarocks", "nuget", "pub", "rpm", "swift"),
 )
 """What an SBOM calls their packages' ecosystems."""
+
+
+def installed(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """One file of each install, with the reason that it is not read."""
+    likely = [path for path in paths if path.endswith(_INSTALLED_ENDINGS)]
+    for manager, pattern in _INSTALLED.items():
+        found = {match[1]: match[0] for match in map(re.compile(pattern).fullmatch, reversed(likely)) if match}
+        yield from ((file, f"packages that {manager} installed are not read") for file in found.values())

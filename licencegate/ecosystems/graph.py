@@ -8,7 +8,7 @@ from licencegate import limits
 from licencegate.errors import GateError
 from licencegate.files.addresses import name_for
 from licencegate.licences.dossier import Declaration
-from licencegate.model import Scope
+from licencegate.model import Layer, Scope
 
 Release = tuple[str, str | None, str]
 """The name, version and ecosystem. Entries that share them are one package."""
@@ -62,6 +62,8 @@ class Entry:
     imported_by: str | None = None
     """For one that is listed as dev, a file of the project's that imports it into the product."""
     remedy: str | None = None
+    layer: Layer | None = None
+    source_package: str | None = None
     ecosystem: str = ""
     """Only where it is not the component's, as in an SBOM."""
 

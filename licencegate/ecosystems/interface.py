@@ -16,7 +16,7 @@ from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.records import Record, Records
 from licencegate.files.git_index import depth_in_work_tree
 from licencegate.files.parsing import load_json, load_toml
-from licencegate.files.tree import Listing, Tree, join, leads_out
+from licencegate.files.tree import Listing, Place, Tree, join, leads_out
 from licencegate.host import Host
 from licencegate.licences.declarations import ReadingOf
 from licencegate.licences.dossier import Declaration, Dossier
@@ -34,6 +34,18 @@ class Rest(NamedTuple):
     reading_of: ReadingOf
     inspect: Callable[[Sequence[PackageFiles], Expression | None], list[Inspection]]
     """Takes the licence that is no finding."""
+    programs: Collection[str] | None = None
+    """Where the files are a built product and no repository, those of them that are compiled."""
+
+
+class Loose(NamedTuple):
+    """The files of a built product that no installed package owns."""
+
+    tree: Tree
+    paths: Sequence[str]
+    programs: Sequence[Place]
+    command: str
+    """What the product runs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,6 +169,8 @@ class Survey(ABC):
         """The entries of the graph that a policy key can leave out, such as an extra or a requirements file."""
         self.vendored: set[str] = set()
         """The folders in which its package manager keeps copies of packages, beside any that are among `places`."""
+        self.held: set[str] = set()
+        """In a built product, the files that it speaks for, beside those in its packages' dossiers."""
         self.environment: str | None = None
         """Where its packages are installed, if other components may be installed there too."""
 

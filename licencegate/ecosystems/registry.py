@@ -8,9 +8,10 @@ from licencegate.ecosystems.npm.plugin import Npm
 from licencegate.ecosystems.python.plugin import Python
 from licencegate.ecosystems.sbom.plugin import Sbom
 from licencegate.ecosystems.source.plugin import Source
+from licencegate.ecosystems.system.plugin import System
 
 _MANAGED = (Python(), Go(), Npm(), Cargo(), Maven())
-ECOSYSTEMS: dict[str, Ecosystem] = {one.name: one for one in (Sbom(_MANAGED), *_MANAGED, Source())}
+ECOSYSTEMS: dict[str, Ecosystem] = {one.name: one for one in (Sbom(_MANAGED), *_MANAGED, Source(), System())}
 """A file that is given in place of a folder goes to the first that knows it, and Go would take UTF-16 for a program."""
 
 

@@ -22,10 +22,11 @@ _LONGEST_SCRIPT = 1 << 14
 """Of those that are put before a zip, so that it runs as a program."""
 
 
-def open_archive(place: Place, sampled: str = "") -> Place:
+def open_archive(place: Place, sampled: str = "", kind: "type[Tar] | None" = None) -> Place:
     """Its top, called `a.jar!`, so that a file in it is `a.jar!/b.txt`. A compressed file holds one: its content.
 
     Of a zip's files whose extension is `sampled`, all but one in each folder may be left out.
+    With a `kind`, it has to be a tar file.
     """
     stored = Stored(place)
     outer = place.tree if isinstance(place.tree, Archive) else None
@@ -40,8 +41,8 @@ def open_archive(place: Place, sampled: str = "") -> Place:
         content = Spool(lambda: unpack(stored.pieces(), decoder, place.name), budget)
     start = content.read(0, tarfile.RECORDSIZE + 1)
     is_empty_tar = 0 < len(start) <= tarfile.RECORDSIZE and not start.strip(b"\0")
-    kind = Tar if is_tar(start) or is_empty_tar else Compressed if decoder else Zip
-    return Place(kind(place, content, budget, sampled), "", f"{place.name}!")
+    tree = kind or (Tar if is_tar(start) or is_empty_tar else Compressed if decoder else Zip)
+    return Place(tree(place, content, budget, sampled), "", f"{place.name}!")
 
 
 def is_tar(start: bytes) -> bool:
@@ -52,17 +53,19 @@ def is_tar(start: bytes) -> bool:
 
 
 class Archive(IndexedTree):
+    most_members = limits.ARCHIVE_MEMBERS
+
     def __init__(self, place: Place, content: Stored | Spool, budget: Budget, sampled: str) -> None:
         self._place = place
         self._sampled = sampled
-        self._content = content
+        self.content = content
         self.budget = budget
         self.depth: int = place.tree.depth + 1 if isinstance(place.tree, Archive) else 1
         self._members: dict[str, Any] = {}
         links, folders = set(), []
         for count, (written, kind, member) in enumerate(self._index()):
-            if count >= limits.ARCHIVE_MEMBERS:
-                raise GateError(f"{place.name} holds more than {limits.ARCHIVE_MEMBERS:,} files")
+            if count >= self.most_members:
+                raise GateError(f"{place.name} holds more than {self.most_members:,} files")
             # As installers do, take the last of two with one name, and none that climbs out.
             if (path := _inside(written)) and kind == stat.S_IFDIR:
                 folders.append(path)
@@ -82,10 +85,10 @@ class Archive(IndexedTree):
         return self._place.tree.stamp([self._place.path], started)
 
     def release(self) -> None:
-        self._content.release()
+        self.content.release()
 
     def _span(self, start: int, length: int) -> Opened:
-        return Opened(length, lambda at, size: self._content.read(start + at, max(min(size, length - at), 0)))
+        return Opened(length, lambda at, size: self.content.read(start + at, max(min(size, length - at), 0)))
 
 
 def _inside(written: str) -> str | None:
@@ -103,7 +106,7 @@ def _naming_damage(what: str) -> Iterator[None]:
 
 class Compressed(Archive):
     def _index(self) -> Iterator[tuple[str, int, Any]]:
-        yield posixpath.splitext(posixpath.basename(self._place.path))[0], stat.S_IFREG, self._content.size()
+        yield posixpath.splitext(posixpath.basename(self._place.path))[0], stat.S_IFREG, self.content.size()
 
     def _open(self, path: str) -> Opened:
         return self._span(0, self._members[path])
@@ -121,7 +124,7 @@ class Tar(Archive):
                 return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
 
         with _naming_damage(f"{name} is not a readable tar file"):
-            stream: Any = Stream(self._content, name)
+            stream: Any = Stream(self.content, name)
             archive: Any = tarfile.TarFile(fileobj=stream, tarinfo=Header)
             while member := archive.next():
                 archive.members.clear()
@@ -133,28 +136,24 @@ class Tar(Archive):
                     span = None if member.issparse() else (member.offset_data, member.size)
                     yield member.name, stat.S_IFDIR if member.isdir() else stat.S_IFREG, span
             # tarfile takes a damaged header for the end.
-            if self._content.read(archive.offset, tarfile.BLOCKSIZE).strip(b"\0"):
+            if self.content.read(archive.offset, tarfile.BLOCKSIZE).strip(b"\0"):
                 raise ValueError("a header is damaged or cut short")
 
     def _open(self, path: str) -> Opened:
         member = self._members[path]
         if member is None:
             raise GateError(f"{self.describe(path)} is stored as a sparse file, which packages do not use")
-        return (
-            Opened(len(member), lambda at, size: member[at:][:size])
-            if isinstance(member, bytes)
-            else self._span(*member)
-        )
+        return Opened.of(member) if isinstance(member, bytes) else self._span(*member)
 
 
 class Zip(Archive):
     def _index(self) -> Iterator[tuple[str, int, Any]]:
         with _naming_damage(f"{self._place.name} is not a readable zip file"):
-            stream = Sampling(self._content, self._place.name, self._sampled)
+            stream = Sampling(self.content, self._place.name, self._sampled)
             self._zip = zipfile.ZipFile(stream)
             stream.ending = b""
             # Once its own index is cut off, zipfile finds that of a zip which is stored inside it.
-            start = self._content.read(0, _LONGEST_SCRIPT)
+            start = self.content.read(0, _LONGEST_SCRIPT)
             first = start.find(b"PK\3\4") if start.startswith((b"PK", b"#!")) else -1
             if 0 <= first < min((member.header_offset for member in self._zip.infolist()), default=first + 1):
                 raise ValueError("it is cut short")

@@ -156,10 +156,10 @@ class GitTree(IndexedTree):
 
     def real(self, path: str) -> str:
         """A link may lead above the scanned folder, as it would on disk."""
-        for _ in range(limits.NESTING if self._links else 0):
+        for _ in range(limits.NESTING if self.links else 0):
             names = path.split("/")
             above = ("/".join(names[:count]) for count in range(1, len(names) + 1))
-            if (link := next((one for one in above if one in self._links), None)) is None:
+            if (link := next((one for one in above if one in self.links), None)) is None:
                 break
             path = resolve(posixpath.dirname(link), f"{self.target(link)}{path[len(link) :]}")
         return path

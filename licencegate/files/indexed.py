@@ -15,13 +15,14 @@ _LONGEST_LINK = 4096
 class IndexedTree(Tree):
     def __init__(self, files: Collection[str], links: Iterable[str] = (), folders: Iterable[str] = ()) -> None:
         """`links` are among `files`, and each holds its target. Only an empty folder has to be in `folders`."""
-        self._files = files
-        self._links: dict[str, str | None] = dict.fromkeys(links)
+        self.files = files
+        self.folders = list(folders)
+        self.links: dict[str, str | None] = dict.fromkeys(links)
         self._listings: dict[str, Listing] = {"": Listing([], [])}
         for path in sorted(files):
             folder, _, name = path.rpartition("/")
             self._folder(folder).files.append(name)
-        for path in folders:
+        for path in self.folders:
             self._folder(path)
         for listing in self._listings.values():
             listing.folders.sort()
@@ -42,17 +43,17 @@ class IndexedTree(Tree):
     def listing(self, folder: str = "") -> Listing:
         folder = folder if folder in self._listings else self.real(folder)
         files, folders, _ = self._listings.get(folder) or Listing([], [])
-        links = {name for name in files if join(folder, name) in self._links} if self._links else ()
+        links = {name for name in files if join(folder, name) in self.links} if self.links else ()
         if to_folders := {name for name in links if self.real(join(folder, name)) in self._listings}:
             return Listing([name for name in files if name not in to_folders], sorted({*folders, *to_folders}), links)
         return Listing(files, folders, links)
 
     def open(self, path: str) -> Opened | None:
-        path = path if path in self._files and path not in self._links else self.real(path)
-        return self._open(path) if path in self._files and path not in self._links else None
+        path = path if path in self.files and path not in self.links else self.real(path)
+        return self._open(path) if path in self.files and path not in self.links else None
 
     def target(self, path: str) -> str | None:
-        if path in self._links and self._links[path] is None:
+        if path in self.links and self.links[path] is None:
             with closing(self._open(path)) as link:
-                self._links[path] = os.fsdecode(link.read(0, min(link.size, _LONGEST_LINK)))
-        return self._links.get(path)
+                self.links[path] = os.fsdecode(link.read(0, min(link.size, _LONGEST_LINK)))
+        return self.links.get(path)

@@ -44,6 +44,10 @@ class Opened(NamedTuple):
     is_sequential: bool = False
     """Reading on is quick, and going back is slow."""
 
+    @staticmethod
+    def of(content: bytes) -> "Opened":
+        return Opened(len(content), lambda at, size: content[at:][:size])
+
     def pieces(self, start: int = 0, size: int | None = None) -> Iterator[bytes]:
         end = self.size if size is None else start + size
         return (self.read(at, min(limits.MEBIBYTE, end - at)) for at in range(start, end, limits.MEBIBYTE))
@@ -62,6 +66,22 @@ def resolve(folder: str, path: str) -> str:
 def leads_out(path: str) -> bool:
     """Whether a resolved path is outside the tree."""
     return path == ".." or path.startswith(("../", "/")) or path[1:2] == ":"
+
+
+def followed(path: str, target_of: Callable[[str], str | None]) -> str:
+    done: list[str] = []
+    pending, links = path.split("/")[::-1], 0
+    while pending:
+        name = pending.pop()
+        if name == "..":
+            del done[-1:]
+        elif name not in ("", "."):
+            done.append(name)
+            if links < limits.NESTING and (target := target_of("/".join(done))) is not None:
+                done = [] if target.startswith("/") else done[:-1]
+                pending += target.split("/")[::-1]
+                links += 1
+    return "/".join(done)
 
 
 def too_large(name: str, limit: int) -> GateError:
@@ -152,19 +172,11 @@ class Tree(ABC):
 
     def real(self, path: str) -> str:
         """The path with its links followed. As under `chroot`, `/` is the top of the tree, and nothing is above it."""
-        done: list[str] = []
-        pending, links = path.split("/")[::-1], 0
-        while pending:
-            name = pending.pop()
-            if name == "..":
-                del done[-1:]
-            elif name not in ("", "."):
-                done.append(name)
-                if links < limits.NESTING and (target := self.target("/".join(done))) is not None:
-                    done = [] if target.startswith("/") else done[:-1]
-                    pending += target.split("/")[::-1]
-                    links += 1
-        return "/".join(done)
+        return followed(path, self.target)
+
+    def rewritten(self, records: Collection[str]) -> Collection[str]:
+        """In a tree that was made in steps, the files that a step changed without writing any of these records."""
+        return ()
 
     def stamp(self, paths: Sequence[str], started: float) -> str:
         """It changes if one of these files does. Empty where that cannot be told."""

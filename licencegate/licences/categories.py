@@ -21,7 +21,7 @@ _FROM_SCANCODE: dict[str, Category] = {
 # Tried first. ScanCode has no category for duties that hosting brings, and differs from the licence's text on a few.
 _OURS: dict[Category, str] = {
     "public-domain": spdx.PUBLIC_DOMAIN,
-    "permissive": "Qhull",
+    "permissive": "Qhull|HPND-export2?-US.*",
     "weak-copyleft": "CECILL-C|ErlPL-.*|SISSL.*|MPL-.*",
     "strong-copyleft": r"CECILL-[12].*",
     "network-copyleft": "(?:AGPL|APSL|CAL|CPAL|EUPL|NPOSL|OSL|Parity|RPL|RPSL|Watcom)-.*",

@@ -37,8 +37,13 @@ class Conclusion(NamedTuple):
 
 def texts_of(dossier: Dossier) -> Iterator[bytes]:
     """The texts that `conclude` will ask the reading of."""
-    yield from (document.content for document in dossier.documents if document.recorded is None)
+    if not _is_reviewed(dossier):
+        yield from (document.content for document in dossier.documents if document.recorded is None)
     yield from filter(None, map(pasted_text, dossier.declarations))
+
+
+def _is_reviewed(dossier: Dossier) -> bool:
+    return bool(dossier.declarations) and dossier.declarations[0].kind == "reviewed"
 
 
 def conclude(copies: Sequence[Dossier], reading_of: ReadingOf, reviewed: Collection[str] = ()) -> Conclusion:
@@ -65,8 +70,7 @@ def conclude(copies: Sequence[Dossier], reading_of: ReadingOf, reviewed: Collect
 
 
 def _conclude(dossier: Dossier, reading_of: ReadingOf, reviewed: Collection[str]) -> Conclusion:
-    is_reviewed = dossier.declarations and dossier.declarations[0].kind == "reviewed"
-    files = [] if is_reviewed else [_read(document, reading_of) for document in dossier.documents]
+    files = [] if _is_reviewed(dossier) else [_read(document, reading_of) for document in dossier.documents]
     return _plainly(dossier, files) or _weigh(dossier, files, reading_of, reviewed)
 
 

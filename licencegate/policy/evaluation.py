@@ -65,6 +65,9 @@ class Lists:
             self._outcomes[expression] = self._evaluate(expression, ())
         return self._outcomes[expression]
 
+    def denies(self, expression: Expression) -> bool:
+        return self.evaluate(expression).verdict == "denied"
+
     def _evaluate(self, expression: Expression, exceptions: Sequence[Override]) -> Outcome:
         if isinstance(expression, Term):
             ruling = self._rule(expression)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 from licencegate.ecosystems.registry import ecosystem_of
@@ -10,8 +11,8 @@ from licencegate.errors import suggestion
 from licencegate.licences import spdx
 from licencegate.licences.conclusion import Conclusion
 from licencegate.licences.expression import Expression, parse, terms
-from licencegate.model import PROBLEMS, UNREAD, Bundled, Evidence, Ground, Scope, Verdict
-from licencegate.policy.entries import Override, Preset, Subject, names_package
+from licencegate.model import CATEGORIES, PROBLEMS, UNREAD, Bundled, Evidence, Ground, Scope, Verdict
+from licencegate.policy.entries import Listed, Override, Preset, Subject, names_package
 from licencegate.policy.evaluation import Lists, Outcome, covers, together
 from licencegate.policy.keys import Rules
 from licencegate.policy.shipped import Scales, covers_file
@@ -108,6 +109,8 @@ class Judge:
         """`here` is the widest scope in which this platform needs the package. No conclusion means no evidence."""
         rules = self.rules
         exceptions = self._matching(rules.exceptions, subject)
+        if scope == "system":
+            return self._of_the_system(conclusion or Conclusion(None), exceptions)
         if scope not in rules.scopes:
             return Judgement("skipped", f"the scope {scope} is not judged", f"scopes in {rules.origins['scopes']}")
         if conclusion is None:
@@ -138,6 +141,28 @@ class Judge:
                 "unknown", reason, f"unexplained in {rules.origins['unexplained']}", ground="unexplained"
             )
         return judgement._replace(bundled=conclusion.bundled)
+
+    def _of_the_system(self, conclusion: Conclusion, exceptions: list[Override]) -> Judgement:
+        if conclusion.licence is None:
+            return Judgement("unknown", "it declares no licence, and its files name none")
+        live = [entry for entry in exceptions if entry.is_live(self._today) and not entry.files]
+        # An exception lifts a denial. It is not needed for anything else.
+        outcome = self._system_lists.evaluate(conclusion.licence)
+        outcome = self._system_lists.evaluate(conclusion.licence, live) if outcome.verdict == "denied" else outcome
+        rule = f"system-deny in {self.rules.origins.get('system_deny', 'the policy')}"
+        if outcome.verdict in ("allowed", "unlisted"):
+            return Judgement("allowed", "it is of the system, and system-deny admits it", rule, str(outcome.elected))
+        judgement = self._explain(conclusion, outcome, exceptions)
+        if outcome.verdict == "denied":
+            denial = judgement.reason.replace(" is denied by ", " is denied in system packages by ", 1)
+            return judgement._replace(reason=denial, rule=f"system-{judgement.rule}")
+        return judgement._replace(rule=rule) if outcome.verdict == "unknown" else judgement
+
+    @cached_property
+    def _system_lists(self) -> Lists:
+        """`allow` only says which way through a choice is elected."""
+        any_other = (Listed(category, frozenset(), "") for category in CATEGORIES if category != "unknown")
+        return Lists([*self.rules.allow, *any_other], self.rules.system_deny)
 
     def _matching(self, entries: tuple[Override, ...], subject: Subject) -> list[Override]:
         found = [entry for entry in entries if entry.matches(subject)]

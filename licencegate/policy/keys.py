@@ -49,8 +49,17 @@ class Rules:
         through_extends="joined",
         loosened_by="drops",
     )
+    system_deny: tuple[Listed, ...] = _key(
+        kinds.licences(star=False),
+        "The licences that fail in an image's system packages.",
+        inherited="also",
+        through_extends="joined",
+        loosened_by="drops",
+    )
     scopes: tuple[Scope, ...] = _key(
-        kinds.some_of(SCOPES, at_least_one=True), "The scopes that are judged.", loosened_by="drops"
+        kinds.some_of([one for one in SCOPES if one != "system"], at_least_one=True),
+        "The scopes that are judged.",
+        loosened_by="drops",
     )
     bundled: str = _key(
         kinds.choice("fail", "used", "strong", "warn", "ignore", default="used"),

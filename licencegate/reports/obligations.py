@@ -40,15 +40,17 @@ class Obligations:
     def __init__(self, packages: Sequence[Package], unread: Sequence[Unread], use: str) -> None:
         self.use = use
         self.unread = unread
-        self.opening = _OPENINGS[use].format(wording.count(len(packages), "runtime package"))
+        self.source_packages = {one.purl: one.source_package for one in packages if one.source_package}
+        noun = "package" if any(one.scope == "system" for one in packages) else "runtime package"
+        self.opening = _OPENINGS[use].format(wording.count(len(packages), noun))
         self._groups: dict[str, dict[Citation, Users]] = {}
         for package in packages:
             if not package.licence:
-                self._add(_NOT_COVERED.name, Citation("licence not known", ""), package, package.label)
+                self._add(_NOT_COVERED.name, Citation("licence not known", ""), package, _label(package))
             for one in applying(package):
                 part = f" (for {', '.join(one.inside.components) or 'files that it ships'})" if one.inside else ""
                 for name, clause in self._duties(package, one).items():
-                    self._add(name, Citation(str(one.term), clause), package, package.label + part)
+                    self._add(name, Citation(str(one.term), clause), package, _label(package) + part)
 
     def _duties(self, package: Package, use: Applying) -> dict[str, str]:
         found = duties.clauses(use.term, hosted=self.use == "hosted")
@@ -62,7 +64,7 @@ class Obligations:
 
     def _add(self, duty: str, citation: Citation, package: Package, label: str) -> None:
         labels = self._groups.setdefault(duty, {}).setdefault(citation, {}).setdefault(package.purl, {})
-        if package.label not in labels:
+        if _label(package) not in labels:
             labels[label] = None
 
     def __iter__(self) -> Iterator[tuple[Duty, list[tuple[Citation, Users]]]]:
@@ -75,6 +77,11 @@ class Obligations:
     def closing(self) -> list[str]:
         lines = [] if self._groups else ["They ask nothing."]
         return [*lines, *([wording.not_read(self.unread)] if self.unread else []), _CAVEAT]
+
+
+def _label(package: Package) -> str:
+    """Where a licence asks for source, it is that of the source package."""
+    return package.label + f" (source: {package.source_package})" * bool(package.source_package)
 
 
 def _title(duty: Duty, citations: list[tuple[Citation, Users]]) -> str:
@@ -113,5 +120,6 @@ def render_json(found: Obligations) -> str:
         }
         for duty, citations in found
     ]
+    sources = {"source_packages": found.source_packages} if found.source_packages else {}
     unread = [vars(project) for project in found.unread]
-    return dump({"schema": SCHEMA, "use": found.use, "duties": listed, "unread": unread, "note": _CAVEAT})
+    return dump({"schema": SCHEMA, "use": found.use, "duties": listed, **sources, "unread": unread, "note": _CAVEAT})

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from licencegate.licences import categories
 from licencegate.licences.expression import Expression, Term, parse
-from licencegate.model import CATEGORIES, Bundled, Package, Report
+from licencegate.model import CATEGORIES, SHIPPED, Bundled, Package, Report
 
 
 class Applying(NamedTuple):
@@ -22,7 +22,7 @@ def shipped(report: Report, *, one_platform: bool) -> list[Package]:
     wanted = [
         package
         for package in report.packages
-        if package.scope == "runtime" and (package.attribution.here or (not one_platform and package.evidence))
+        if package.scope in SHIPPED and (package.attribution.here or (not one_platform and package.evidence))
     ]
     wanted += [component.runtime for component in report.components if component.runtime]
     found: dict[str, Package] = {}

@@ -123,6 +123,8 @@ def _lines(component: Component, package: Package, terminal: Terminal) -> Iterat
     routes = [wording.ARROW.join(chain) if len(chain) > 1 else wording.origin(package) for chain in found]
     rest = len(routes) - _MOST_CHAINS
     yield from section("via", routes[:_MOST_CHAINS] + [f"and {rest:,} more"] * (rest > 0))
+    yield from section("layer", wording.layer_lines([package]))
+    yield from section("source", [package.source_package] if package.source_package else [])
     starts = {chain[0] for chain in found if len(chain) > 1}
     imported = [one for one in component.packages if one.imported_by and one.name in starts]
     yield from section("ships", [f"{one.name} is listed as dev, and {one.imported_by} imports it" for one in imported])

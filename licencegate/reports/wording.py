@@ -34,7 +34,7 @@ def count(number: int, noun: str) -> str:
 
 def problems(rows: Iterable[Row]) -> list[Row]:
     """Failures first, and the gravest first among them."""
-    found = [(component, package) for component, package in rows if package.verdict in PROBLEMS]
+    found = [(component, package) for component, package in rows if package.is_problem]
     return sorted(found, key=lambda row: (not row[1].fails, PROBLEMS.index(row[1].verdict)))
 
 
@@ -71,7 +71,8 @@ def group_explanation(group: list[Row]) -> list[str]:
     component, first = group[0]
     if len(group) == 1:
         return list(explanation(first))
-    offered = offers.sentences([package for _, package in group])
+    packages = [package for _, package in group]
+    offered = [*layer_lines(packages), *offers.sentences(packages)]
     if first.verdict == "missing":
         # Where the ecosystem knows more than that, such as that a folder is empty, each reason is kept.
         particular = dict.fromkeys(cause(package) for _, package in group if package.ground != "absent")
@@ -114,7 +115,11 @@ def _gaps(report: Report) -> Iterator[str]:
     elsewhere = [p.name for c, p in report if p.verdict == "skipped" and p.scope == "runtime" and p.scope in c.scopes]
     if elsewhere:
         yield f"Only for other platforms: {some(elsewhere)}."
-    judged = [package for package in report.packages if package.verdict not in ("skipped", "missing")]
+    judged = [
+        package
+        for package in report.packages
+        if package.verdict not in ("skipped", "missing") and package.scope != "system"
+    ]
     if uninspected := sum(not package.inspected for package in judged):
         yield f"Not inspected, since their files are not here: {count(uninspected, 'package')}."
     if libraries := sum(len(package.unidentified) for package in judged):
@@ -160,6 +165,10 @@ def chain(package: Package) -> str:
 
 def origin(package: Package) -> str:
     file = package.location.file if package.location else "the project"
+    if package.layer and ecosystem_of(package.ecosystem).takes_the_rest:
+        return "in the image, where no package owns it; if it is your own, name its path in first-party"
+    if package.layer:
+        return f"found in /{file}"
     if ecosystem_of(package.ecosystem).takes_the_rest:
         return "committed to the repository; if it is your own, name its path in first-party"
     if package.imported_by:
@@ -167,6 +176,11 @@ def origin(package: Package) -> str:
     if package.stray:
         return "installed, and in no lockfile or manifest"
     return f"a direct dependency, in {file}" if package.direct else f"listed in {file}"
+
+
+def layer_lines(packages: Iterable[Package]) -> list[str]:
+    layers = dict.fromkeys(package.layer for package in packages if package.layer and package.layer.number)
+    return [f"added by {layer}" + f": {layer.instruction}" * bool(layer.instruction) for layer in layers]
 
 
 def short_source(text: str) -> str:
@@ -244,7 +258,7 @@ def command(package: Package) -> str:
     if not package.remedy:
         return shlex.join(["licencegate", "why", package.name, *[folder] * (folder != "."), *options])
     # A remedy is written for the scanned folder. For a single file it is written for the working folder.
-    is_file = package.location and package.location.file == folder.rpartition("/")[2]
+    is_file = package.layer or (package.location and package.location.file == folder.rpartition("/")[2])
     return package.remedy if folder == "." or is_file else f"cd {shlex.quote(folder)} && {package.remedy}"
 
 
@@ -278,7 +292,15 @@ def cause(package: Package) -> str:
 def explanation(package: Package) -> Iterator[str]:
     """Why, on what evidence, through which dependency, and what to do."""
     yield from filter(
-        None, (cause(package), basis(package), chain(package), *offers.sentences([package]), advice(package))
+        None,
+        (
+            cause(package),
+            basis(package),
+            chain(package),
+            *layer_lines([package]),
+            *offers.sentences([package]),
+            advice(package),
+        ),
     )
 
 

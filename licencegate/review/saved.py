@@ -52,6 +52,8 @@ class Saved:
 
     def _fails(self, package: dict[str, Any]) -> bool:
         verdict = package["verdict"]
+        if package.get("scope") == "system":
+            return bool(verdict == "denied")
         return verdict in model.PROBLEMS and bool(package.get("fails", True) or verdict not in self._warned)
 
     def _unread(self, item: dict[str, Any]) -> Unread:

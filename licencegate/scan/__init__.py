@@ -14,9 +14,9 @@ from licencegate.scan.components import Found, Inventory, each_component
 from licencegate.scan.floor import held_to_floor, with_problems_of
 from licencegate.scan.gathering import Gatherer
 from licencegate.scan.memory import remembered
-from licencegate.scan.repository import Options, Repository, open_repository, usable_cache
+from licencegate.scan.repository import Options, Repository, is_image, open_repository, usable_cache
 from licencegate.scan.verdicts import Judged, assemble, judge_component
-from licencegate.scan.warnings import package_warnings
+from licencegate.scan.warnings import deleted_warnings, package_warnings
 
 
 def scan(options: Options, host: Host) -> Report:
@@ -24,7 +24,7 @@ def scan(options: Options, host: Host) -> Report:
         return scan_repository(open_repository(options, host), options)
 
     path, cache = os.path.realpath(options.path).replace(os.sep, "/"), usable_cache(options, host)
-    if cache is None or options.attribution or not os.path.isdir(path):
+    if cache is None or options.attribution or not os.path.isdir(path) or is_image(path):
         return afresh(host)
     question = (path, depth_in_work_tree(path), replace(options, workers=0, progress=None))
     return remembered(cache, question, host, afresh, options.workers)
@@ -62,6 +62,11 @@ def _judged(repository: Repository, options: Options) -> list[Found[Judged]]:
 
     found = each_component(repository, options, judge, options.workers)
     for at, store in enumerate(stores):
-        delivered = {key: value for one in found for _, new in one.results for key, value in new[at].items()}
+        results = [result for one in found for result in (*one.results, *(gone for gone, _ in one.deleted))]
+        delivered = {key: value for _, new in results for key, value in new[at].items()}
         store.save(delivered | store.take_new())
-    return [Found([judged for judged, _ in one.results], *one[1:]) for one in found]
+    return [
+        Found([judged for judged, _ in one.results], [*one.warnings, *deleted], one.unread, one.dockerfiles)
+        for one in found
+        for deleted in [deleted_warnings((judged.component, layer) for (judged, _), layer in one.deleted)]
+    ]

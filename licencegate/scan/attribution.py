@@ -19,7 +19,7 @@ from licencegate.files.tree import DiskTree, too_large
 from licencegate.licences import categories
 from licencegate.licences.copyrights import holder
 from licencegate.licences.dossier import Document, Dossier
-from licencegate.model import Attribution, Component, LicenceText, Package
+from licencegate.model import SHIPPED, Attribution, Component, LicenceText, Package
 from licencegate.scan.components import Inventory
 from licencegate.scan.readings import Readings
 
@@ -36,11 +36,11 @@ def with_attribution(
     is_guess = ecosystem.guesses_platforms and all(entry.here for entry in one.survey.graph.values())
     rows = list(zip(component.packages, one.items, evidence, strict=True))
     spool = _Spool(folder, readings) if folder else None
-    texts = [_texts(one, copies) if spool and item.scope == "runtime" else None for _, item, copies in rows]
+    texts = [_texts(one, copies) if spool and item.scope in SHIPPED else None for _, item, copies in rows]
     readings.prepare(text.content for found in texts for text in found or ())
     packages = []
     for (package, item, copies), found in zip(rows, texts, strict=True):
-        is_here = item.here == "runtime" or (is_guess and one.survey.is_on_disk(item))
+        is_here = item.here in SHIPPED or (is_guess and one.survey.is_on_disk(item))
         attribution = _attribution(one, item, copies)._replace(here=is_here, has_texts=found is not None)
         if spool and found is not None:
             attribution = attribution._replace(copyrights=every_copyright(copies[0], package.bundled))

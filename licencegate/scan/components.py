@@ -17,7 +17,7 @@ from licencegate.ecosystems.registry import ECOSYSTEMS
 from licencegate.ecosystems.walk import Item, inventory, needed_through
 from licencegate.errors import GateError, suggestion
 from licencegate.files.tree import leads_out
-from licencegate.model import SCOPES, Scope, Unread
+from licencegate.model import SCOPES, Layer, Scope, Unread
 from licencegate.policy.entries import names_package
 from licencegate.policy.evaluation import Lists
 from licencegate.policy.keys import Policy, Rules
@@ -54,6 +54,8 @@ class Found(NamedTuple, Generic[Result]):
     warnings: Sequence[str] = ()
     unread: Sequence[Unread] = ()
     dockerfiles: Sequence[str] = ()
+    deleted: Sequence[tuple[Result, Layer]] = ()
+    """In an image, the packages that are no longer there, each with the layer that deletes them."""
 
 
 class _Surveyed(NamedTuple, Generic[Result]):
@@ -83,6 +85,8 @@ def each_component(
 ) -> list[Found[Result]]:
     """For each of the repository's `policies`, `finish` of its components. That may run in another process."""
     top = repository.top
+    if repository.image:
+        return _of_image(repository, options, finish, workers)
     if repository.file:
         survey = _survey_file(top, repository.file)
         return [Found([finish(_of_file(*survey, policy, repository.file))]) for policy in repository.policies]
@@ -166,7 +170,7 @@ class _Scan(Generic[Result]):
             rest=Rest(
                 partial(layout.own_files, accounted),
                 projects,
-                lambda licence: lists.evaluate(licence).verdict == "denied",
+                lists.denies,
                 self._reading_of,
                 self._inspect,
             ),
@@ -277,10 +281,7 @@ class _Scan(Generic[Result]):
             *titles, last = (one.title for one in ECOSYSTEMS.values() if one.markers)
             root = self.layout.top.disk.root
             raise GateError(f"no {', '.join(titles)} or {last} component was found under {root}{hint}")
-        for name in self.layout.selected:
-            if name not in known:
-                hint = suggestion(name, known) or f"; choose from {', '.join(known[:20])}"
-                raise GateError(f'there is no component "{name}"{hint}')
+        _refuse_unknown_names(self.layout.selected, known)
 
 
 def _members(done: Sequence[_Surveyed[Result]]) -> set[tuple[str, str]]:
@@ -312,6 +313,39 @@ def _of_file(ecosystem: str, survey: Survey, policy: Policy, path: str) -> Inven
     folders = FolderRules(policy, [Candidate(folder, ecosystem, True)], survey.site.tree)
     items = inventory(survey.graph, (), _ships(folders, folder, ecosystem))[None]
     return _inventory(name, folder, ecosystem, folders, survey, items)._replace(plain_name=name)
+
+
+def _of_image(
+    repository: Repository, options: Options, finish: Callable[[Inventory], Result], workers: int
+) -> list[Found[Result]]:
+    """A policy's paths start at the image's root."""
+    from licencegate.scan.image import ImageScan
+
+    assert repository.image
+    found = []
+    for policy in repository.policies:
+        folders, lists = FolderRules(policy, [], repository.image.tree), Lists(policy.rules.allow, policy.rules.deny)
+        rest = Rest(list, (), lists.denies, repository.readings, repository.inspector(workers).of_files)
+        scan = ImageScan(repository.image, repository.top, rest, folders, options)
+        results, deleted = [], []
+        known: set[str] = set()
+        for folder, ecosystem, survey, items, deleted_by in scan.parts():
+            name = folder or ("system" if ECOSYSTEMS[ecosystem].databases else "root")
+            known.update((name, folder or "."))
+            if not options.components or {name, folder or "."} & {one.strip("/") for one in options.components}:
+                result = finish(_inventory(name, folder, ecosystem, folders, survey, items))
+                deleted.append((result, deleted_by)) if deleted_by else results.append(((folder, ecosystem), result))
+        _refuse_unknown_names([one.strip("/") for one in options.components], sorted(known))
+        results.sort(key=lambda row: row[0])
+        found.append(Found([result for _, result in results], (), scan.unread(), (), deleted))
+    return found
+
+
+def _refuse_unknown_names(selected: Sequence[str], known: list[str]) -> None:
+    for name in selected:
+        if name not in known:
+            hint = suggestion(name, known) or f"; choose from {', '.join(known[:20])}"
+            raise GateError(f'there is no component "{name}"{hint}')
 
 
 def _ships(folders: FolderRules, top: str, ecosystem: str) -> Callable[[str | None, Entry], bool]:

@@ -128,7 +128,9 @@ def _package(
         via=item.via,
         evidence=conclusion.evidence,
         bundled=tuple(entry for entry in bundled if entry.licence != UNREAD),
-        fails=_fails(judgement, one.rules),
+        fails=_fails(judgement, one.rules, item),
+        layer=item.first.layer,
+        source_package=item.first.source_package,
         conflict=conclusion.conflict,
         offending=judgement.offending,
         rule=judgement.rule,
@@ -166,6 +168,8 @@ def _unidentified(facts: Facts, judge: Judge, subject: Subject) -> Iterator[str]
 
 def _offers(one: Inventory, item: Item) -> tuple[Offer, ...]:
     """A component among the examples, tests or docs can be left out whole."""
+    if item.first.layer:
+        return ()
     names = one.path.split("/")
     spare = next((at for at, name in enumerate(names) if name.lower() in _SPARE_FOLDERS), None)
     offers = one.survey.offers(item) if spare is None else [Offer("exclude", "/".join([*names[: spare + 1], "**"]))]
@@ -173,13 +177,17 @@ def _offers(one: Inventory, item: Item) -> tuple[Offer, ...]:
     return tuple(dict.fromkeys(paths))
 
 
-def _fails(judgement: Judgement, rules: Rules) -> bool:
+def _fails(judgement: Judgement, rules: Rules, item: Item) -> bool:
+    if item.scope == "system":
+        return judgement.verdict == "denied"
     return judgement.verdict in PROBLEMS and judgement.verdict not in rules.warn
 
 
 def _needs_inspection(one: Inventory, item: Item, judgement: Judgement) -> bool:
     """One that fails on somebody's word keeps that verdict, which says more."""
-    return one.rules.uninspected == "fail" and not _fails(judgement, one.rules) and not one.survey.is_on_disk(item)
+    return (
+        one.rules.uninspected == "fail" and not _fails(judgement, one.rules, item) and not one.survey.is_on_disk(item)
+    )
 
 
 def _unclarified(judge: Judge, subject: Subject, item: Item, own: Conclusion | None) -> Unclarified | None:
@@ -189,7 +197,7 @@ def _unclarified(judge: Judge, subject: Subject, item: Item, own: Conclusion | N
             return None
     judgement = judge.judge(subject, item.scope, item.here, own)
     licence = str(own.licence) if own and own.licence else None
-    return Unclarified(licence, judgement.verdict, _fails(judgement, judge.rules))
+    return Unclarified(licence, judgement.verdict, _fails(judgement, judge.rules, item))
 
 
 def _with_lack(one: Inventory, item: Item, judgement: Judgement) -> tuple[Judgement, str | None]:
@@ -233,7 +241,11 @@ def _with_lines(packages: list[Package], tree: Tree, wants_reasons: bool) -> lis
     texts: dict[str, str] = {}
     counts: dict[str, int] = {}
     for at, package in enumerate(packages):
-        if package.location and (package.verdict in PROBLEMS or (wants_reasons and package.direct and not package.why)):
+        if (
+            package.location
+            and not package.layer
+            and (package.verdict in PROBLEMS or (wants_reasons and package.direct and not package.why))
+        ):
             file = package.location.file
             counts[file] = counts.get(file, 0) + 1
             if counts[file] <= _MOST_LINES_FOUND:

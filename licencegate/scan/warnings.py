@@ -1,15 +1,20 @@
 """What is worth a look in the packages that pass. One that fails is already being looked at."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from licencegate.licences import categories, kinship
 from licencegate.licences.expression import parse, terms
-from licencegate.model import CATEGORIES, Bundled, Component, Package, Remark, some
+from licencegate.model import CATEGORIES, Bundled, Component, Layer, Package, Remark, some
 
 
 def package_warnings(components: Sequence[Component]) -> Iterator[str]:
     """A line for each package whose code is under a licence that is not allowed, and one for each lesser matter."""
-    passing = [(one, p) for one in components for p in one.packages if p.verdict in ("allowed", "excepted")]
+    passing = [
+        (one, p)
+        for one in components
+        for p in one.packages
+        if p.verdict in ("allowed", "excepted") and p.scope != "system"
+    ]
     for component, package in passing:
         if found := [e for e in package.bundled if e.effect == "warns" and e.kind in ("code", "library")]:
             first = max(found, key=_weight)
@@ -24,6 +29,15 @@ def package_warnings(components: Sequence[Component]) -> Iterator[str]:
             remark = Remark(about.format(f"{count} ({', '.join(names)})"))
             remark.brief = about.format(f"{count} ({some(names)})")
             yield remark
+
+
+def deleted_warnings(deleted: Iterable[tuple[Component, Layer]]) -> Iterator[str]:
+    for package, later in ((p, layer) for one, layer in deleted for p in one.packages if p.verdict == "denied"):
+        added = f" ({package.layer.instruction})" if package.layer and package.layer.instruction else ""
+        yield (
+            f"{package.label} is denied: {package.reason}. It is deleted by {later}, "
+            f"but {package.layer}{added} still ships it"
+        )
 
 
 def _weight(entry: Bundled) -> tuple[int, bool, bool]:

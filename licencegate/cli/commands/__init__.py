@@ -6,8 +6,9 @@ from typing import Any
 
 from licencegate.cli.console import Console
 from licencegate.cli.outputs import Outputs
+from licencegate.errors import GateError
 from licencegate.host import Host
-from licencegate.scan.repository import Options
+from licencegate.scan.repository import Options, is_image
 
 
 class Call:
@@ -22,6 +23,14 @@ class Call:
     def options(self, **more: Any) -> Options:
         given = self.arguments
         options = Options(
-            given.path, given.policy, given.component, given.python, not given.no_cache, floor=given.floor
+            given.path,
+            given.policy,
+            given.component,
+            given.python,
+            not given.no_cache,
+            floor=given.floor,
+            platform=given.platform,
         )
+        if given.platform and given.command not in ("notices", "obligations") and not is_image(given.path):
+            raise GateError(f"--platform chooses from an image's index, and {given.path} is no image")
         return replace(options, workers=self.host.cores, progress=self.console.progress, **more)

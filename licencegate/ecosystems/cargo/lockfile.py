@@ -39,7 +39,7 @@ def read(content: bytes, file: str) -> Lockfile:
         raise unknown_version(file, lock.get("version"))
     with shape_of(file):
         listed = [*array(lock.get("package")), *([lock["root"]] if "root" in lock else [])]
-        packages = {Id(_name(p), string(p["version"]), string(p.get("source", ""))): p for p in listed}
+        packages = {Id(checked_name(p), string(p["version"]), string(p.get("source", ""))): p for p in listed}
         by_name: dict[str, list[Id]] = {}
         for crate in packages:
             by_name.setdefault(crate.name, []).append(crate)
@@ -56,7 +56,7 @@ def read(content: bytes, file: str) -> Lockfile:
         return Lockfile(crates, {string(patch["name"]) for patch in array(dig(lock, "patch").get("unused"))})
 
 
-def _name(package: dict[str, Any]) -> str:
+def checked_name(package: dict[str, Any]) -> str:
     """Both become part of a path."""
     name, version = string(package["name"]), string(package["version"])
     if not (re.fullmatch(r"\w[\w-]*", name) and re.fullmatch(r"\d[\w.+-]*", version)):

@@ -1,10 +1,10 @@
 """Cargo, as the registry knows it."""
 
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass
-from licencegate.ecosystems.interface import Site, Survey
+from licencegate.ecosystems.interface import Loose, Site, Survey
 from licencegate.files.tree import Listing
 from licencegate.model import Package
 
@@ -21,6 +21,13 @@ class Cargo(Ecosystem):
         from licencegate.ecosystems.cargo.survey import CargoSurvey
 
         return CargoSurvey(site)
+
+    def survey_built(self, site: Site, loose: Loose) -> Iterator[tuple[str, Survey]]:
+        for program in loose.programs:
+            from licencegate.ecosystems.cargo.program import ProgramSurvey, recorded_crates
+
+            if record := recorded_crates(program):
+                yield program.path, ProgramSurvey(site, program, record)
 
     def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.cargo.fetch import CargoFetcher

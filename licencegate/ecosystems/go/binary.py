@@ -27,7 +27,8 @@ _OVERLAP = 1024
 
 
 class BinarySurvey(Survey):
-    def __init__(self, site: Site, program: Place) -> None:
+    def __init__(self, site: Site, program: Place, *, is_product: bool = True) -> None:
+        """In one that is not the user's product, a main module that `go install` downloaded is a package too."""
         super().__init__(site)
         self._program = program
         self._cache = ModuleCache(site)
@@ -41,7 +42,8 @@ class BinarySurvey(Survey):
         self.is_component = bool(rows)
         key = None
         for kind, *fields in rows:
-            if kind == "dep" and len(fields) >= 2:
+            is_downloaded = kind == "mod" and not is_product and len(fields) > 2 and fields[2]
+            if is_downloaded or (kind == "dep" and len(fields) >= 2):
                 key = f"{fields[0]}@{fields[1]}"
                 self.graph[key] = Entry(fields[0], fields[1], name, archives=_archives(fields))
             elif kind == "=>" and key and len(fields) >= 2:

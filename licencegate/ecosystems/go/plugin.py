@@ -2,10 +2,10 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass, Mark, Runtime
-from licencegate.ecosystems.interface import Site, Survey
+from licencegate.ecosystems.interface import Loose, Site, Survey
 from licencegate.errors import GateError
 from licencegate.evidence.about import web_address
 from licencegate.files.tree import Listing, Tree
@@ -35,6 +35,12 @@ class Go(Ecosystem):
         if not survey.is_component:
             raise GateError(f"{path} is neither a folder nor {self.file_kind}")
         return survey
+
+    def survey_built(self, site: Site, loose: Loose) -> Iterator[tuple[str, Survey]]:
+        from licencegate.ecosystems.go.binary import BinarySurvey
+
+        surveys = ((program.path, BinarySurvey(site, program, is_product=False)) for program in loose.programs)
+        return (found for found in surveys if found[1].is_component)
 
     def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.go.fetch import GoFetcher

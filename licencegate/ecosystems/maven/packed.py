@@ -28,7 +28,13 @@ class PackedSurvey(Survey):
         for places, is_product in ((products, True), (libraries, False)):
             for place in places:
                 self.places.append(place.name)
-                self._add_top(Jar(place), is_product)
+                self.held.add(place.path)
+                try:
+                    self._add_top(Jar(place), is_product)
+                except GateError as error:
+                    if is_product:
+                        raise
+                    self.unread.append((place.name, str(error)))
 
     def _add_top(self, jar: Jar, is_product: bool) -> None:
         name = jar.place.name

@@ -1,12 +1,13 @@
 """Maven, Gradle and jars, as the registry knows them."""
 
 import os
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator
 
 from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass, purl
-from licencegate.ecosystems.interface import Site, Survey
+from licencegate.ecosystems.interface import Loose, Site, Survey
 from licencegate.ecosystems.witness import Witness
-from licencegate.files.tree import Listing
+from licencegate.files.tree import Listing, Place
 
 
 class Maven(Ecosystem):
@@ -23,6 +24,21 @@ class Maven(Ecosystem):
         from licencegate.ecosystems.maven.packed import PackedSurvey
 
         return PackedSurvey(site, products=[site.disk.at(path, os.path.basename(path))])
+
+    def survey_built(self, site: Site, loose: Loose) -> Iterator[tuple[str, Survey]]:
+        """One for each folder. The jar that the product's command gives to `-jar` is the user's own."""
+        folders: dict[str, list[Place]] = {}
+        for path in (path for path in loose.paths if path.lower().endswith((".jar", ".war", ".ear"))):
+            folders.setdefault(path.rpartition("/")[0], []).append(loose.tree.at(path))
+        run = [
+            f"/{word.removeprefix('./').lstrip('/')}"
+            for word in re.findall(r"""-jar\s+["']?([^\s"']+)""", loose.command)
+        ]
+        for folder, jars in folders.items():
+            from licencegate.ecosystems.maven.packed import PackedSurvey
+
+            own = [jar for jar in jars if f"/{jar.path}".endswith(tuple(run))]
+            yield folder, PackedSurvey(site, own, [jar for jar in jars if jar not in own])
 
     def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.maven.fetch import MavenFetcher

@@ -1,9 +1,17 @@
 """npm, as the registry knows it."""
 
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
 from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass, Mark
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.npm import LOCKFILE
+from licencegate.evidence import file_names
 from licencegate.files.tree import Listing, Tree, join
+
+_INSTALLED = r"(?:(.*)/)?node_modules/(?:@[^/]+/)?[^/.][^/]*/package\.json"
+_PLUG_AND_PLAY = (".pnp.cjs", ".pnp.js")
 
 
 class Npm(Ecosystem):
@@ -20,6 +28,25 @@ class Npm(Ecosystem):
         from licencegate.ecosystems.npm.survey import NpmSurvey
 
         return NpmSurvey(site)
+
+    def installs(self, tree: Tree, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+        for path in (path for path in paths if path.endswith(("/package.json", *_PLUG_AND_PLAY))):
+            folder, _, name = path.rpartition("/")
+            top, is_installed, inner = f"/{path}".partition("/node_modules/")
+            if name in _PLUG_AND_PLAY and not is_installed:
+                yield folder, path
+            elif found := re.fullmatch(_INSTALLED, path):
+                # A package's tests can have packages of their own. They are among its files.
+                between = re.findall(r"(?<!node_modules)/([^/]+)(?=/)", f"node_modules/{inner}")
+                if file_names.folders("test").isdisjoint(between[:-1]):
+                    yield from ((top[1:], path), (found[1] or "", path))
+
+    def survey_installed(self, site: Site) -> Survey:
+        """Only a lockfile leads to Yarn's zip files. Otherwise it would add nothing but what is not installed."""
+        names = site.listing().files
+        is_zipped = any(name in names for name in _PLUG_AND_PLAY)
+        locks = (join(site.folder, name) for name in names if re.fullmatch(LOCKFILE, name, re.IGNORECASE))
+        return self.survey(site if is_zipped else replace(site, excluded=frozenset(locks)))
 
     def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.npm.fetch import NpmFetcher

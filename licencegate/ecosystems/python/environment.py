@@ -27,6 +27,8 @@ class Environment:
         self.label = label if inside is None else inside or "."
         self._settings = _settings(tree, root)
         self._folders = _site_folders(tree, root, version) or [root]
+        if root not in self._folders and any(name.endswith(".dist-info") for name in tree.listing(root).folders):
+            self._folders.append(root)
         found = _VERSION_FOLDER.search(self._folders[0].rpartition("/lib")[2])
         written = self._settings.get("version") or self._settings.get("version_info") or ""
         numbers = re.findall(r"\d+", written)[:3] or (list(found.groups()) if found else [])

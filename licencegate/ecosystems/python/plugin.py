@@ -1,6 +1,8 @@
 """Python, as the registry knows it."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass, Mark
 from licencegate.ecosystems.graph import Archive
@@ -14,6 +16,7 @@ from licencegate.ecosystems.python.lists import (
 )
 from licencegate.files.tree import Listing, Tree, join
 
+_INSTALLED = r"(?:(.*?)/)??(?:[^/]+\.(?:dist-info/|(?P<egg>egg-info(?:/|$))|egg(?:$|/EGG-INFO/))|conda-meta/.+\.json$)"
 _OF_AN_ENVIRONMENT = ("bin", "Scripts", "lib", "Lib", "lib64", "include", "Include", "share", "etc", "src", "local")
 
 
@@ -30,6 +33,20 @@ class Python(Ecosystem):
         from licencegate.ecosystems.python.survey import PythonSurvey
 
         return PythonSurvey(site)
+
+    def installs(self, tree: Tree, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+        for path in (path for path in paths if "-info" in path or ".egg" in path or "conda-meta/" in path):
+            if found := re.match(_INSTALLED, path):
+                folder = found[1] or ""
+                # Building a project leaves an egg-info in its source.
+                beside = tree.listing(folder.removesuffix("/src")).files if found["egg"] else ()
+                if folder.endswith("-packages") or {"setup.py", "setup.cfg", "pyproject.toml"}.isdisjoint(beside):
+                    yield folder, path
+
+    def survey_installed(self, site: Site) -> Survey:
+        """A manifest beside the packages is one that a careless wheel put there, or describes another folder."""
+        files = frozenset(join(site.folder, name) for name in site.listing().files)
+        return self.survey(replace(site, python=site.disk.absolute(site.folder), excluded=files))
 
     def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.python.fetch import PythonFetcher

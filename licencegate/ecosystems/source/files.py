@@ -3,12 +3,12 @@
 import posixpath
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from licencegate.evidence import file_names
-from licencegate.evidence.file_names import Spare
+from licencegate.evidence.file_names import Form, Spare
 from licencegate.evidence.listing import PackageFiles
-from licencegate.files.tree import Tree
+from licencegate.files.tree import Place, Tree, join
 
 _SETTINGS = re.compile(r"(?:^|/)\.|[.](?:config|conf|stories)\.\w+$")
 """Hidden files and a tool's settings name tests and examples, and ship nothing."""
@@ -25,6 +25,23 @@ class RepositoryFiles(PackageFiles):
         if found == "tool" and self.form(path) == "c" and file_names.vendored_part(path) is None:
             found = file_names.spare(posixpath.basename(path), "c")
         return found or ("build" if _SETTINGS.search(path) else None)
+
+
+class ProductFiles(PackageFiles):
+    """A built product runs programs from `build` and from hidden folders, and its programs have no extension."""
+
+    usual_use = "it is in the image"
+
+    def __init__(self, place: Place, paths: Sequence[str], programs: Collection[str]) -> None:
+        super().__init__(place, paths)
+        self._programs = programs
+
+    def form(self, path: str) -> Form:
+        return "binary" if join(self.place.path, path) in self._programs else super().form(path)
+
+    def spare(self, path: str) -> Spare | None:
+        found = super().spare(path)
+        return found if found in ("test", "example", "docs") or self.form(path) != "binary" else None
 
 
 class Batch(PackageFiles):

@@ -27,7 +27,10 @@ class Claim(NamedTuple):
 
 
 class Ownership:
-    def __init__(self, site: Site, reading_of: ReadingOf) -> None:
+    def __init__(self, site: Site, reading_of: ReadingOf, *, is_product: bool) -> None:
+        """A built product is not laid out as its repository is, which is then `site.disk`."""
+        self._is_product = is_product
+        self._repository = site.disk if is_product else site.tree
         self._tree = site.tree
         self._reading_of = reading_of
         self._top = ["", *upwards(site.work_tree)]
@@ -45,13 +48,15 @@ class Ownership:
         mine = self.claim(folder)
         for theirs in map(self.claim, (*owners, *self._top)):
             # The GPL's and Apache's texts name no holder, so only where the folder lies can tell.
-            is_same_holder = mine.holders & theirs.holders or not (mine.holders or is_vendored(folder))
+            is_same_holder = mine.holders & theirs.holders or not (
+                mine.holders or self._is_product or is_vendored(folder)
+            )
             if is_same_holder and mine.in_files <= theirs.in_files | theirs.in_manifests:
                 return True
         return False
 
     def _claim(self, folder: str) -> Claim:
-        collector = Collector(self._tree.at(folder))
+        collector = Collector((self._repository if folder in self._top else self._tree).at(folder))
         listing = collector.listing()
         names = [name for name in listing.files if name.lower() in file_names.MANIFESTS]
         declared = [(name, declared_in(name, (collector.place / name).head(limits.FILE_BYTES))) for name in names]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from licencegate.ecosystems.graph import Entry
 from licencegate.ecosystems.interface import Site, Survey
-from licencegate.ecosystems.source.files import RepositoryFiles, batches, upwards
+from licencegate.ecosystems.source.files import ProductFiles, RepositoryFiles, batches, upwards
 from licencegate.ecosystems.source.ownership import Ownership, is_vendored
 from licencegate.ecosystems.walk import Item
 from licencegate.evidence import file_names
@@ -27,9 +27,10 @@ class SourceSurvey(Survey):
         super().__init__(site)
         assert site.rest
         self._rest = site.rest
-        self._files = RepositoryFiles(site.tree.at(""), site.rest.files())
+        top, paths, programs = site.tree.at(""), site.rest.files(), site.rest.programs
+        self._files = RepositoryFiles(top, paths) if programs is None else ProductFiles(top, paths, programs)
         self._use = Use(self._files)
-        self._ownership = Ownership(site, site.rest.reading_of)
+        self._ownership = Ownership(site, site.rest.reading_of, is_product=programs is not None)
         self._dossiers: dict[str, Dossier] = {}
         loose = dict(self._files.forms)
         # The deepest first, so that a folder inside a vendored one is a package of its own.

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 
 from licencegate.files.tree import Opened
 
@@ -11,6 +12,7 @@ Span = tuple[int, int]
 _MACH_O = b"\xcf\xfa\xed\xfe"
 _MAGIC = (b"\x7fELF", b"MZ", _MACH_O, b"\xce\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm", b"!<arch>\n")
 _FIRST_CLASS_VERSION = 45
+_ELF_STRINGS = (b".rodata", b".lrodata", b".data\0")
 _MOST_HEADER_BYTES = 1 << 20
 
 
@@ -37,7 +39,14 @@ def _header(file: Opened, start: int, size: int) -> bytes:
     return file.read(start, size)
 
 
-def _elf(file: Opened, head: bytes) -> Iterator[Span]:
+def elf_section(file: Opened, name: bytes) -> Span | None:
+    head = file.read(0, 64)
+    with suppress(struct.error, IndexError, ValueError):
+        return next(_elf(file, head, (name + b"\0",)), None) if head.startswith(b"\x7fELF") else None
+    return None
+
+
+def _elf(file: Opened, head: bytes, wanted: tuple[bytes, ...] = _ELF_STRINGS) -> Iterator[Span]:
     order = "<" if head[5] == 1 else ">"
     header, section = ("40xQ10xHHH", "IIQQQQ") if head[4] == 2 else ("32xI10xHHH", "IIIIII")
     start, size, count, names_index = struct.unpack_from(order + header, head)
@@ -45,7 +54,7 @@ def _elf(file: Opened, head: bytes) -> Iterator[Span]:
     sections = [struct.unpack_from(order + section, table, at * size) for at in range(count)]
     names = _header(file, *sections[names_index][4:])
     for name, _, _, _, offset, length in sections:
-        if names.startswith((b".rodata", b".lrodata", b".data\0"), name):
+        if names.startswith(wanted, name):
             yield offset, length
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from licencegate import __version__
-from licencegate.model import Package, Report
+from licencegate.model import SHIPPED, Package, Report
 from licencegate.reports.check.json import dump
 from licencegate.reports.check.sbom import graph_of, libraries, portable, serial, tops
 from licencegate.reports.escaping import uri, visible
@@ -55,13 +55,14 @@ def _properties(facts: list[tuple[str, str | None]]) -> list[dict[str, str]]:
 def _library(package: Package, with_reason: bool) -> dict[str, Any]:
     attribution = package.attribution
     facts = [("scope", package.scope), ("verdict", package.verdict), ("elected", package.elected)]
+    facts += [("source-package", package.source_package), ("layer", package.layer.digest if package.layer else None)]
     facts += [("bundled", licence) for licence in dict.fromkeys(found.licence for found in package.bundled)]
     facts += [("reason", package.reason)] if with_reason else []
     addresses = {"website": package.url, "distribution": attribution.download}
     return _element(
         *("library", package.purl, package.name, package.version),
         supplier=attribution.supplier and {"name": visible(attribution.supplier)},
-        scope="required" if package.scope == "runtime" else "excluded",
+        scope="required" if package.scope in SHIPPED else "excluded",
         hashes=[{"alg": name.upper().replace("SHA", "SHA-"), "content": digest} for name, digest in attribution.hashes],
         licenses=_licences(package.licence),
         copyright="; ".join(map(visible, attribution.copyrights)),

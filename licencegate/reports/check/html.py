@@ -103,7 +103,7 @@ def _chart(component: Component) -> str:
 
 def _row(component: Component, package: Package) -> str:
     name = text(wording.component_label(component))
-    details = [wording.advice(package)] if package.verdict in PROBLEMS else []
+    details = [wording.advice(package)] if package.is_problem else []
     details += [f"needed because: {package.why}"] if package.why else []
     details += package.attribution.copyrights
     details += [wording.chain(package), *wording.evidence_lines(package)]

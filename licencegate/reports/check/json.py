@@ -62,5 +62,10 @@ def package_json(package: Package) -> dict[str, Any]:
     found = {name: getattr(package, name) for name in _PACKAGE_FIELDS}
     found |= {name: [vars(record) for record in found[name]] for name in ("evidence", "unexplained")}
     found["bundled"] = [{name: getattr(entry, name) for name in _BUNDLED_FIELDS} for entry in package.bundled]
+    if package.layer:
+        found |= {
+            "layer": vars(package.layer) if package.layer.number else None,
+            "source_package": package.source_package,
+        }
     records = {"location": package.location, "unclarified": package.unclarified}
     return found | {name: record and vars(record) for name, record in records.items()}

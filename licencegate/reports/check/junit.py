@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from licencegate.model import PROBLEMS, Report
+from licencegate.model import Report
 from licencegate.reports import wording
 from licencegate.reports.escaping import printable
 
@@ -15,7 +15,7 @@ def render(report: Report) -> str:
         suite = SubElement(top, "testsuite", name=(name := printable(wording.component_label(component))))
         for package in component.packages:
             case = SubElement(suite, "testcase", classname=name, name=printable(package.label))
-            if package.verdict in PROBLEMS:
+            if package.is_problem:
                 failure = {"type": package.verdict, "message": printable(wording.title(package))}
                 detail = SubElement(case, "failure", failure) if package.fails else SubElement(case, "system-out")
                 detail.text = "\n".join(map(printable, wording.explanation(package)))

@@ -11,7 +11,12 @@ from licencegate.reports.escaping import uri, visible
 
 _NOTHING = "NOASSERTION"
 _DOCUMENT, _PRODUCT = "SPDXRef-DOCUMENT", "SPDXRef-Product"
-_NEEDED_AS = {"runtime": "DEPENDENCY_OF", "test": "TEST_DEPENDENCY_OF", "dev": "DEV_DEPENDENCY_OF"}
+_NEEDED_AS = {
+    "runtime": "DEPENDENCY_OF",
+    "system": "RUNTIME_DEPENDENCY_OF",
+    "test": "TEST_DEPENDENCY_OF",
+    "dev": "DEV_DEPENDENCY_OF",
+}
 _OF_A_GROUP = re.compile(
     r"(?i),| and |\b(?:inc|llc|ltd|gmbh|corp\w*|foundation|team|authors|contributors|developers|project|community)\b"
 )
@@ -98,6 +103,7 @@ def _package(ref: str, package: Package, with_reason: bool) -> dict[str, Any]:
         *(ref, package.name, package.version),
         supplier=(attribution.supplier and _actor(attribution.supplier)) or _NOTHING,
         downloadLocation=_address(attribution.download),
+        sourceInfo=package.source_package and visible(f"built from the source package {package.source_package}"),
         homepage=_address(package.url),
         checksums=[{"algorithm": name.upper(), "checksumValue": digest} for name, digest in attribution.hashes],
         licenseConcluded=_expression(package.licence) if package.licence else _NOTHING,

@@ -69,7 +69,7 @@ class Notices:
     def _credit(self, package: Package) -> Credit:
         texts, gaps = self._texts(package)
         facts = list(_facts(package))
-        for library, address in _sources(package).items():
+        for library, address in () if package.source_package else _sources(package).items():
             about = f"Source code of {library}: {address}" if library else f"Source code: {address} ({package.purl})"
             facts += [about] if address else []
             gaps += [] if address else ["its licence asks where its source is, and it gives no address"]
@@ -115,6 +115,7 @@ class Notices:
 def _facts(package: Package) -> Iterator[str]:
     elected = f", used under {package.elected}" if package.elected and " OR " in (package.licence or "") else ""
     yield f"Licence: {package.licence or 'not known'}{elected}"
+    yield from [f"Source package: {package.source_package}"] if package.source_package else ()
     yield from package.attribution.copyrights
     own = {str(use.term) for use in applying(package) if use.inside is None}
     for verb, kinds in _FURTHER.items():

@@ -1,0 +1,214 @@
+"""What an image holds: its system, then what installers put there, then programs, and last all that nothing owns."""
+
+import posixpath
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from licencegate.ecosystems import foreign
+from licencegate.ecosystems.interface import Loose, Rest, Site, Survey
+from licencegate.ecosystems.registry import ECOSYSTEMS
+from licencegate.ecosystems.walk import Item, inventory
+from licencegate.errors import GateError
+from licencegate.evidence import file_names
+from licencegate.evidence.records import Records
+from licencegate.evidence.shipped.sections import is_executable
+from licencegate.files import globs
+from licencegate.files.image import Image
+from licencegate.files.layers import Overlay
+from licencegate.files.tree import join, resolve
+from licencegate.licences.dossier import Dossier
+from licencegate.model import Layer, Scope, Unread
+from licencegate.scan.folder_rules import FolderRules
+from licencegate.scan.repository import Options
+
+_MAY_BE_COMPILED = ("binary", "bare", "odd")
+_NO_FILES_OF_ITS = ("/__pycache__/", "/.git/")
+
+
+class Part(NamedTuple):
+    """One component of an image."""
+
+    folder: str
+    ecosystem: str
+    survey: Survey
+    items: list[Item]
+    deleted_by: Layer | None = None
+
+
+class ImageScan:
+    """`top` is the working folder, whose caches and records are evidence for compiled programs and nothing else."""
+
+    def __init__(self, image: Image, top: Site, rest: Rest, folders: FolderRules, options: Options) -> None:
+        self._image = image
+        self._top = top
+        self._rest = rest
+        self._folders = folders
+        self._exclude = folders.rules("", "").exclude
+        self._fetch = shlex.join(["licencegate", "fetch", *options.arguments])
+        self._of_the_system: set[str] = set()
+        self._unread = {folder: f"it cannot be listed: {why}" for folder, why in image.closed.items()}
+
+    def unread(self) -> list[Unread]:
+        """Once all its parts have been asked for."""
+        rows = ((posixpath.dirname(file), file, why) for file, why in sorted(self._unread.items()))
+        return [
+            Unread(folder or ".", file, why, self._folders.rules(folder, "").unread == "fail")
+            for folder, file, why in rows
+            if not self._is_excluded(file)
+        ]
+
+    def _is_excluded(self, path: str) -> bool:
+        return any(globs.matches(f"{pattern}/**", path) for pattern in self._exclude)
+
+    def _is_read(self, part: Part) -> bool:
+        is_chosen = part.ecosystem in self._folders.rules(part.folder, part.ecosystem).ecosystems
+        return is_chosen or bool(ECOSYSTEMS[part.ecosystem].databases)
+
+    def parts(self) -> Iterator[Part]:
+        """One at a time, so that the evidence of only one is in memory."""
+        final = self._image.tree
+        present: set[tuple[str, str, str | None]] = set()
+        for part in self._parts_in(final):
+            self._unread.update(part.survey.unread)
+            present.update((part.ecosystem, item.name, item.version) for item in part.items)
+            if part.items and self._is_read(part):
+                yield part
+            elif part.items:
+                self._unread[_file_of(part.items[0])] = f"the policy's ecosystems leaves out {part.ecosystem}"
+        for at, lost in final.lost.items():
+            # Only some of a package's files may be gone, and those need not make sense by themselves.
+            with suppress(GateError):
+                for part in filter(self._is_read, self._parts_in(lost)):
+                    if gone := [
+                        item for item in part.items if (part.ecosystem, item.name, item.version) not in present
+                    ]:
+                        yield part._replace(items=gone, deleted_by=self._image.layers[at])
+
+    def _parts_in(self, tree: Overlay) -> Iterator[Part]:
+        paths = sorted(path for path in tree.files if path not in tree.links)
+        host = replace(self._top.host, environ=self._image.environ, home="/root", platform="linux", real_platform=None)
+        site = Site(tree, tree, "", host, Records(()), identify=self._top.identify)
+        name, system = next((name, one) for name, one in ECOSYSTEMS.items() if one.databases)
+        below = system.survey(replace(site, disk=self._image.tree, rest=self._rest._replace(files=lambda: paths)))
+        self._of_the_system |= below.held
+        yield self._part(tree, "", name, below)
+        wanted = [path for path in paths if not self._is_excluded(path)]
+        seen: set[str] = set()
+        yield from self._installed(tree, site, wanted, seen)
+        loose = [path for path in wanted if path not in seen and self._is_loose(tree, path)]
+        yield from self._built(tree, [path for path in loose if not path.startswith(tuple(below.vendored))])
+
+    def _is_loose(self, tree: Overlay, path: str) -> bool:
+        if path in self._of_the_system or any(name in f"/{path}" for name in _NO_FILES_OF_ITS):
+            return False
+        return tree is self._image.tree or not self._image.tree.is_same(path, tree)
+
+    def _installed(self, tree: Overlay, site: Site, paths: Sequence[str], seen: set[str]) -> Iterator[Part]:
+        """The outermost folder first, since a package's files can hold what looks like another install."""
+        marks: dict[tuple[str, str], list[str]] = {}
+        for name, ecosystem in ECOSYSTEMS.items():
+            for folder, file in ecosystem.installs(tree, paths):
+                marks.setdefault((folder, name), []).append(file)
+        for folder, name in sorted(marks, key=lambda key: (key[0].count("/") + bool(key[0]), key)):
+            if not seen.issuperset(marks[folder, name]):
+                survey = ECOSYSTEMS[name].survey_installed(replace(site, folder=folder))
+                yield self._as_installed(tree, folder, name, _Gathered(survey), seen)
+
+    def _as_installed(self, tree: Overlay, folder: str, name: str, survey: "_Gathered", seen: set[str]) -> Part:
+        """What a manifest only asks for is not in the image, and all that is there ships."""
+        items, files = [], set(survey.held)
+        for item in inventory(survey.graph)[None]:
+            copies = survey.evidence(item) if survey.is_on_disk(item) else []
+            marks = [_mark(tree, copy, item) for copy in copies]
+            files.update(marks, (path for copy in copies for path in _files(tree, copy)))
+            marks = [mark for mark in marks if mark not in seen and not self._is_excluded(mark)]
+            own = [mark for mark in marks if mark not in self._of_the_system]
+            if marks:
+                scope: Scope = "runtime" if own else "system"
+                item.scope, item.here, item.scopes = scope, scope, dict.fromkeys(item.scopes, scope)
+                item.required_in = (own or marks)[0]
+                items.append(item)
+        seen |= files
+        return self._part(tree, folder, name, survey, items)
+
+    def _built(self, tree: Overlay, paths: list[str]) -> Iterator[Part]:
+        programs = [tree.at(path) for path in paths if _is_program(tree, path)]
+        loose = Loose(tree, paths, programs, self._image.command)
+        held: set[str] = set()
+        for name, ecosystem in ECOSYSTEMS.items():
+            for path, survey in ecosystem.survey_built(self._top, loose):
+                held |= survey.held
+                for entry in (entry for entry in survey.graph.values() if entry.version and not entry.unpublished):
+                    entry.remedy = self._fetch
+                yield self._part(tree, path, name, survey)
+        paths = [path for path in paths if path not in held]
+        if tree is self._image.tree:
+            self._unread.update(foreign.installed(paths))
+        name, rest = next((name, one) for name, one in ECOSYSTEMS.items() if one.takes_the_rest)
+        site = replace(
+            self._top, tree=tree, rest=self._rest._replace(files=lambda: paths, programs={one.path for one in programs})
+        )
+        yield self._part(tree, "", name, rest.survey(site))
+
+    def _part(self, tree: Overlay, folder: str, name: str, survey: Survey, items: list[Item] | None = None) -> Part:
+        items = inventory(survey.graph)[None] if items is None else items
+        for item in items:
+            at = tree.layer_of(_file_of(item))
+            for entry in item.entries.values():
+                entry.layer, entry.stray = Layer() if at is None else self._image.layers[at], False
+        return Part(folder, name, survey, items)
+
+
+class _Gathered(Survey):
+    """A survey whose evidence is gathered once, though it is asked for to learn which files each package owns."""
+
+    def __init__(self, survey: Survey) -> None:
+        super().__init__(survey.site)
+        self.graph, self.places, self.unread, self.held = survey.graph, survey.places, survey.unread, survey.held
+        self._survey = survey
+        self._known: dict[object, list[Dossier]] = {}
+
+    def evidence(self, item: Item) -> list[Dossier]:
+        if item.first.release not in self._known:
+            self._known[item.first.release] = self._survey.evidence(item)
+        return self._known[item.first.release]
+
+    def purl(self, item: Item) -> str | None:
+        return self._survey.purl(item)
+
+    def is_on_disk(self, item: Item) -> bool:
+        return self._survey.is_on_disk(item)
+
+    def remedy(self, item: Item) -> str:
+        return self._survey.remedy(item)
+
+
+def _file_of(item: Item) -> str:
+    return (item.required_in or item.first.file).partition("!")[0]
+
+
+def _files(tree: Overlay, copy: Dossier) -> Iterator[str]:
+    if copy.contents and copy.contents.place.tree is tree:
+        top = tree.real(copy.contents.place.path)
+        yield from (resolve(top, path) if ".." in path else join(top, path) for path in copy.contents.paths)
+    elif copy.contents:
+        yield copy.contents.place.name.partition("/node_modules/")[0]
+
+
+def _mark(tree: Overlay, copy: Dossier, item: Item) -> str:
+    """A file that shows who installed a copy, and in which layer."""
+    sources = (one.source for group in (copy.declarations, copy.documents) for one in group)
+    named = [tree.real(source) for source in sources]
+    return next(
+        (path for files in (named, _files(tree, copy)) for path in files if path in tree.files), item.first.file
+    )
+
+
+def _is_program(tree: Overlay, path: str) -> bool:
+    """One that cannot be read is met again among the rest, and is named there."""
+    with suppress(GateError):
+        return file_names.form_of(path.rpartition("/")[2]) in _MAY_BE_COMPILED and is_executable(tree.head(path, 8))
+    return False
