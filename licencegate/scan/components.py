@@ -330,7 +330,7 @@ def _of_image(
         results, deleted = [], []
         known: set[str] = set()
         for folder, ecosystem, survey, items, deleted_by in scan.parts():
-            name = folder or ("system" if ECOSYSTEMS[ecosystem].databases else "root")
+            name = folder or (ecosystem if ECOSYSTEMS[ecosystem].databases else "root")
             known.update((name, folder or "."))
             if not options.components or {name, folder or "."} & {one.strip("/") for one in options.components}:
                 result = finish(_inventory(name, folder, ecosystem, folders, survey, items))
