@@ -68,8 +68,8 @@ class Builds(Survey):
     def evidence(self, item: Item) -> list[Dossier]:
         return [dossier for survey, own in self.parts(item) for dossier in survey.evidence(own)]
 
-    def downloads(self, items: Sequence[Item]) -> Iterator[tuple[Download, bool]]:
-        """All that `fetch` can record, each with whether it is for Gradle."""
+    def downloads(self, items: Sequence[Item]) -> Iterator[tuple[Download, bool, bool]]:
+        """All that `fetch` can record, each with whether it is for Gradle, and whether the build can do without it."""
         for one in self._surveys:
             # Until those are here, many of the versions that were looked for are not the ones in use.
             lacking = one.lacking if isinstance(one, MavenSurvey) else []
@@ -78,7 +78,8 @@ class Builds(Survey):
                 file for item in items for survey, own in self.parts(item) if survey is one for file in one.files(own)
             )
             found += () if lacking else map(Download, files)
-            yield from ((download, isinstance(one, GradleSurvey)) for download in found)
+            for download in found:
+                yield download, isinstance(one, GradleSurvey), isinstance(one, MavenSurvey) and one.can_spare(download)
 
     def is_on_disk(self, item: Item) -> bool:
         if item.first.index:

@@ -46,17 +46,18 @@ class MavenFetcher(Fetcher):
     def downloads(self, survey: Survey, items: Sequence[Item]) -> Sequence[Item]:
         """A package has an entry for each of its files, and a POM that is no package has one too."""
         found = []
-        for download, is_gradle in survey.downloads(items) if isinstance(survey, Builds) else ():
+        for download, is_gradle, is_spare in survey.downloads(items) if isinstance(survey, Builds) else ():
             version = download.wanted.version
             is_release = download.kind == VERSIONS or (is_safe(version) and not version.endswith("SNAPSHOT"))
             if is_safe(*download.wanted[:2]) and is_release:
-                entry = Entry(download.name, version, "", index=(download, is_gradle))
+                entry = Entry(download.name, version, "", index=(download, is_gradle, is_spare))
                 found.append(Item(entry.name, version, "runtime", (), {"": entry}, {"": "runtime"}))
         return found
 
     def source(self, site: Site, item: Item) -> Hashable:
+        """A POM that could be spared is asked for again if a later round needs it."""
         try:
-            return str(self._repositories(site, item))
+            return str(self._repositories(site, item)), item.first.index[2]
         except GateError:
             return site.folder
 
@@ -78,6 +79,8 @@ class MavenFetcher(Fetcher):
                 return [record._replace(requires=lines_of(read_pom(place.read() or b"", file)))]
             if dossiers := packages.dossiers(download.wanted):
                 return [self._record(record._replace(dossier=dossiers[0]))]
+        if item.first.index[2]:
+            return []
         raise GateError(packages.why_missing(wanted) or "no repository has it")
 
     def _listed(self, site: Site, repositories: Repositories, record: Record, wanted: Coordinates) -> Record:

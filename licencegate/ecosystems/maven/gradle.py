@@ -8,7 +8,6 @@ from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.maven.packages import Packages
 from licencegate.ecosystems.maven.pom import Coordinates, Dependency
 from licencegate.ecosystems.maven.recording import Download
-from licencegate.ecosystems.maven.resolver import is_passed_on
 from licencegate.ecosystems.maven.store import Store
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
@@ -106,7 +105,7 @@ class GradleSurvey(Survey):
 
     def _needs(self, wanted: Coordinates) -> Iterator[str]:
         if model := self.packages.models.find(wanted):
-            yield from dict.fromkeys(one.coordinates.name for one in model.dependencies if is_passed_on(one))
+            yield from dict.fromkeys(one.coordinates.name for one in model.passed_on)
             # Gradle locks the BOMs that a package imports, as it does the package.
             yield from (one.name for one in model.imports)
 

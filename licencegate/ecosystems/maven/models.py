@@ -154,6 +154,10 @@ class Model:
         written = self._expanded_all(_inherited(section.dependencies for section in self._sections))
         return [_managed(one, self.management.get(one.key)) for one in written]
 
+    @cached_property
+    def passed_on(self) -> list[Dependency]:
+        return [one for one in self.dependencies if one.is_passed_on]
+
     @property
     def repositories(self) -> list[dict[str, str]]:
         found = (one for section in self._sections for one in section.repositories)

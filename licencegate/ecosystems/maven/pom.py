@@ -68,6 +68,11 @@ class Dependency(NamedTuple):
         extension, classifier = _TYPES.get(self.type) or (self.type, "")
         return self.group, self.artifact, extension, self.classifier or classifier
 
+    @property
+    def is_passed_on(self) -> bool:
+        """Whether whoever depends on its package gets it too."""
+        return self.scope not in ("test", "provided") and self.optional.lower() != "true"
+
 
 class Section(NamedTuple):
     """What both a POM and each of its profiles can hold."""

@@ -1,22 +1,16 @@
 """One module's dependencies, chosen as Maven 3 chooses them: the nearest version that every range admits."""
 
-from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from licencegate import limits
-from licencegate.ecosystems.graph import too_many
 from licencegate.ecosystems.maven import versions
+from licencegate.ecosystems.maven.candidates import Candidate, Request, collect
+from licencegate.ecosystems.maven.contests import Contest, Contests
 from licencegate.ecosystems.maven.models import Model, Models
 from licencegate.ecosystems.maven.pom import Dependency
 from licencegate.errors import GateError
 
-Slot = tuple[str, ...]
-
 _SCOPES = ("compile", "runtime", "provided", "test", "system")
 """Of the scopes in which something is needed, it gets the first."""
-_HOLDS_ITS_DEPENDENCIES = ("war", "ear", "rar", "par")
-_MOST_PASSES = 30
 
 
 @dataclass(eq=False, slots=True)
@@ -26,207 +20,149 @@ class Node:
     dependency: Dependency
     model: Model | None
     """None if its POM is not here, or its version cannot be told."""
-    exclusions: frozenset[str] = frozenset()
     children: list["Node"] = field(default_factory=list)
     scope: str = ""
     fault: str = ""
     """Why it has no version."""
 
 
-@dataclass(slots=True)
-class _Request:
-    """A dependency as one winner asks for it, after management and relocation."""
+@dataclass(eq=False, slots=True)
+class _Visit:
+    """How one list of candidates is reached."""
 
-    parent: Node
-    dependency: Dependency
-    range: str
-    """Empty where the version is only a wish."""
-    has_managed_scope: bool
-    is_settled: bool = True
-    """False if no version is known for it."""
+    depth: int
+    scopes: set[str] = field(default_factory=set)
+    is_open: bool = False
+
+
+_Entrants = dict[Candidate, _Visit]
 
 
 def resolve(models: Models, project: Model) -> Node:
-    """The module itself, whose children are its direct dependencies.
-
-    A range or a relocation far down can overturn a nearer choice, so the walk is repeated until it learns nothing new.
-    """
-    managed = {one.slot: one for one in project.management.values()}
-    ranges: dict[Slot, set[str]] = {}
-    moved: dict[Slot, Slot] = {}
-    for _ in range(_MOST_PASSES):
-        walk = _Walk(models, project, managed, ranges, moved)
-        if walk.is_stable():
-            return walk.finish()
-        ranges, moved = walk.ranges_met(), walk.moves_met
-    raise GateError(f"the version ranges below {project.pom.source} overturn each other without end; pin one of them")
+    """The module itself, whose children are its direct dependencies."""
+    try:
+        return _Resolution(collect(models, project)).tree(Node(Dependency(*project.coordinates), project))
+    except RecursionError:
+        raise GateError(f"the dependencies of {project.pom.source} are nested too deeply") from None
 
 
-class _Walk:
-    def __init__(
-        self,
-        models: Models,
-        project: Model,
-        managed: dict[tuple[str, str, str, str], Dependency],
-        ranges: dict[Slot, set[str]],
-        moved: dict[Slot, Slot],
-    ) -> None:
-        self._models = models
-        self._managed = managed
-        self._ranges = ranges
-        self._moved = moved
-        self.moves_met = dict(moved)
-        self._root = Node(Dependency(*project.coordinates), project)
-        self._requests: dict[Slot, list[_Request]] = {}
-        self._winners: dict[Slot, Node] = {}
-        pending = deque([self._root])
-        while pending:
-            if len(self._winners) > limits.ENTRIES:
-                raise too_many(project.pom.source)
-            pending += self._expand(pending.popleft())
+class _Resolution:
+    def __init__(self, top: list[Candidate]) -> None:
+        contests = Contests(top)
+        self._top = top
+        self._contest = contests.of
+        self._winners: dict[Contest, Candidate | None] = {}
+        self._nodes: dict[Candidate, Node] = {}
+        # In a cycle, the way to a candidate can lead through others that have yet to win or lose.
+        passable: set[Contest] = set()
+        for contest in contests.in_order():
+            passable |= contest.cycle
+            entrants = self._entrants(contest, passable & contest.ancestors())
+            self._winners[contest] = self._settle(entrants) if entrants else None
+            passable.add(contest)
 
-    def is_stable(self) -> bool:
-        return self.moves_met == self._moved and self.ranges_met() == self._ranges
+    def _entrants(self, contest: Contest, passable: set[Contest]) -> _Entrants:
+        found: _Entrants = {}
+        visits: dict[int, _Visit] = {}
 
-    def ranges_met(self) -> dict[Slot, set[str]]:
-        met = {slot: {one.range for one in requests if one.range} for slot, requests in self._requests.items()}
-        return {slot: ranges for slot, ranges in met.items() if ranges}
-
-    def _expand(self, parent: Node) -> Iterator[Node]:
-        """Those of its dependencies that win. Between two requests of one parent, the higher version does."""
-        best: dict[Slot, Dependency] = {}
-        for request in (one for written in self._passed_on(parent) for one in self._requested(parent, written)):
-            wanted = request.dependency
-            slot = _end_of(wanted.slot, self._moved)
-            self._requests.setdefault(slot, []).append(request)
-            if slot in self._winners or not request.is_settled:
-                continue
-            is_admitted = all(versions.admits(one, wanted.version) for one in self._ranges.get(slot, ()))
-            if is_admitted and (slot not in best or versions.compare(wanted.version, best[slot].version) > 0):
-                best.pop(slot, None)
-                best[slot] = wanted
-        for slot, wanted in best.items():
-            model = None if wanted.system_path else self._models.find(wanted.coordinates)
-            self._winners[slot] = node = Node(wanted, model, parent.exclusions.union(wanted.exclusions))
-            yield node
-
-    def _passed_on(self, parent: Node) -> list[Dependency]:
-        if parent.model is None or parent.dependency.type in _HOLDS_ITS_DEPENDENCIES:
-            return []
-        if parent is self._root:
-            return parent.model.dependencies
-        return [one for one in parent.model.dependencies if is_passed_on(one)]
-
-    def _requested(self, parent: Node, wanted: Dependency, moves: int = 0, keep: bool = False) -> Iterator[_Request]:
-        """`keep` is for a relocation that changes only the version, which management must not change back."""
-        if _is_excluded(wanted, parent.exclusions):
-            return
-        managed = self._managed.get(wanted.slot)
-        is_direct = parent is self._root
-        if managed:
-            wanted = wanted._replace(exclusions=wanted.exclusions + managed.exclusions)
-        if managed and not is_direct:
-            wanted = wanted._replace(
-                version=wanted.version if keep else managed.version or wanted.version,
-                scope=managed.scope or wanted.scope,
-                system_path=managed.system_path if managed.scope else wanted.system_path,
-            )
-        hard = wanted.version if versions.is_range(wanted.version) else ""
-        has_managed_scope = bool(managed and managed.scope)
-        offered = self._models.versions(wanted.coordinates)
-        if not offered:
-            yield _Request(parent, wanted, hard, has_managed_scope, is_settled=False)
-        for version in offered:
-            one = wanted if version == wanted.version else wanted._replace(version=version)
-            target = self._relocated(one)
-            if target is None:
-                yield _Request(parent, one, hard, has_managed_scope)
-            elif moves > limits.NESTING:
-                raise GateError(f"the relocations of {one.coordinates} are a cycle")
-            else:
-                yield from self._requested(parent, target, moves + 1, keep=target[:2] == one[:2])
-                # Maven looks no further in a range than its first version that has moved.
+        def enter(siblings: list[Candidate], depth: int, scope: str) -> None:
+            visit = visits.get(id(siblings)) or visits.setdefault(id(siblings), _Visit(depth))
+            visit.depth = min(visit.depth, depth)
+            if visit.is_open or scope in visit.scopes:
                 return
+            visit.scopes.add(scope)
+            visit.is_open = True
+            for one in siblings:
+                if (its := self._contest[one.request.slot]) is contest:
+                    found[one] = visit
+                elif its in passable:
+                    if (winner := self._winners.get(its)) is one:
+                        enter(one.below, depth + 1, self._nodes[one].scope)
+                    elif winner is None:
+                        own = one.request.dependency.scope
+                        enter(one.below, depth + 1, own if its in self._winners else _derived(one.request, scope))
+            visit.is_open = False
 
-    def _relocated(self, wanted: Dependency) -> Dependency | None:
-        model = None if wanted.system_path else self._models.find(wanted.coordinates)
-        if model is None or model.relocation is None:
-            return None
-        group, artifact, version = (new or old for new, old in zip(model.relocation, wanted.coordinates, strict=True))
-        target = wanted._replace(group=group, artifact=artifact, version=version)
-        # The old name and the new are one slot from here on.
-        old, new = (_end_of(one.slot, self.moves_met) for one in (wanted, target))
-        if old != new:
-            self.moves_met[old] = new
-        return None if target == wanted else target
+        enter(self._top, 1, "compile")
+        return found
 
-    def finish(self) -> Node:
-        for slot, requests in self._requests.items():
-            unsettled = next((one for one in requests if not one.is_settled), None)
-            # A range that was not listed could overturn the winner only by leaving it out.
-            if slot not in self._winners:
-                self._winners[slot] = Node(
-                    (unsettled or requests[0]).dependency, None, fault=self._fault(slot, unsettled)
-                )
-            for parent in dict.fromkeys(one.parent for one in requests):
-                parent.children.append(self._winners[slot])
-        self._settle_scopes()
-        return self._root
+    def _settle(self, entrants: _Entrants) -> Candidate:
+        ranges = {one.request.range for one in entrants if one.request.range}
+        winner = _nearest(entrants, ranges)
+        fault = ""
+        if winner is None:
+            # A range that was not listed could overturn a winner only by leaving it out.
+            winner = min(entrants, key=lambda one: one.request.is_settled)
+            winner.below, fault = [], _fault(winner.request, ranges)
+        wanted = winner.request.dependency
+        scope = "system" if wanted.scope == "system" else _scope(entrants)
+        self._nodes[winner] = Node(wanted, None if fault else winner.request.model, [], scope, fault)
+        return winner
 
-    def _fault(self, slot: Slot, unsettled: _Request | None) -> str:
-        if unsettled is None:
-            return f"no version of it is within all of {', '.join(sorted(self._ranges[slot]))}"
-        wanted = unsettled.dependency
-        if "${" in (written := ":".join(wanted.coordinates)):
-            return f"{written} names a property that is not set; define it in the POM, or with -D in .mvn/maven.config"
-        return (
-            f"no list of its versions is here that has one within {wanted.version}"
-            if wanted.version
-            else "no POM here gives its version"
-        )
+    def tree(self, root: Node) -> Node:
+        """Each node leads to all that it needs, even where another's request for that won."""
+        kept = {one: None for one in self._top if self._standing_for(one) is one}
+        pending = list(kept)
+        for candidate in pending:
+            request = candidate.request
+            if request.error:
+                raise request.error
+            # After a cycle, Maven can leave a contest unsettled, and then all its candidates stay.
+            if candidate not in self._nodes:
+                fault = "" if request.is_settled else _fault(request, set())
+                self._nodes[candidate] = Node(request.dependency, request.model, [], request.dependency.scope, fault)
+            new = [one for one in candidate.below if one not in kept and self._standing_for(one) is one]
+            kept |= dict.fromkeys(new)
+            pending += new
+        for node, below in ((root, self._top), *((self._nodes[one], one.below) for one in kept)):
+            node.children = [self._nodes[one] for one in dict.fromkeys(map(self._standing_for, below)) if one in kept]
+        return root
 
-    def _settle_scopes(self) -> None:
-        """A direct dependency has the scope that it states, and any other the widest in which a winner needs it."""
-        needs: dict[Node, list[Slot]] = {}
-        for slot, requests in self._requests.items():
-            for request in requests:
-                needs.setdefault(request.parent, []).append(slot)
-        pending = deque(needs.get(self._root, ()))
-        while pending:
-            node, requests = self._winners[slot := pending.popleft()], self._requests[slot]
-            if node.dependency.scope == "system":
-                scope = "system"
-            elif requests[0].parent is self._root:
-                scope = requests[0].dependency.scope
-            else:
-                scope = min((_derived(one) for one in requests if one.parent.scope), key=_rank)
-            if scope != node.scope:
-                node.scope = scope
-                pending += needs.get(node, ())
+    def _standing_for(self, candidate: Candidate) -> Candidate:
+        return self._winners[self._contest[candidate.request.slot]] or candidate
 
 
-def is_passed_on(dependency: Dependency) -> bool:
-    """Whether whoever depends on its package gets it too."""
-    return dependency.scope not in ("test", "provided") and dependency.optional.lower() != "true"
+def _nearest(entrants: _Entrants, ranges: set[str]) -> Candidate | None:
+    """Between two requests of one parent, the higher version wins."""
+    best = None
+    for one, visit in entrants.items():
+        version = one.request.dependency.version
+        if not one.request.is_settled or (ranges and not all(versions.admits(hard, version) for hard in ranges)):
+            continue
+        if (
+            best is None
+            or visit.depth < entrants[best].depth
+            or (visit is entrants[best] and versions.compare(version, best.request.dependency.version) > 0)
+        ):
+            best = one
+    return best
 
 
-def _rank(scope: str) -> int:
-    return _SCOPES.index(scope) if scope in _SCOPES else 1
+def _scope(entrants: _Entrants) -> str:
+    """A direct dependency has the scope that it states, and any other the widest in which it is needed."""
+    needed = set()
+    for one, visit in entrants.items():
+        if visit.depth == 1:
+            return one.request.dependency.scope
+        needed |= {_derived(one.request, above) for above in visit.scopes}
+    return min(sorted(needed), key=lambda scope: _SCOPES.index(scope) if scope in _SCOPES else 1)
 
 
-def _derived(request: _Request) -> str:
-    own, above = request.dependency.scope, request.parent.scope
+def _derived(request: Request, above: str) -> str:
+    own = request.dependency.scope
     if request.has_managed_scope or own in ("system", "test") or above == "compile":
         return own
     return "provided" if above in ("system", "provided") else "test" if above == "test" else "runtime"
 
 
-def _is_excluded(wanted: Dependency, exclusions: frozenset[str]) -> bool:
-    group, artifact = wanted[:2]
-    return bool(exclusions) and not exclusions.isdisjoint((f"{group}:{artifact}", f"{group}:*", f"*:{artifact}", "*:*"))
-
-
-def _end_of(slot: Slot, moved: dict[Slot, Slot]) -> Slot:
-    while slot in moved:
-        slot = moved[slot]
-    return slot
+def _fault(request: Request, ranges: set[str]) -> str:
+    if request.is_settled:
+        return f"no version of it is within all of {', '.join(sorted(ranges))}"
+    wanted = request.dependency
+    if "${" in (written := ":".join(wanted.coordinates)):
+        return f"{written} names a property that is not set; define it in the POM, or with -D in .mvn/maven.config"
+    return (
+        f"no list of its versions is here that has one within {wanted.version}"
+        if wanted.version
+        else "no POM here gives its version"
+    )

@@ -2,17 +2,18 @@
 
 import os
 import re
+from functools import cached_property
 
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.maven.jar import Jar
 from licencegate.ecosystems.maven.linking import Linker
 from licencegate.ecosystems.maven.models import Model, Models
 from licencegate.ecosystems.maven.packages import JDKS, Packages
-from licencegate.ecosystems.maven.pom import Dependency
+from licencegate.ecosystems.maven.pom import Coordinates, Dependency
 from licencegate.ecosystems.maven.profiles import is_for_jdk
 from licencegate.ecosystems.maven.reactor import Reactor
-from licencegate.ecosystems.maven.recording import Download
-from licencegate.ecosystems.maven.resolver import Node, is_passed_on, resolve
+from licencegate.ecosystems.maven.recording import POM, Download
+from licencegate.ecosystems.maven.resolver import Node, resolve
 from licencegate.ecosystems.maven.store import file_name
 from licencegate.ecosystems.walk import Item
 from licencegate.files import tree
@@ -61,6 +62,16 @@ class MavenSurvey(Survey):
 
     def _nodes_with_poms(self) -> list[Node]:
         return [node for node in self._linker.nodes.values() if not (node.dependency.system_path or node.fault)]
+
+    @cached_property
+    def _poms_in_use(self) -> set[Coordinates]:
+        nodes = self._nodes_with_poms()
+        above = (wanted for node in nodes if node.model for wanted in node.model.absent)
+        return {*(node.dependency.coordinates for node in nodes), *above}
+
+    def can_spare(self, download: Download) -> bool:
+        """Maven goes on without a POM that no repository has. Only that of a package in use leaves a gap."""
+        return download.kind == POM and download.wanted.coordinates not in self._poms_in_use
 
     def nodes(self, item: Item) -> list[Node]:
         """One for each of the release's files that is used."""
@@ -114,7 +125,7 @@ def _idle_profiles(module: Model) -> str | None:
     idle = [
         profile.id
         for profile in module.pom.profiles
-        if profile not in module.active and any(map(is_passed_on, profile.section.dependencies))
+        if profile not in module.active and any(one.is_passed_on for one in profile.section.dependencies)
     ]
     if not idle:
         return None

@@ -77,6 +77,14 @@ def test_the_records_give_what_the_local_repository_would(tmp_path, settings):
         assert [name for name in recorded(root) if " " in name] == ["POM of test.example:ranged"]
 
 
+def test_only_the_pom_of_a_version_that_wins_has_to_exist(tmp_path, settings):
+    with serving(published("a") | published("b", needs=[dependency("a", "2")])) as registry:
+        settings(mirrors=mirror(registry.url))
+        fetch(write(tmp_path, app(dependency("a"), dependency("b"))))
+        assert {one.verdict for one in audit(tmp_path).packages} == {"allowed"}
+        assert "POM of test.example:a 2: no repository" in fetch(write(tmp_path, app(dependency("b"))), status=2)
+
+
 def test_a_named_repository_is_asked_before_the_default_one(tmp_path, settings):
     with (
         serving(published("a", licences=["Proprietary"])) as private,

@@ -21,7 +21,9 @@ from tests.support.repository import write
 from tests.support.tools import need
 
 REAL = Path(__file__).parents[2] / "fixtures" / "maven"
-SEEDS = range(*map(int, os.environ.get("LICENCEGATE_MAVEN_SEEDS", "0 80").split()))
+LOSERS_MATTER = (90, 137, 153, 194, 281, 309, 352, 364, 440, 474, 475)
+"""In these graphs a version that loses still changes a scope or a package, through a cycle or a relocation."""
+SEEDS = sorted({*range(*map(int, os.environ.get("LICENCEGATE_MAVEN_SEEDS", "0 80").split())), *LOSERS_MATTER})
 
 
 def resolved(root):
@@ -60,11 +62,8 @@ def test_random_graphs(tmp_path):
     theirs = {one.name: read_list(file) for one in builds if (file := tmp_path / one.name / "list.txt").exists()}
     assert len(theirs) > 0.8 * len(builds), output
     assert sum(map(len, theirs.values())) > 5 * len(builds)
+    assert theirs.keys() >= {f"m{seed}" for seed in LOSERS_MATTER}
     ours = resolved(tmp_path)
-    # In a cycle, Maven lets a version that is about to lose widen a scope, in an order that it does not define.
-    for name in [one.name for one in builds if one.has_cycles and one.name in theirs]:
-        assert ours[name].keys() == theirs[name].keys()
-        theirs[name] = ours[name]
     assert {name: ours[name].items() ^ found.items() for name, found in theirs.items() if ours[name] != found} == {}
     reported = {one.name: {(p.name, p.version): p.scope for p in one.packages} for one in audit(tmp_path).components}
     assert {name: reported[name] for name in theirs} == {name: as_reported(found) for name, found in theirs.items()}

@@ -69,6 +69,13 @@ def test_what_is_not_here_is_missing_and_never_guessed(tmp_path, files, name, wo
     assert verdict == "missing" and words in reason
 
 
+@pytest.mark.parametrize("loser", [{}, {f"{stem('a', '2')}.pom": "<html/>"}, published("a", "2", [dependency("gone")])])
+def test_what_only_a_losing_version_needs_may_be_absent_or_broken(tmp_path, loser):
+    files = app(dependency("a"), dependency("b")) | published("a") | published("b", needs=[dependency("a", "2")])
+    report = audit(write(tmp_path, files | loser))
+    assert [(one.version, one.verdict) for one in report.packages] == [("1", "allowed")] * 2 and not report.warnings
+
+
 def test_ranges_that_cannot_be_met(tmp_path):
     files = published("b", needs=[dependency("a", "[2,)")]) | listed_versions("a", "1", "2")
     root = write(tmp_path, app(dependency("a", "[1]"), dependency("b")) | files | published("a") | published("a", "2"))
