@@ -1,5 +1,6 @@
 """A zip, tar or compressed file in any tree, as a tree. No member is ever written under its own name."""
 
+import os
 import posixpath
 import stat
 import tarfile
@@ -13,8 +14,9 @@ from licencegate import limits
 from licencegate.errors import GateError
 from licencegate.files.indexed import IndexedTree
 from licencegate.files.sampling import Sampling
-from licencegate.files.spool import Budget, Spool, Stored, Stream
-from licencegate.files.tree import Opened, Place, leads_out, resolve, too_large
+from licencegate.files.spool import Budget, Spool, Stored
+from licencegate.files.tar_headers import members
+from licencegate.files.tree import Opened, Place, leads_out, resolve
 from licencegate.files.unpacking import Brotli, decoder_for, unpack
 
 _DAMAGE = (OSError, EOFError, RuntimeError, ValueError, OverflowError, zipfile.BadZipFile, tarfile.TarError, zlib.error)
@@ -114,30 +116,14 @@ class Compressed(Archive):
 
 class Tar(Archive):
     def _index(self) -> Iterator[tuple[str, int, Any]]:
-        name = self._place.name
-
-        class Header(tarfile.TarInfo):
-            def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
-                """tarfile's hook for subclasses. A long name or an extended header is about to be read whole."""
-                if not self.isfile() and self.size > limits.MEBIBYTE:
-                    raise too_large(f"a header in {name}", limits.MEBIBYTE)
-                return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
-
-        with _naming_damage(f"{name} is not a readable tar file"):
-            stream: Any = Stream(self.content, name)
-            archive: Any = tarfile.TarFile(fileobj=stream, tarinfo=Header)
-            while member := archive.next():
-                archive.members.clear()
-                if member.issym():
-                    yield member.name, stat.S_IFLNK, member.linkname.encode(archive.encoding, archive.errors)
-                elif member.islnk() and (original := self._members.get(_inside(member.linkname) or "")) is not None:
-                    yield member.name, stat.S_IFLNK if isinstance(original, bytes) else stat.S_IFREG, original
-                elif member.isdir() or member.isfile():
-                    span = None if member.issparse() else (member.offset_data, member.size)
-                    yield member.name, stat.S_IFDIR if member.isdir() else stat.S_IFREG, span
-            # tarfile takes a damaged header for the end.
-            if self.content.read(archive.offset, tarfile.BLOCKSIZE).strip(b"\0"):
-                raise ValueError("a header is damaged or cut short")
+        with _naming_damage(f"{self._place.name} is not a readable tar file"):
+            for name, kind, link, span in members(self.content, self._place.name):
+                if kind in (tarfile.REGTYPE, tarfile.DIRTYPE):
+                    yield name, stat.S_IFDIR if kind == tarfile.DIRTYPE else stat.S_IFREG, span
+                elif kind == tarfile.SYMTYPE:
+                    yield name, stat.S_IFLNK, os.fsencode(link)
+                elif kind == tarfile.LNKTYPE and (original := self._members.get(_inside(link) or "")) is not None:
+                    yield name, stat.S_IFLNK if isinstance(original, bytes) else stat.S_IFREG, original
 
     def _open(self, path: str) -> Opened:
         member = self._members[path]

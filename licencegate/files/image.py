@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
 
 from licencegate import limits
@@ -82,8 +82,10 @@ def _open_layers(
     """Each with its digest. Hashing and unpacking leave the interpreter free, so threads can share them."""
     pool = ThreadPoolExecutor(4 if hasattr(os, "pread") else 1)
     try:
+        checks = {blob: pool.submit(verify_stored, blob, name) for blob in dict.fromkeys(blobs) if blob.stored}
         futures = {blob: pool.submit(_open_layer, blob, name) for blob in dict.fromkeys(blobs)}
-        for future in futures.values():
+        steps: list[Future[Any]] = [*checks.values(), *futures.values()]
+        for future in steps:
             while wait([future], _REDRAW_SECONDS).not_done:
                 if progress:
                     progress("Reading layers", sum(one.done() for one in futures.values()), len(futures))
@@ -97,12 +99,13 @@ def _open_layers(
 
 def _open_layer(blob: Blob, name: str) -> tuple[Tar, str]:
     what = f"{blob.place.path} in {name}"
-    digest = verify_stored(blob, name) if blob.stored or not blob.place.head(1) else None
+    if not blob.place.head(1):
+        raise GateError(f"{name} lacks {blob.place.path}")
     tree = open_archive(blob.place.called(what), kind=_LayerTar).tree
     assert isinstance(tree, Tar)
     # The size is known only once all is unpacked, so this finds a stream that is cut after the last file.
     whole = Opened(tree.content.size(), tree.content.read)
-    return tree, digest or verified(whole.pieces(), blob.unpacked, what)
+    return tree, blob.stored or verified(whole.pieces(), blob.unpacked, what)
 
 
 def _described(digests: Sequence[str], config: dict[str, Any]) -> list[Layer]:

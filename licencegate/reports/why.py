@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.errors import GateError, suggestion
-from licencegate.model import PROBLEMS, SCHEMA, Component, Package, Report
+from licencegate.model import SCHEMA, Component, Package, Report
 from licencegate.reports import wording
 from licencegate.reports.check.json import dump, package_json
 from licencegate.reports.check.text import INDENT, package_heading
@@ -70,10 +70,10 @@ def render_text(rows: list[Row], terminal: Terminal, policy_file: str | None = N
             digests = ", ".join(toml_string(found.digest) for found in package.unexplained)
             blocks.append(terminal.wrap(f"Once you have read what nothing explains, add this to {file}:"))
             blocks.append(f"[[{_table(file)}also-reviewed]]  # {toml_string(package.name)}\ndigests = [{digests}]")
-        if package.verdict in PROBLEMS and package.decided_by == "floor" and not package.remedy:
+        if package.is_problem and package.decided_by == "floor" and not package.remedy:
             blocks.append(terminal.wrap(_OF_THE_FLOOR))
             file = "the floor"
-        if package.verdict in PROBLEMS and package.ground != "unexplained":
+        if package.is_problem and package.ground != "unexplained":
             opening = "Or, to state its licence yourself" if package.remedy else "To accept it"
             blocks.append(terminal.wrap(f"{opening}, complete this and add it to {file}:"))
             blocks.append("\n".join(snippet(_family(component, package), _table(file))))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 
 from licencegate.ecosystems.system.stanzas import stanzas
 from licencegate.errors import GateError
@@ -29,6 +30,7 @@ _MOST_OF_ONE_WORK = 2
 _OPERATORS = ("and", "or", "with")
 
 
+@cache
 def of_field(written: str) -> Expression | None:
     for short, name in _SHORT_NAMES.items():
         written = re.sub(short, name, written)

@@ -1,0 +1,101 @@
+"""Times licencegate beside Trivy on real images. The first time it needs debootstrap, root, npm and the network."""
+
+import argparse
+import hashlib
+import json
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from benchmarks.gate import COLD, cold_and_warm
+from benchmarks.measure import Contender, JobNotDone, Run, in_turns
+from benchmarks.repository import set_up_api, set_up_web
+from benchmarks.shell import outside_checkout, run
+from benchmarks.toolbox import tool
+
+APPLICATION = {"srv/api": "api", "srv/web": "web"}
+IMAGES = {"base": 0, "application": 1, "large": 2}
+"""How many copies of the application each has, in layers of their own."""
+SMALLEST = 80
+
+
+def set_up_debian(root: Path) -> None:
+    """As the official image has it, with no downloaded packages."""
+    run("debootstrap", "--variant=minbase", "bookworm", root)
+    for folder in ("var/cache/apt", "var/lib/apt/lists"):
+        shutil.rmtree(root / folder)
+
+
+def save(image: Path, layers: Mapping[str, Path]) -> None:
+    """As `docker save` does. `layers` maps a place in the image to the folder that is copied there."""
+    digests = []
+    with tarfile.open(image, "w") as whole, tempfile.TemporaryDirectory() as scratch:
+
+        def add(file: Path, name: str = "") -> str:
+            with file.open("rb") as stream:
+                digest = hashlib.file_digest(stream, "sha256").hexdigest()
+            whole.add(file, name or f"blobs/sha256/{digest}")
+            return digest
+
+        for place, folder in layers.items():
+            run("tar", "-cf", file := Path(scratch, "file"), "-C", folder, f"--transform=s,^\\.,./{place},S", ".")
+            digests.append(add(file))
+        config = {"os": "linux", "architecture": "amd64", "config": {}}
+        history = [{"created_by": f"COPY {folder.name} /{place}"} for place, folder in layers.items()]
+        rootfs = {"type": "layers", "diff_ids": [f"sha256:{digest}" for digest in digests]}
+        file.write_text(json.dumps(config | {"rootfs": rootfs, "history": history}))
+        paths = [f"blobs/sha256/{digest}" for digest in (add(file), *digests)]
+        file.write_text(json.dumps([{"Config": paths[0], "RepoTags": ["bench:latest"], "Layers": paths[1:]}]))
+        add(file, "manifest.json")
+
+
+def set_up(folder: Path, name: str) -> Path:
+    folder.mkdir(exist_ok=True)
+    parts = {"debian": set_up_debian} | ({"api": set_up_api, "web": set_up_web} if IMAGES[name] else {})
+    for part, make in parts.items():
+        if not (folder / part).exists():
+            make(folder / part)
+    if not (image := folder / f"{name}.tar").exists():
+        copies = {f"{place}{n}": folder / part for n in range(IMAGES[name]) for place, part in APPLICATION.items()}
+        save(image, {".": folder / "debian", **copies})
+    return image
+
+
+def trivy(image: Path, variables: dict[str, str], *options: str) -> Contender:
+    def count(done: Run) -> int:
+        results = json.loads(done.stdout)["Results"]
+        return len({(r["Target"], found["PkgName"]) for r in results for found in r.get("Licenses", [])})
+
+    offline = ("--offline-scan", "--skip-db-update", "--skip-version-check", "--disable-telemetry")
+    command = [tool("trivy"), "image", "--scanners", "license", "--format", "json", "--quiet", *offline, *options]
+    return Contender([*command, "--input", image], count, SMALLEST, variables=variables)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    default = f"{tempfile.gettempdir()}/licencegate-images"
+    parser.add_argument("folder", nargs="?", type=outside_checkout, default=default)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--only", nargs="+", choices=IMAGES, default=list(IMAGES))
+    options = parser.parse_args()
+    for name in options.only:
+        image = set_up(options.folder, name)
+        with tempfile.TemporaryDirectory() as cache:
+            variables = {"XDG_CACHE_HOME": cache}
+            contenders = cold_and_warm(image, SMALLEST, variables)
+            contenders["trivy, cold"] = trivy(image, variables, "--cache-backend", "memory")
+            contenders["trivy, warm"] = trivy(image, variables)
+            for contender in contenders.values():
+                contender.cwd = options.folder
+            results = in_turns({COLD: contenders[COLD]} if name == "large" else contenders, options.rounds)
+        for label, result in results.items():
+            if isinstance(result, JobNotDone):
+                raise SystemExit(f"{label} {result}")
+            figures = f"{result.seconds:.2f} s, {result.cpu_seconds:.2f} s of CPU, {result.megabytes:.0f} MB"
+            print(f"{name} ({image.stat().st_size >> 20:,} MiB): {label}: {figures}, {result.packages} packages")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""The members of a tar file. `tarfile` takes 40 µs for each, and an image has a hundred thousand."""
+
+import os
+import struct
+import tarfile
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from licencegate import limits
+from licencegate.files.spool import Spool, Stored, Stream
+from licencegate.files.tree import too_large
+
+_BLOCK = tarfile.BLOCKSIZE
+_FIELDS = struct.Struct("100s24x12s12x8sc100s8s80x155s12x")
+_POSIX, _GNU = b"ustar\x0000", b"ustar  \0"
+_PLAIN = (tarfile.REGTYPE, tarfile.DIRTYPE, tarfile.SYMTYPE, tarfile.LNKTYPE)
+
+
+class Member(NamedTuple):
+    name: str
+    kind: bytes
+    """As `tarfile` spells it. Every kind of ordinary file is `REGTYPE`."""
+    link: str
+    span: tuple[int, int] | None
+    """The offset and size of its bytes. None for a sparse file."""
+
+
+def members(content: Stored | Spool, name: str) -> Iterator[Member]:
+    """Only a plain header is read here. Any other is left to `tarfile`, which also says what is wrong with it."""
+
+    class Header(tarfile.TarInfo):
+        def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+            """tarfile's hook for subclasses. A long name or an extended header is about to be read whole."""
+            if not self.isfile() and self.size > limits.MEBIBYTE:
+                raise too_large(f"a header in {name}", limits.MEBIBYTE)
+            return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
+
+    stream: Any = Stream(content, name)
+    archive: Any = tarfile.TarFile(fileobj=stream, tarinfo=Header)
+    while True:
+        is_ordinary = not (archive.firstmember or archive.pax_headers)
+        if is_ordinary and (plain := _plain(content.read(archive.offset, _BLOCK), archive.offset + _BLOCK)):
+            found, archive.offset = plain
+            yield found
+        elif member := archive.next():
+            archive.members.clear()
+            span = None if member.issparse() else (member.offset_data, member.size)
+            yield Member(member.name, tarfile.REGTYPE if member.isfile() else member.type, member.linkname, span)
+        elif content.read(archive.offset, _BLOCK).strip(b"\0"):
+            # tarfile takes a damaged header for the end.
+            raise ValueError("a header is damaged or cut short")
+        else:
+            return
+
+
+def _plain(header: bytes, start: int) -> tuple[Member, int] | None:
+    """The member whose bytes begin at `start`, and where the next header is."""
+    try:
+        name, size, checksum, kind, link, magic, prefix = _FIELDS.unpack(header)
+        is_whole = int(checksum.strip(b" \0"), 8) == sum(header) - sum(checksum) + 8 * ord(" ")
+        size = int(size.strip(b" \0"), 8)
+    except (struct.error, ValueError):
+        return None
+    if not is_whole or kind not in _PLAIN or magic not in (_POSIX, _GNU) or size < 0:
+        return None
+    path = b"%b/%b" % (prefix.partition(b"\0")[0], name) if prefix[0] else name
+    names = os.fsdecode(path.partition(b"\0")[0]), os.fsdecode(link.partition(b"\0")[0])
+    stored = -(-size // _BLOCK) * _BLOCK if kind == tarfile.REGTYPE else 0
+    return Member(names[0], kind, names[1], (start, size)), start + stored
