@@ -49,6 +49,7 @@ fixtures: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks.run
+	$(BIN)/python -m benchmarks.earlier
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.maven
 

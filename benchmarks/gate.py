@@ -16,9 +16,11 @@ def packages_in(run: Run) -> int:
     return sum(len(component["packages"]) for component in json.loads(run.stdout)["components"])
 
 
-def cold_and_warm(folder: Path, at_least: int, variables: Mapping[str, str]) -> dict[str, Contender]:
+def cold_and_warm(
+    folder: Path, at_least: int, variables: Mapping[str, str], gate: Path = LICENCEGATE
+) -> dict[str, Contender]:
     """`variables` must hold a throwaway XDG_CACHE_HOME. The report is JSON, so that its packages can be counted."""
-    check: Command = [LICENCEGATE, "check", folder, "--format", "json"]
+    check: Command = [gate, "check", folder, "--format", "json"]
     return {
         COLD: Contender([*check, "--no-cache"], packages_in, at_least, variables=variables),
         WARM: Contender(check, packages_in, at_least, variables=variables),

@@ -60,6 +60,7 @@ class Contender:
     variables: Mapping[str, str] = field(default_factory=dict)
     statuses: tuple[int, ...] = (0, 1)
     time_limit: int = 0  # in seconds; 0 for none
+    before: Command = ()  # run first each time, and not timed
 
 
 class Result(NamedTuple):
@@ -78,6 +79,8 @@ class OutOfTime(JobNotDone):
 
 
 def run_once(contender: Contender) -> Run:
+    if contender.before:
+        subprocess.run(contender.before, check=True)
     # Output goes to a file: a Node program that calls `process.exit` loses what a pipe has not yet taken.
     with tempfile.NamedTemporaryFile("r") as figures, tempfile.TemporaryFile("w+") as output:
         launched = subprocess.run(
