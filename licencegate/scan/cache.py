@@ -17,7 +17,7 @@ from licencegate.files.writing import write_atomically
 _MOST_ENTRIES = 50_000
 _MOST_STORES = 40
 _LARGEST = 256 * limits.MEBIBYTE
-_LIBRARIES = ("licenseclassifier", "license_expression", "packaging", "importlib_metadata", "tomli", "yaml")
+_LIBRARIES = ("licenseclassifier", "license_expression", "packaging", "tomli", "yaml")
 
 
 class CacheFile:

@@ -6,7 +6,6 @@ from typing import Any
 
 from licencegate.evidence.listing import PackageFiles
 from licencegate.files import watching
-from licencegate.files.tree import join
 from licencegate.licences.conclusion import Conclusion, conclude
 from licencegate.licences.declarations import ReadingOf
 from licencegate.licences.dossier import Dossier
@@ -64,37 +63,35 @@ class Inspections:
             _key(one, conclusion) if self.store.is_kept else ""
             for one, (_, conclusion) in zip(files, copies, strict=True)
         ]
-        found = {at: stored for at, key in enumerate(keys) if (stored := self._stored(key, files[at]))}
-        due = sorted((at for at in range(len(files)) if at not in found), key=lambda at: -len(files[at].paths))
-        workers = min(self._workers, sum(len(files[at].paths) for at in due) // _FILES_WORTH_A_WORKER)
+        order = sorted(range(len(files)), key=lambda at: -len(files[at].paths))
+        workers = min(self._workers, sum(len(one.paths) for one in files) // _FILES_WORTH_A_WORKER)
+        done = in_parallel(lambda at: self._stored_or_fresh(keys[at], files[at], *copies[at]), order, workers)
+        self.store.new |= {keys[at]: entry for at, (_, entry) in zip(order, done, strict=True) if entry}
+        found = dict(zip(order, done, strict=True))
+        return [found[at][0] for at in range(len(copies))]
 
-        def inspected(at: int) -> tuple[Inspection, list[str], str]:
-            inspection, opened = inspect_copy(copies[at][0], self._reading_of, copies[at][1]), files[at].opened
-            # A digit for each listed file, and then the names of any others.
-            marks = [
-                "".join("1" if path in opened else "0" for path in files[at].paths),
-                *opened.difference(files[at].paths),
-            ]
-            return inspection, marks, self._stamp(files[at], marks) if keys[at] else ""
-
-        for at, (inspection, marks, stamp) in zip(due, in_parallel(inspected, due, workers), strict=True):
-            found[at] = inspection
-            if stamp:
-                result = [list(map(astuple, inspection.bundled)), inspection[1], list(map(astuple, inspection[2]))]
-                self.store.new[keys[at]] = [marks, stamp, result]
-        return [found[at] for at in range(len(copies))]
-
-    def _stored(self, key: str, files: PackageFiles) -> Inspection | None:
-        if key in self.store.entries:
-            marks, stamp, (bundled, unidentified, set_aside) = self.store.entries[key]
-            if stamp == self._stamp(files, marks):
-                entries = tuple(Bundled(*_tuples(fields)) for fields in bundled)
-                return Inspection(entries, tuple(unidentified), tuple(Evidence(*fields) for fields in set_aside))
-        return None
+    def _stored_or_fresh(
+        self, key: str, files: PackageFiles, dossier: Dossier, conclusion: Conclusion
+    ) -> tuple[Inspection, list[Any] | None]:
+        """With what to store, if that is new."""
+        old_marks, old_stamp, result = self.store.entries.get(key, (None, None, None))
+        stamp = self._stamp(files, old_marks) if old_marks else ""
+        if stamp == old_stamp:
+            entries = tuple(Bundled(*_tuples(fields)) for fields in result[0])
+            return Inspection(entries, tuple(result[1]), tuple(Evidence(*fields) for fields in result[2])), None
+        found = inspect_copy(dossier, self._reading_of, conclusion)
+        # A digit for each listed file, and then the names of any others.
+        opened = files.opened
+        marks = ["".join("1" if path in opened else "0" for path in files.paths), *opened.difference(files.paths)]
+        if key and marks != old_marks:
+            stamp = self._stamp(files, marks)
+        result = [list(map(astuple, found.bundled)), found.unidentified, list(map(astuple, found.set_aside))]
+        return found, [marks, stamp, result] if stamp else None
 
     def _stamp(self, files: PackageFiles, marks: Sequence[str]) -> str:
         opened = [*(path for path, mark in zip(files.paths, marks[0], strict=True) if mark == "1"), *marks[1:]]
-        return files.place.tree.stamp([join(files.place.path, path) for path in opened], self._started)
+        top = files.place.path and f"{files.place.path}/"
+        return files.place.tree.stamp([top + path for path in opened], self._started)
 
 
 def _key(files: PackageFiles, conclusion: Conclusion) -> str:

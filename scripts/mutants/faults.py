@@ -89,7 +89,7 @@ PRODUCT = [
     Fault("use: an else branch takes its if's features", f"{_CARGO}/build_script.py", "both(branch, false), None", "both(branch, true), None", "tests/ecosystems/cargo/test_cargo_use.py"),
     Fault("inspection: an archive is not opened", _FINDINGS, "self.inner[path] = self._inspect_inner(PackageFiles(top, paths))", "pass", _USE_TESTS),
     Fault("inspection: an unread file passes", _FINDINGS, "self.entries.append(Bundled(UNREAD,", "list([]).append(Bundled(UNREAD,", _USE_TESTS),
-    Fault("inspection: a small file is never read closely", _FINDINGS, "data is None or may_state(data) or", "data is None or", _USE_TESTS),
+    Fault("inspection: a small file is never read closely", _FINDINGS, "return may_state(source) or", "return", _USE_TESTS),
     Fault("inspection: a system library fails", _SCALES, "if entry.system:", "if False:", _USE_TESTS),
     Fault("inspection: an exception's files ignored", _SCALES, "if not one.files or covers_file(one.files, entry.path)", "if True", _USE_TESTS),
     Fault("source: a vendored project taken for our own", "licencegate/ecosystems/source/survey.py", " and not self._is_copy(one)", "", "tests/ecosystems/source"),

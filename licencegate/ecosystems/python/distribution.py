@@ -3,9 +3,7 @@
 import csv
 import posixpath
 import re
-from typing import Any
-
-import importlib_metadata
+from typing import NoReturn
 
 from licencegate.ecosystems.python.names import python_name
 from licencegate.ecosystems.python.sbom import sbom_parts
@@ -18,36 +16,18 @@ from licencegate.files.parsing import text_of
 from licencegate.files.tree import Listing, Place, join, leads_out, resolve
 from licencegate.licences.dossier import About, Declaration, Dossier, Part, Role
 
-# The parser's time grows with every line, so it is given only the headers that matter here.
-_WANTED_HEADER = re.compile(
-    r"^(?:name|version|license[\w-]*|classifier(?=:[ \t]*license)|requires-dist):.*(?:\n[ \t].*)*", re.I | re.MULTILINE
-)
 _PEOPLE = ("author", "author-email", "maintainer", "maintainer-email")
-_PLAIN_HEADER = re.compile(rf"\n(home-page|project-url|download-url|{'|'.join(_PEOPLE)}):(.*)", re.IGNORECASE)
-"""These are of one line, and need no parser."""
+_WANTED = "name|version|license[\\w-]*|classifier(?=:[ \\t]*license)|requires-dist|home-page|project-url|download-url"
+_HEADER = re.compile(rf"\n({_WANTED}|{'|'.join(_PEOPLE)}):(.*(?:\n[ \t].*)*)", re.IGNORECASE)
+"""Those that matter here. The standard library's parser of such headers takes ten times as long."""
 _SOURCE_LABELS = ("source", "sourcecode", "sources", "repository", "repo", "code", "github", "homepage", "home")
 _LONGEST_LINE = 4096
 _BESIDE_SITE_PACKAGES = re.compile(r"(?:\.\./){2,3}(?:bin|Scripts|share|lib|include)/(?!.*\.\.).+")
 
 
-class _Texts(importlib_metadata.Distribution):
-    """Hands importlib-metadata files that have already been read, from whatever kind of tree."""
-
-    def __init__(self, texts: dict[str, str]) -> None:
-        self._texts = texts
-
-    def read_text(self, filename: str) -> str | None:
-        return self._texts.get(filename)
-
-    def locate_file(self, path: Any) -> Any:
-        raise NotImplementedError
-
-
 def read_headers(content: bytes) -> dict[str, list[str]]:
-    headers = _split(content)[0]
-    metadata: Any = _Texts({"METADATA": "\n".join(_WANTED_HEADER.findall(headers)) + "\n"}).metadata
     found: dict[str, list[str]] = {}
-    for name, value in (*metadata.raw_items(), *_PLAIN_HEADER.findall(headers)):
+    for name, value in _HEADER.findall("\n" + _split(content)[0]):
         found.setdefault(name.lower(), []).append(value.strip())
     return found
 
@@ -111,8 +91,7 @@ class Distribution:
     def requires(self) -> list[str]:
         if "requires-dist" in self._headers or self.info.lower().endswith(".dist-info"):
             return self._headers.get("requires-dist", [])
-        sections = text_of(self.read(join(self.info, "requires.txt")) or b"")
-        return list(_Texts({"METADATA": "Name: egg\n", "requires.txt": sections}).requires or ())
+        return _egg_requirements(text_of(self.read(join(self.info, "requires.txt")) or b""))
 
     def dossier(self) -> Dossier:
         declared = self.declarations
@@ -175,7 +154,8 @@ class Distribution:
         record = self.read(join(self.info, "RECORD"))
         if record is None:
             return self._top_level_files(collector)
-        lines = text_of(record).replace("\\", "/").splitlines()
+        # Python loads what is in __pycache__ only for a source file that is there.
+        lines = [line for line in text_of(record).replace("\\", "/").splitlines() if "__pycache__/" not in line]
         paths = (next(csv.reader([x[:_LONGEST_LINE]]))[0] if x[:1] == '"' else x.partition(",")[0] for x in lines)
         own = f"{self.info}/"
         return [path for path in paths if path and not path.startswith(own) and _is_installed_path(path)]
@@ -195,6 +175,19 @@ class Distribution:
             }
         own = Listing([f for f in files if f.partition(".")[0] in names], [f for f in folders if f in names], links)
         return collector.walk(own)
+
+
+def _egg_requirements(sections: str) -> list[str]:
+    from importlib import metadata
+
+    class Egg(metadata.Distribution):
+        def read_text(self, filename: str) -> str | None:
+            return {"METADATA": "Name: egg\n", "requires.txt": sections}.get(filename)
+
+        def locate_file(self, path: object) -> NoReturn:
+            raise NotImplementedError
+
+    return Egg().requires or []
 
 
 def _is_installed_path(path: str) -> bool:

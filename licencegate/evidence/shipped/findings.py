@@ -19,7 +19,8 @@ from licencegate.licences.expression import Expression, is_choice, parse
 from licencegate.model import UNREAD, Bundled, BundledKind, Evidence, Inspection, Linking
 
 _SOURCE = frozenset(get_args(Source))
-_READ = _SOURCE | {"binary", "archive", "compressed", "bare", "odd"}
+_PACKED = frozenset({"binary", "archive", "compressed"})
+_READ = _SOURCE | _PACKED | {"bare", "odd"}
 _BUNDLES = ("script", "markup")
 _HEAD_BYTES = 1024
 _LEAST_COST = 4096
@@ -64,8 +65,9 @@ class Findings:
         wanted = [row for row in files.forms.items() if row[1] in _READ]
         files.opened.update(path for path, _ in wanted)
         for path, form in wanted:
-            data = small_file(top + path) if form in _SOURCE else None
-            if data is None or may_state(data) or (form in _BUNDLES and bundles.may_hold(data)):
+            data = None if form in _PACKED else small_file(top + path)
+            seen_as = form if data is None or form in _SOURCE else _form_by_content(data[:_HEAD_BYTES], form)
+            if data is None or seen_as in _PACKED or (seen_as != "data" and _may_matter(data, seen_as)):
                 yield path, form
 
     @property
@@ -179,6 +181,10 @@ class Findings:
     def _add(self, entry: Bundled, library: Library | None) -> None:
         if not is_owed(parse(entry.licence), self._own) or (library and not self._files.is_one_work):
             self.entries.append(replace(entry, components=(library.name,), system=library.system) if library else entry)
+
+
+def _may_matter(source: bytes, form: Form) -> bool:
+    return may_state(source) or (form in _BUNDLES and bundles.may_hold(source))
 
 
 def _is_jar(path: str) -> bool:

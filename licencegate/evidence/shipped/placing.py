@@ -218,8 +218,8 @@ class Placing:
                 for name in metadata[3].split("/")[-2:-1]
                 if not file_names.pattern("plain-word").fullmatch(name.lower())
             ]
-            return [path for name in names for path in self._by_key.get(_key(name), ())], False
-        named = [(_key(name), path) for name in names for path in self._by_key.get(_key(name), ())]
+            return [path for name in names for path in self._named(_key(name))], False
+        named = [(_key(name), path) for name in names for path in self._named(_key(name))]
         # A wrapper is often named after what it calls, so a name alone fails only what is plainly somebody else's.
         found = [path for key, path in named if not can_fail(entry.licence) or self._is_of_others(path, key, folder)]
         is_list = file_names.pattern("list").search(posixpath.basename(entry.source).lower())
@@ -253,14 +253,22 @@ class Placing:
             keys.append(_key(posixpath.basename(path).rpartition("_")[0]))
         return keys
 
+    def _named(self, key: str) -> list[str]:
+        """The files that a name stands for: that of a file, of a folder below the top, or of a library in a file."""
+        likely = (path for path, letters in self._letters.items() if key in letters)
+        return [
+            path
+            for path in filter(self._is_thing, likely if key else ())
+            if key in (*map(_key, path.split("/")[1:] or [path]), *self._library_keys(path))
+        ]
+
     @cached_property
-    def _by_key(self) -> dict[str, list[str]]:
-        """The files that each name stands for: that of a file, of a folder below the top, or of a library in a file."""
-        found: dict[str, list[str]] = {}
-        for path in filter(self._is_thing, self._files.forms):
-            for key in {*map(_key, path.split("/")[1:] or [path]), *self._library_keys(path)} - {""}:
-                found.setdefault(key, []).append(path)
-        return found
+    def _letters(self) -> dict[str, str]:
+        """Just the letters and digits of each path and of its libraries' names, in which a key is quickly found."""
+        paths = self._files.forms
+        letters = dict(zip(paths, re.sub(r"[^a-z0-9\0]+", "", "\0".join(paths).lower()).split("\0"), strict=False))
+        named = {path: "".join(self._library_keys(path)) for path in self._findings.libraries if path in paths}
+        return letters | {path: letters[path] + names for path, names in named.items()}
 
     def _is_thing(self, path: str) -> bool:
         name = path[path.rfind("/") + 1 :]
