@@ -3,8 +3,14 @@ description: Fail on any dependency whose licence the policy does not allow.
 
 inputs:
   path:
-    description: The folder to judge.
+    description: The folder to judge, or a saved image.
     default: .
+  image:
+    description: The name of an image in the runner's Docker, to judge in place of the folder.
+    default: ""
+  platform:
+    description: Which image of an index, such as linux/arm64.
+    default: ""
   base:
     description: A git revision or a saved report. With it, only what the change brings in can fail.
     default: ""
@@ -62,6 +68,8 @@ runs:
       env:
         GATE_PYTHON: ${{ steps.python.outputs.python-path }}
         GATE_PATH: ${{ inputs.path }}
+        GATE_IMAGE: ${{ inputs.image }}
+        GATE_PLATFORM: ${{ inputs.platform }}
         GATE_BASE: ${{ inputs.base }}
         GATE_POLICY: ${{ inputs.policy }}
         GATE_FLOOR: ${{ inputs.floor }}
@@ -75,8 +83,14 @@ runs:
           VIRTUAL_ENV=$(python -I -c 'import sys; print(sys.prefix)')
           export VIRTUAL_ENV
         fi
+        if [ -n "$GATE_IMAGE" ]; then
+          GATE_PATH="$RUNNER_TEMP/licencegate-image.tar"
+          trap 'rm -f "$GATE_PATH"' EXIT
+          docker save --output "$GATE_PATH" -- "$GATE_IMAGE" || exit 2
+        fi
         export LD_LIBRARY_PATH="$(dirname "$GATE_PYTHON")/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         scan=("$GATE_PATH" ${GATE_POLICY:+"--policy=$GATE_POLICY"} ${GATE_FLOOR:+"--floor=$GATE_FLOOR"})
+        [ -z "$GATE_PLATFORM" ] || scan+=("--platform=$GATE_PLATFORM")
         [ "$GATE_VERIFY" != true ] || "$scripts/licencegate" fetch --verify "${scan[@]}" ${GATE_BASE:+"--base=$GATE_BASE"}
         report=(--format github --format "markdown=$GITHUB_STEP_SUMMARY")
         if [ -z "$GATE_BASE" ]; then

@@ -17,10 +17,11 @@ def audit(
     python: str | os.PathLike[str] | None = None,
     cache: bool = True,
     floor: str | os.PathLike[str] | None = None,
+    platform: str | None = None,
 ) -> Report:
     """Judge every component under `path`, as `licencegate check` does.
 
-    The other arguments are those of `--policy`, `--component`, `--python`, `--no-cache` and `--floor`.
+    The other arguments are those of `--policy`, `--component`, `--python`, `--no-cache`, `--floor` and `--platform`.
     Raises GateError where the command would exit 2.
     """
     options = Options(
@@ -30,5 +31,6 @@ def audit(
         None if python is None else os.fspath(python),
         cache,
         floor=None if floor is None else os.fspath(floor),
+        platform=platform,
     )
     return scan(options, Host.current())

@@ -15,6 +15,7 @@ import yaml
 from tests.reports.built_tools import ROOT, built
 from tests.review.sample import commit, three_parts
 from tests.support.fetching import fetch
+from tests.support.images import archive, debian, saved, wheel
 from tests.support.repository import distribution, git, npm_app, under, write
 from tests.support.tools import need
 
@@ -78,7 +79,7 @@ def test_the_hook_wakes_for_every_lockfile_and_manifest():
     assert [path for path in paths if not re.search(hook["files"], path) and not path.endswith(".in")] == []
 
 
-@pytest.mark.parametrize("name", ["licences", "floor", "bumps"])
+@pytest.mark.parametrize("name", ["licences", "floor", "bumps", "image"])
 @pytest.mark.parametrize("action", ["OWNER/licencegate@REVISION", "./"])
 def test_the_workflow_passes_actionlint(tmp_path, action, name):
     """As a local action, its metadata and the inputs that the workflow gives it are checked too."""
@@ -118,6 +119,17 @@ def test_the_action_annotates_summarises_and_fails(action, tmp_path):
     assert log.startswith("::error file=api/requirements.txt,line=1,title=paramiko")
     assert summary.startswith("## Licence check failed: 1 denied")
     assert len(json.loads((tmp_path / "my results.sarif").read_bytes())["runs"][0]["results"]) == 1
+
+
+def test_the_action_saves_an_image_and_judges_it(action, tmp_path):
+    image = archive(tmp_path, saved(debian(), wheel("plain", "GPL-2.0-only")))
+    write(tmp_path, {"bin/docker": f'#!/bin/sh\n[ "$1 $2 $5" = "save --output app:ci" ] && cp "{image}" "$3"\n'})
+    (tmp_path / "bin/docker").chmod(0o755)
+    path = {"PATH": f"{tmp_path}/bin{os.pathsep}{os.environ['PATH']}"}
+    inputs = yaml.safe_load(recipe("# .github/workflows/image"))["jobs"]["licences"]["steps"][-1]["with"]
+    status, log, summary = action(tmp_path, path, **inputs, platform="linux/amd64")
+    assert (status, "added by layer 2" in log, "1 denied" in summary) == (1, True, True)
+    assert action(tmp_path, path, image="other")[0] == 2
 
 
 def test_the_action_keeps_the_folder_that_the_gate_writes(action, tmp_path):

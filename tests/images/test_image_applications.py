@@ -37,6 +37,13 @@ def test_python_packages_are_found_anywhere_and_inspected(image):
     assert applications(image(files)) == {"a": "denied runtime", **allowed}
 
 
+def test_a_conda_package_speaks_for_its_files(image):
+    record = {"name": "readline", "version": "8.2", "license": "GPL-3.0-only", "files": ["lib/libreadline.so.8"]}
+    files = {"conda-meta/readline-8.2.json": json.dumps(record), "lib/libreadline.so.8": PROGRAM}
+    files |= wheel("a", "MIT", site="lib/python3.12/site-packages")
+    assert applications(image(under("opt/conda", files))) == {"readline": "denied runtime", "a": "allowed runtime"}
+
+
 def test_the_hosts_python_gives_no_evidence(image):
     files = wheel("a", "MIT")
     files[f"{SITE}/a-1.0.dist-info/METADATA"] = "Name: a\nVersion: 1.0\nLicense: MIT\nRequires-Dist: pytest\n"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from licencegate.ecosystems.python.requirement import named
 from licencegate.files.parsing import array, load_json, load_yaml, shape_of, string
-from licencegate.files.tree import Place
+from licencegate.files.tree import Place, join
 from licencegate.licences.dossier import Declaration, Dossier
 
 _DISTRIBUTION = re.compile(r"(?:lib/python[^/]+/|Lib/|)site-packages/([^/]+\.(?:dist|egg)-info)(?:/.*)?")
@@ -33,24 +33,34 @@ def _specification(text: str) -> tuple[str, str]:
     return named(name), pin[1] if pin else ""
 
 
+def _records(root: Place) -> list[Place]:
+    return [root / f"conda-meta/{name}" for name in (root / "conda-meta").listing().files if name.endswith(".json")]
+
+
 def conda_packages(root: Place) -> Iterator[CondaPackage]:
-    for file in (root / f"conda-meta/{name}" for name in (root / "conda-meta").listing().files):
-        if (source := file.name).endswith(".json"):
-            record = load_json(file.read() or b"", source)
-            with shape_of(source):
-                licence = record.get("license")
-                files = (path for path in array(record.get("files")) if "-info" in path)
-                package = CondaPackage(
-                    string(record["name"]) or source,
-                    string(record["version"]),
-                    source,
-                    Dossier((Declaration("field", string(licence), source),) if licence else ()),
-                    tuple(
-                        _specification(found)[0] for found in array(record.get("depends")) if not found.startswith("__")
-                    ),
-                    frozenset(match[1] for path in files if (match := _DISTRIBUTION.fullmatch(path))),
-                )
-            yield package
+    for file in _records(root):
+        source = file.name
+        record = load_json(file.read() or b"", source)
+        with shape_of(source):
+            licence = record.get("license")
+            files = (path for path in array(record.get("files")) if "-info" in path)
+            package = CondaPackage(
+                string(record["name"]) or source,
+                string(record["version"]),
+                source,
+                Dossier((Declaration("field", string(licence), source),) if licence else ()),
+                tuple(_specification(found)[0] for found in array(record.get("depends")) if not found.startswith("__")),
+                frozenset(match[1] for path in files if (match := _DISTRIBUTION.fullmatch(path))),
+            )
+        yield package
+
+
+def conda_files(root: Place) -> Iterator[str]:
+    """All that its packages installed, from the top of its tree."""
+    for file in _records(root):
+        with shape_of(file.name):
+            listed = array(load_json(file.read() or b"", file.name).get("files"))
+            yield from (join(root.path, string(path)) for path in listed)
 
 
 def read_environment_file(content: bytes, file: str) -> tuple[dict[str, str], list[str]]:

@@ -45,8 +45,12 @@ class Python(Ecosystem):
 
     def survey_installed(self, site: Site) -> Survey:
         """A manifest beside the packages is one that a careless wheel put there, or describes another folder."""
+        from licencegate.ecosystems.python.conda import conda_files
+
         files = frozenset(join(site.folder, name) for name in site.listing().files)
-        return self.survey(replace(site, python=site.disk.absolute(site.folder), excluded=files))
+        survey = self.survey(replace(site, python=site.disk.absolute(site.folder), excluded=files))
+        survey.held.update(conda_files(site.disk.at(site.folder)))
+        return survey
 
     def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.python.fetch import PythonFetcher
