@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from licencegate.host import Host
 from licencegate.model import Report
 from licencegate.scan import scan
-from licencegate.scan.repository import Options
+from licencegate.scan.options import Options
 
 
 def audit(

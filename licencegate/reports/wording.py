@@ -5,7 +5,6 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.model import PROBLEMS, SCOPES, Bundled, Component, Package, Remark, Report, Unread, some
 from licencegate.reports import offers
 
@@ -164,6 +163,8 @@ def chain(package: Package) -> str:
 
 
 def origin(package: Package) -> str:
+    from licencegate.ecosystems.registry import ecosystem_of
+
     file = package.location.file if package.location else "the project"
     if package.layer and ecosystem_of(package.ecosystem).takes_the_rest:
         return "in the image, where no package owns it; if it is your own, name its path in first-party"

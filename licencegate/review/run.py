@@ -21,10 +21,11 @@ from licencegate.review.changes import GateChange, Review, compare, gaps_in_base
 from licencegate.review.gate_changes import policy_changes, record_changes
 from licencegate.review.requirements import Requirements
 from licencegate.review.saved import Saved
-from licencegate.scan import scan_repository
 from licencegate.scan.folder_rules import is_under
 from licencegate.scan.layout import document_path
-from licencegate.scan.repository import Options, Repository, open_repository, records_in_force
+from licencegate.scan.options import Options
+from licencegate.scan.repository import Repository, open_repository, records_in_force
+from licencegate.scan.stages import scan_repository
 
 
 def review(options: Options, host: Host, base: str, *, by_base: bool = False) -> Review:

@@ -16,7 +16,8 @@ from licencegate.review.record_differences import demands, difference
 from licencegate.scan.components import Inventory
 from licencegate.scan.downloads import Downloads, Job, downloading, inventories_of, record_for
 from licencegate.scan.fetching import Outcome
-from licencegate.scan.repository import Options, Repository, open_repository, records_in_force
+from licencegate.scan.options import Options
+from licencegate.scan.repository import Repository, open_repository, records_in_force
 
 RecordKey = tuple[str, str, str, str]
 Reliance = tuple[Record, Job]

@@ -23,7 +23,8 @@ from licencegate.policy.evaluation import Lists
 from licencegate.policy.keys import Policy, Rules
 from licencegate.scan.folder_rules import FolderRules, is_under
 from licencegate.scan.layout import Layout
-from licencegate.scan.repository import Options, Repository
+from licencegate.scan.options import Options
+from licencegate.scan.repository import Repository
 from licencegate.scan.workers import in_parallel
 
 Result = TypeVar("Result")

@@ -22,8 +22,9 @@ from licencegate.licences.expression import all_of, parse
 from licencegate.model import Inspection
 from licencegate.scan.components import Inventory, each_component
 from licencegate.scan.inspections import inspect_copy
+from licencegate.scan.options import Options
 from licencegate.scan.readings import Readings
-from licencegate.scan.repository import Options, Repository
+from licencegate.scan.repository import Repository
 
 Job = tuple[Inventory, Item]
 

@@ -15,7 +15,8 @@ from licencegate.files.writing import write_atomically
 from licencegate.host import Host
 from licencegate.scan.components import Inventory
 from licencegate.scan.downloads import Downloads, Job, downloading, is_release, record_for
-from licencegate.scan.repository import Options, Repository, open_repository
+from licencegate.scan.options import Options
+from licencegate.scan.repository import Repository, open_repository
 
 _TWINS = "two components take it from places that hold different files; lock it with a checksum"
 

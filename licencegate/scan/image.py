@@ -22,7 +22,7 @@ from licencegate.files.tree import join, resolve
 from licencegate.licences.dossier import Dossier
 from licencegate.model import Layer, Scope, Unread
 from licencegate.scan.folder_rules import FolderRules
-from licencegate.scan.repository import Options
+from licencegate.scan.options import Options
 
 _MAY_BE_COMPILED = ("binary", "bare", "odd")
 _NO_FILES_OF_ITS = ("/__pycache__/", "/.git/")

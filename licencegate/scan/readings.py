@@ -7,10 +7,8 @@ from collections.abc import Callable, Iterable
 from licencegate.files.parsing import text_of
 from licencegate.licences.dossier import Finding, Passage, Reading, TooIrregular
 from licencegate.scan.cache import Store, digest
+from licencegate.scan.options import Progress
 from licencegate.scan.workers import in_parallel
-
-Progress = Callable[[str, int, int], None]
-"""Told what is being done, and how much of how much."""
 
 _WORTH_A_WORKER = 100_000
 """Characters that take longer to read than a process takes to start."""

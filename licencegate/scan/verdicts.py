@@ -36,8 +36,8 @@ from licencegate.policy.keys import Rules
 from licencegate.policy.shipped import grouped
 from licencegate.scan.components import Found, Inventory
 from licencegate.scan.gathering import Facts
+from licencegate.scan.options import Options
 from licencegate.scan.readings import Readings
-from licencegate.scan.repository import Options
 
 _UNINSPECTED = 'its files were not inspected, and the policy has uninspected = "fail"'
 _SPARE_FOLDERS = file_names.folders("example", "test", "docs")

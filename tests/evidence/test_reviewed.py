@@ -9,7 +9,7 @@ from licencegate.licences.dossier import Declaration, Document, Dossier
 from licencegate.licences.expression import parse, terms
 from licencegate.review.verifying import verify
 from licencegate.scan import fetching
-from licencegate.scan.repository import Options
+from licencegate.scan.options import Options
 from tests.support.fetching import pylock_project
 from tests.support.repository import SITE, distribution, packages, write
 

@@ -6,7 +6,7 @@ import pytest
 from licencegate import GateError, audit
 from licencegate.host import Host
 from licencegate.scan import scan
-from licencegate.scan.repository import Options
+from licencegate.scan.options import Options
 from tests.licences.texts.samples import MIT, full_text
 from tests.support.repository import go_app, npm_app, packages, under, write
 

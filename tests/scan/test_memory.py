@@ -14,8 +14,9 @@ from licencegate import audit, scan
 from licencegate.files import watching
 from licencegate.host import Host
 from licencegate.model import Remark
-from licencegate.scan import memory
+from licencegate.scan import memory, stages
 from licencegate.scan.cache import digest
+from licencegate.scan.repository import open_repository
 from tests.licences.texts.samples import full_text
 from tests.review.sample import three_parts
 from tests.support.repository import SITE, distribution, gate, git, npm_app, under, write
@@ -47,7 +48,7 @@ def root(tmp_path, monkeypatch):
 
 def without_scanning(root, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.delattr(scan, "scan_repository")
+        patch.delattr(stages, "scan_repository")
         return audit(root)
 
 
@@ -122,7 +123,7 @@ def test_every_path_that_a_scan_touches_is_noted(root, monkeypatch):
     with monkeypatch.context() as patch, watching.watching() as seen:
         for module, name in [(builtins, "open"), *((os, name) for name in ("open", "stat", "scandir", "listdir"))]:
             patch.setattr(module, name, spy(getattr(module, name)))
-        scan.scan_repository(scan.open_repository(options, host), options)
+        stages.scan_repository(open_repository(options, host), options)
     noted = {os.path.normpath(path) for joined in seen for path in joined.split("\0")}
     inside = {path for path in touched if path.startswith(f"{root}/") and not path.endswith("/.git")}
     assert len(inside) > 30 and inside - noted == set()

@@ -14,8 +14,8 @@ from licencegate.licences.expression import parse
 from licencegate.reports.check import json as json_report
 from licencegate.reports.check import text
 from licencegate.scan import scan
+from licencegate.scan.options import Options
 from licencegate.scan.readings import Readings
-from licencegate.scan.repository import Options
 from tests.licences.texts.samples import BSD_3, MIT
 from tests.support.repository import SITE, write
 

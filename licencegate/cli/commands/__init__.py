@@ -8,7 +8,7 @@ from licencegate.cli.console import Console
 from licencegate.cli.outputs import Outputs
 from licencegate.errors import GateError
 from licencegate.host import Host
-from licencegate.scan.repository import Options, is_image
+from licencegate.scan.options import Options, is_image
 
 
 class Call:

@@ -8,8 +8,8 @@ from licencegate.errors import GateError
 from licencegate.files.tree import DiskTree
 from licencegate.licences.dossier import TooIrregular
 from licencegate.reports.identified import render_json, render_text
+from licencegate.scan.options import cache_folder
 from licencegate.scan.readings import Readings
-from licencegate.scan.repository import cache_folder
 
 
 def run(call: Call) -> int:

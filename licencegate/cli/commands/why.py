@@ -2,8 +2,8 @@
 
 from licencegate.cli.commands import Call
 from licencegate.reports.why import find, render_json, render_text
-from licencegate.scan import scan_repository
 from licencegate.scan.repository import open_repository
+from licencegate.scan.stages import scan_repository
 
 
 def run(call: Call) -> int:

@@ -6,7 +6,7 @@ import pytest
 
 from licencegate.host import Host
 from licencegate.scan import fetching
-from licencegate.scan.repository import Options
+from licencegate.scan.options import Options
 from tests.ecosystems.go.modules import cached
 from tests.licences.texts.samples import MIT, full_text
 from tests.support.conformance.go import source
