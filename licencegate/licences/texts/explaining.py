@@ -24,6 +24,7 @@ _BEFORE_A_NAME, _AFTER_A_NAME = vocabulary("before_a_name"), vocabulary("after_a
 _PHRASES, _TERMS = wordings("set_phrases"), wordings("plain_worded_terms")
 _REMARKS, _BINDING = wordings("remarks"), (LOADED | vocabulary("binding")) - {"you", "your"}
 _TITLE = re.compile(r"[\w.@/-]+ -{1,2} \w")
+_PART = re.compile(r"^(?!.*://)(?:(?:[^/]*/){3}|[^:]+:[^:]+:(?:\w+:)?\d)")
 _PAPERWORK = vocabulary("verbs", "common", "credits")
 _KINDS = (
     (re.compile(r"warrant|liab|\bas is\b|responsib|own risk"), _PAPERWORK | vocabulary("disclaimers")),
@@ -127,7 +128,7 @@ def is_paperwork(written: str, known: frozenset[str]) -> bool:
 def is_remark(said: Sentence) -> bool:
     """Whether a sentence that nothing explains plainly sets no terms: a title, thanks, history or a list of parts."""
     kinds = [match for match, _ in _REMARKS.matches(said.plain, said.words)]
-    if not kinds and not _is_title(said):
+    if not kinds and not _is_title(said) and not _is_list(said):
         return False
     rest = said.plain
     for match in kinds:
@@ -138,6 +139,13 @@ def is_remark(said: Sentence) -> bool:
 def _is_title(said: Sentence) -> bool:
     """Such as "knob - A parser of dates"."""
     return said.words.isdisjoint(_VERBS | {"use", "license", "licensed"}) and bool(_TITLE.match(said.plain))
+
+
+def _is_list(said: Sentence) -> bool:
+    """Of paths or of coordinates such as `org.example:knob:1.2`, after one name at most."""
+    tokens = said.written.split()
+    is_all_parts = bool(tokens) and all(map(_PART.search, tokens[1:] or tokens))
+    return is_all_parts and _BINDING.isdisjoint(_LETTERS.findall(said.written.lower()))
 
 
 def strange_words(text: str, usual: frozenset[str], known: frozenset[str], previous: str = "the") -> Iterator[str]:
