@@ -89,12 +89,20 @@ def without_others(
     documents: Iterable[Document], declared: Sequence[Declaration], parts: Sequence[Part]
 ) -> Iterator[Document]:
     """Shading keeps one of the licence files that share a name, and it may be that of any of the parts."""
+    own = _terms(declared)
+    parts = [part for part in parts if not all(_is_met(term, own) for term in _terms(part.declarations))]
     for document in documents:
         found = _granted_in(text_of(document.content)) if parts and declared and document.role == "own" else None
         if found and not _supports(found, declared) and any(_supports(found, part.declarations) for part in parts):
             yield document._replace(role="bundled")
         else:
             yield document
+
+
+def is_among(part: Part, others: Sequence[Part]) -> bool:
+    """Whether one of the others already stands for its licence."""
+    licence = _meaning(part.declarations)
+    return bool(licence and any(_meaning(one.declarations) == licence for one in others))
 
 
 def _supports(text: Expression, declared: Sequence[Declaration]) -> bool:

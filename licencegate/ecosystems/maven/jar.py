@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from licencegate import limits
@@ -12,6 +12,8 @@ from licencegate.ecosystems.maven.pom import FILE, Coordinates, Pom, read_pom
 from licencegate.evidence.about import about
 from licencegate.evidence.collector import Collector, licence_files
 from licencegate.evidence.listing import PackageFiles
+from licencegate.evidence.shipped import libraries
+from licencegate.evidence.shipped.libraries import Library
 from licencegate.files.archives import Archive, open_archive
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import Place
@@ -46,10 +48,10 @@ def _pom_in(folder: Place) -> Pom | None:
 
 
 class Jar:
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: Place, *, every_class: bool = False) -> None:
         self.place = place
         # Classes are nine files in ten, and say nothing but for where they lie.
-        self.top = open_archive(place, sampled=".class")
+        self.top = open_archive(place, sampled="" if every_class else ".class")
 
     @cached_property
     def paths(self) -> list[str]:
@@ -76,6 +78,17 @@ class Jar:
                 if "version" in found:
                     yield Carried(Coordinates(group, artifact, found["version"]), folder)
 
+    def _known_by_classes(self) -> Iterator[Part]:
+        """Shading often drops the POM, and may put a prefix before the names of classes."""
+        folders = {f"/{path}".rpartition("/")[0] for path in self.paths if path.endswith(".class")}
+        listed = "\0".join((*folders, ""))
+        suspects = [(name, row) for name, row in _known_classes() if f"{name.rpartition('/')[0]}\0" in listed]
+        # Only now are all its classes listed, since an adapter can share a library's folder.
+        paths = Jar(self.place, every_class=True).paths if suspects else ()
+        for name, row in suspects:
+            if found := next((path for path in paths if f"/{path}".endswith(name)), None):
+                yield Part(row.name, (Declaration("expression", row.licence, (self.top / found).name),), True)
+
     def dossier(
         self, models: Models, own: Coordinates, model: Model | None, others: Sequence[Declaration] = ()
     ) -> Dossier:
@@ -86,6 +99,7 @@ class Jar:
         collector.add_bundled(licence_files(self.paths))
         shaded = [one for one in self.carried if one.coordinates[:2] != own[:2]]
         parts = [part for one in shaded if (part := _part(one, own, models))]
+        parts += [one for one in self._known_by_classes() if not declarations.is_among(one, parts)]
         found = collector.dossier((), parts, PackageFiles(self.top, self.paths))
         bundle = declarations.in_manifest(self.manifest.get("Bundle-License", ""), (self.top / _MANIFEST).name)
         statements = [*_statements(model, bundle), others]
@@ -94,6 +108,12 @@ class Jar:
         vendors = (self.manifest.get(key) for key in ("Implementation-Vendor", "Bundle-Vendor"))
         self.top.tree.release()
         return found._replace(declarations=tuple(declared), documents=documents, about=_about(model, *vendors))
+
+
+@cache
+def _known_classes() -> list[tuple[str, Library]]:
+    signs = ((sign[0], row) for row in libraries.native().rows for sign in row.signs)
+    return [(f"/{name.decode()}", row) for name, row in signs if name.endswith(b".class")]
 
 
 def _statements(model: Model | None, bundle: Sequence[Declaration] = ()) -> list[Sequence[Declaration]]:

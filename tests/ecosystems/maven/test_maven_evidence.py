@@ -94,6 +94,24 @@ def test_shaded_code_is_bundled(tmp_path, files, verdict, bundled):
     assert (found.verdict, {one.licence for one in found.bundled if one.kind == "code"}) == (verdict, bundled)
 
 
+@pytest.mark.parametrize(
+    ("last", "more", "licences", "bundled"),
+    [
+        ("com/itextpdf/text/Document", {}, ["MIT"], ["iText"]),
+        ("a/shaded/com/itextpdf/text/Document", {}, ["MIT"], ["iText"]),
+        ("com/itextpdf/text/Adapter", {}, ["MIT"], []),
+        ("telecom/itextpdf/text/Document", {}, ["MIT"], []),
+        ("com/itextpdf/text/Document", {}, ["AGPL-3.0-only"], []),
+        ("com/itextpdf/text/Document", carried("pdf", licences=["AGPL-3.0-only"]), ["MIT"], ["test.example:pdf"]),
+    ],
+)
+def test_a_known_library_is_found_by_its_classes(tmp_path, last, more, licences, bundled):
+    classes = dict.fromkeys((f"{last}First.class", f"{last}.class"), "")
+    found = only(tmp_path, published("a", licences=licences, files=classes | more))
+    assert [name for one in found.bundled for name in one.components] == bundled
+    assert (found.verdict == "allowed") == (licences == ["MIT"] and not bundled)
+
+
 def test_an_offer_of_source_for_any_part_under_the_epl_grants_nothing(tmp_path):
     offer = (
         "To the extent any open source components are licensed under the EPL and/or other similar licenses, "
