@@ -3,11 +3,12 @@
 import os
 import posixpath
 import stat
+import struct
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from licencegate import limits
@@ -22,6 +23,12 @@ from licencegate.files.unpacking import Brotli, decoder_for, unpack
 _DAMAGE = (OSError, EOFError, RuntimeError, ValueError, OverflowError, zipfile.BadZipFile, tarfile.TarError, zlib.error)
 _LONGEST_SCRIPT = 1 << 14
 """Of those that are put before a zip, so that it runs as a program."""
+_LOCAL_HEADER = struct.Struct("<4s22x2H")
+"""Before each member of a zip: a signature, and the lengths of its name and its extra fields."""
+_HEADER_ROOM = 128
+_ENCRYPTED_OR_PATCHED = 0x61
+_SMALL_BYTES = 1 << 14
+_LARGEST_KEPT = 8 * limits.MEBIBYTE
 
 
 def open_archive(place: Place, sampled: str = "", kind: "type[Tar] | None" = None) -> Place:
@@ -153,6 +160,15 @@ class Zip(Archive):
         # zipfile puts no bound on what a block of bzip2 or LZMA grows to.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise GateError(f"{self.describe(path)} is compressed in a way that packages do not use")
+        if (content := self._small(member)) is not None:
+            return Opened.of(content)
+        kept = bytearray()
+
+        def read_and_keep(at: int, size: int) -> bytes:
+            """A library's table of contents is at its end, and going back would unpack it all again."""
+            if (lacking := min(at + size, member.file_size) - len(kept)) > 0:
+                kept.extend(read(len(kept), lacking))
+            return bytes(memoryview(kept)[at : at + size])
 
         def read(at: int, size: int) -> bytes:
             with _naming_damage(what):
@@ -166,4 +182,23 @@ class Zip(Archive):
 
         with _naming_damage(what):
             stream = self._zip.open(member)
-        return Opened(member.file_size, read, stream.close, is_sequential=True)
+        is_kept = member.file_size <= _LARGEST_KEPT
+        return Opened(member.file_size, read_and_keep if is_kept else read, stream.close, is_sequential=True)
+
+    def _small(self, member: zipfile.ZipInfo) -> bytes | None:
+        """A few times quicker than zipfile, which is left to read an unusual member or to say what is wrong."""
+        if max(member.file_size, member.compress_size) > _SMALL_BYTES or member.flag_bits & _ENCRYPTED_OR_PATCHED:
+            return None
+        name = member.orig_filename.encode("utf-8", "replace")
+        with suppress(*_DAMAGE, struct.error):
+            stored = self.content.read(member.header_offset, member.compress_size + len(name) + _HEADER_ROOM)
+            signature, name_length, extra_length = _LOCAL_HEADER.unpack_from(stored)
+            if signature != b"PK\3\4" or stored[_LOCAL_HEADER.size :][:name_length] != name:
+                return None
+            content = stored[_LOCAL_HEADER.size + name_length + extra_length :][: member.compress_size]
+            if member.compress_type == zipfile.ZIP_DEFLATED:
+                content = zlib.decompressobj(-zlib.MAX_WBITS).decompress(content, member.file_size + 1)
+            if len(content) == member.file_size and zlib.crc32(content) == member.CRC:
+                self.budget.spend(len(content))
+                return content
+        return None

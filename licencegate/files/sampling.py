@@ -29,25 +29,24 @@ def _folded(index: bytes, ending: bytes) -> bytes:
     changed = bytearray(index)
     # Quarkus carries thousands of classes under names such as A.class.resource.
     inner, folders = ending + b".", set()
-    at = comment_starts = 0
-    kept, size, unpack = 0, _LENGTHS.size, _LENGTHS.unpack_from
-    while at + size <= len(index):
+    size, unpack, last = _LENGTHS.size, _LENGTHS.unpack_from, len(index) - _LENGTHS.size
+    at = kept = comment_starts = 0
+    while at <= last:
         signature, name_length, extra_length, comment_length, offset = unpack(index, at)
         if signature != _SIGNATURE:
             break
-        end = at + size + name_length + extra_length + comment_length
-        folder, _, name = index[at + size : at + size + name_length].rpartition(b"/")
+        name_ends = at + size + name_length
+        end = name_ends + extra_length + comment_length
+        folder, _, name = index[at + size : name_ends].rpartition(b"/")
         is_sampled = name.endswith(ending) or inner in name
-        if (
-            at
-            and offset
-            and (folder in folders if is_sampled else not name)
-            and end - comment_starts <= _LONGEST_COMMENT
-        ):
-            _COMMENT_LENGTH.pack_into(changed, kept + _COMMENT_LENGTH_AT, end - comment_starts)
-        else:
+        is_needless = folder in folders if is_sampled else not name
+        if not (is_needless and at and offset) or end - comment_starts > _LONGEST_COMMENT:
             if is_sampled:
                 folders.add(folder)
+            if at:
+                _COMMENT_LENGTH.pack_into(changed, kept + _COMMENT_LENGTH_AT, at - comment_starts)
             kept, comment_starts = at, end - comment_length
         at = end
+    if at:
+        _COMMENT_LENGTH.pack_into(changed, kept + _COMMENT_LENGTH_AT, at - comment_starts)
     return bytes(changed)

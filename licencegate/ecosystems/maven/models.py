@@ -44,9 +44,17 @@ class Model:
 
     def is_the_same_in(self, other: "Models") -> bool:
         """Whether another JDK leaves it as it is."""
-        ours = zip(self.lineage, self._generations, strict=True)
-        is_alike = all(other.generation(pom, None).active == one.active for pom, one in ours)
-        return is_alike and all(other.find(wanted) is bom for wanted, bom in self.imports.items())
+        for pom, (ours, _) in zip(self.lineage, self._generations, strict=True):
+            theirs = other.generation(pom, None).active
+            switched = [one for one in (*ours, *theirs) if (one in ours) != (one in theirs)] if ours != theirs else ()
+            if any(self._models.machine.can_change_a_graph(one, is_ours=False) for one in switched):
+                return False
+        return all(other.find(wanted) is bom for wanted, bom in self.imports.items())
+
+    def asks_the_same_as(self, other: "Model | None") -> bool:
+        if other is None or other is self:
+            return other is self
+        return (self.passed_on, self.relocation, self.absent) == (other.passed_on, other.relocation, other.absent)
 
     @cached_property
     def _properties(self) -> dict[str, str]:
@@ -64,6 +72,10 @@ class Model:
         """A reference to a property that is not set stays as it is."""
         if "${" not in text:
             return text
+        # Most are one property, which is known by now.
+        known = self._expanded.get(text[2:-1]) if text[:2] == "${" and text[-1] == "}" else None
+        if known and len(known) <= _LONGEST_VALUE:
+            return known
         left = _LONGEST_VALUE
 
         def replace(reference: re.Match[str]) -> str:
@@ -108,7 +120,7 @@ class Model:
         found = []
         for one in written:
             if "${" in "".join((*one[:-1], *one.exclusions)):
-                parts = (self.expand(part) for part in one[:-1])
+                parts = [self.expand(part) if "${" in part else part for part in one[:-1]]
                 one = Dependency._make((*parts, tuple(map(self.expand, one.exclusions))))
             found.append(one)
         return found
@@ -128,7 +140,8 @@ class Model:
 
     @cached_property
     def imports(self) -> "dict[Coordinates, Model | None]":
-        wanted = [one.coordinates for one in self._own_management if _is_import(one)]
+        has_any = any(one.type != "jar" for section in self._sections for one in section.managed)
+        wanted = [one.coordinates for one in self._own_management if _is_import(one)] if has_any else []
         return self._models.imported(self, wanted)
 
     @cached_property
@@ -156,7 +169,9 @@ class Model:
 
     @cached_property
     def passed_on(self) -> list[Dependency]:
-        return [one for one in self.dependencies if one.is_passed_on]
+        # Where there is none, a long list of managed versions need not be worked out.
+        has_any = any(one.is_passed_on for section in self._sections for one in section.dependencies)
+        return [one for one in self.dependencies if one.is_passed_on] if has_any else []
 
     @property
     def repositories(self) -> list[dict[str, str]]:
@@ -215,6 +230,8 @@ class Models:
         self._earlier = earlier._published if earlier else {}
         self._generations: dict[int, tuple[Pom, _Generation]] = {}
         self.machine = machine
+        if earlier:
+            machine.properties_used = earlier.machine.properties_used
         self.members: dict[Coordinates, Model] = {}
         """The build's own modules, which come before anything that is published."""
         self.parent_in_source: Callable[[Located], Located | None] = lambda child: None
@@ -239,6 +256,14 @@ class Models:
                 known = self.build(Located(pom)) if pom else None
             self._published[wanted] = known
         return self._published[wanted]
+
+    def asks_the_same_as(self, other: "Models") -> bool:
+        """Whether each published POM that the other has met leads to the same dependencies here."""
+        met = list(other._published.items())
+        try:
+            return all(one.asks_the_same_as(self.find(wanted)) for wanted, one in met if one)
+        except GateError:
+            return False
 
     def generation(self, pom: Pom, folder: str | None) -> _Generation:
         """`folder` is that of the project which is being built, if it is source code."""

@@ -52,13 +52,13 @@ class Machine:
 
     def jdk_conditions(self) -> list[str]:
         """Those that were met on profiles which can change a graph."""
-        found = set()
-        for profile, is_ours in self._by_jdk.values():
-            properties, needs, manages, modules, _ = profile.section
-            adds = (needs or modules) if is_ours else any(one.scope != "test" for one in needs)
-            if adds or manages or not self.properties_used.isdisjoint(properties):
-                found.add(profile.activation["jdk"])
-        return sorted(found)
+        met = self._by_jdk.values()
+        return sorted({one.activation["jdk"] for one, is_ours in met if self.can_change_a_graph(one, is_ours=is_ours)})
+
+    def can_change_a_graph(self, profile: Profile, *, is_ours: bool) -> bool:
+        properties, needs, manages, modules, _ = profile.section
+        adds = (needs or modules) if is_ours else any(one.scope != "test" for one in needs)
+        return bool(adds or manages or not self.properties_used.isdisjoint(properties))
 
     def _applies(self, profile: Profile, properties: Mapping[str, str], folder: str | None) -> bool:
         stated = {key: value for key, value in profile.activation.items() if value}

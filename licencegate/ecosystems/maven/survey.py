@@ -28,8 +28,12 @@ class MavenSurvey(Survey):
         super().__init__(site)
         self.packages = Packages(site)
         self._linker = Linker(self.graph)
-        reactor = self._resolve(self.packages.models, here=True)
+        reactor = Reactor(site, self.packages.models)
         self.modules = reactor.modules
+        for module in self.modules:
+            self._linker.add(module, resolve(self.packages.models, module))
+            for wanted in module.absent:
+                self._linker.add_absent(module, wanted)
         if self.packages.store.settings.jdk is None:
             self._resolve_for_other_jdks()
         self.covers = {module.folder or "" for module in self.modules}
@@ -40,25 +44,23 @@ class MavenSurvey(Survey):
         """The parents and BOMs of the project's own that are not here."""
         self.places = [self.modules[0].pom.source, *filter(None, self.packages.store.places)]
 
-    def _resolve(self, models: Models, *, here: bool) -> Reactor:
-        reactor = Reactor(self.site, models)
-        for module in reactor.modules:
-            self._linker.add(module, resolve(models, module), here=here)
-            for wanted in module.absent if here else ():
-                self._linker.add_absent(module, wanted)
-        return reactor
-
     def _resolve_for_other_jdks(self) -> None:
         """With no JDK here, any may build the project. What only some of them bring in is another platform's."""
         conditions = self.packages.models.machine.jdk_conditions()
         stated = (self.modules[0].declared_property(name).removeprefix("1.") for name in _RELEASE)
         oldest = next((int(one) for one in stated if re.fullmatch(r"\d\d?", one)), 0)
         seen = {tuple(is_for_jdk(one, JDKS[0]) for one in conditions)}
+        last = self.packages.models
         for jdk in JDKS[1:]:
             outcome = tuple(is_for_jdk(one, jdk) for one in conditions)
             if outcome not in seen and int(jdk.removeprefix("1.").partition(".")[0]) >= oldest:
                 seen.add(outcome)
-                self._resolve(self.packages.models_for(jdk, self.packages.models), here=False)
+                models = self.packages.models_for(jdk, last)
+                modules = Reactor(self.site, models).modules
+                if not (_needs(models) == _needs(last) and models.asks_the_same_as(last)):
+                    for module in modules:
+                        self._linker.add(module, resolve(models, module), here=False)
+                    last = models
 
     def _nodes_with_poms(self) -> list[Node]:
         return [node for node in self._linker.nodes.values() if not (node.dependency.system_path or node.fault)]
@@ -119,6 +121,10 @@ class MavenSurvey(Survey):
         return self.site.command(
             "mvn test-compile" if len(self.packages.models.members) > 1 else "mvn dependency:resolve"
         )
+
+
+def _needs(models: Models) -> list[object]:
+    return [(wanted, one.dependencies, one.management) for wanted, one in models.members.items()]
 
 
 def _idle_profiles(module: Model) -> str | None:
