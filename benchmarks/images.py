@@ -9,15 +9,14 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from benchmarks.gate import COLD, cold_and_warm
+from benchmarks.gate import cold_and_warm
 from benchmarks.measure import Contender, JobNotDone, Run, in_turns
 from benchmarks.repository import set_up_api, set_up_web
 from benchmarks.shell import outside_checkout, run
 from benchmarks.toolbox import tool
 
-APPLICATION = {"srv/api": "api", "srv/web": "web"}
-IMAGES = {"base": 0, "application": 1, "large": 2}
-"""How many copies of the application each has, in layers of their own."""
+IMAGES = {"base": (), "application": ("api", "web")}
+"""The parts of the benchmark repository that each has, in layers of their own."""
 SMALLEST = 80
 
 
@@ -53,13 +52,12 @@ def save(image: Path, layers: Mapping[str, Path]) -> None:
 
 def set_up(folder: Path, name: str) -> Path:
     folder.mkdir(exist_ok=True)
-    parts = {"debian": set_up_debian} | ({"api": set_up_api, "web": set_up_web} if IMAGES[name] else {})
-    for part, make in parts.items():
+    makers = {"debian": set_up_debian, "api": set_up_api, "web": set_up_web}
+    for part in ("debian", *IMAGES[name]):
         if not (folder / part).exists():
-            make(folder / part)
+            makers[part](folder / part)
     if not (image := folder / f"{name}.tar").exists():
-        copies = {f"{place}{n}": folder / part for n in range(IMAGES[name]) for place, part in APPLICATION.items()}
-        save(image, {".": folder / "debian", **copies})
+        save(image, {".": folder / "debian", **{f"srv/{part}": folder / part for part in IMAGES[name]}})
     return image
 
 
@@ -89,7 +87,7 @@ def main() -> None:
             contenders["trivy, warm"] = trivy(image, variables)
             for contender in contenders.values():
                 contender.cwd = options.folder
-            results = in_turns({COLD: contenders[COLD]} if name == "large" else contenders, options.rounds)
+            results = in_turns(contenders, options.rounds)
         for label, result in results.items():
             if isinstance(result, JobNotDone):
                 raise SystemExit(f"{label} {result}")

@@ -1,9 +1,11 @@
 """A tree whose names are all known at the start, as those of an archive or a commit are."""
 
 import os
+import sys
 from abc import abstractmethod
 from collections.abc import Collection, Iterable
 from contextlib import closing
+from functools import cached_property
 
 from licencegate import limits
 from licencegate.errors import GateError
@@ -18,27 +20,23 @@ class IndexedTree(Tree):
         self.files = files
         self.folders = list(folders)
         self.links: dict[str, str | None] = dict.fromkeys(links)
-        self._listings: dict[str, Listing] = {"": Listing([], [])}
-        for path in sorted(files):
+
+    @cached_property
+    def _listings(self) -> dict[str, Listing]:
+        """Made late, since an image's layer is never listed by itself."""
+        found = {"": Listing([], [])}
+        for path in sorted(self.files):
             folder, _, name = path.rpartition("/")
-            self._folder(folder).files.append(name)
+            _folder(found, folder).files.append(sys.intern(name))
         for path in self.folders:
-            self._folder(path)
-        for listing in self._listings.values():
+            _folder(found, path)
+        for listing in found.values():
             listing.folders.sort()
+        return found
 
     @abstractmethod
     def _open(self, path: str) -> Opened:
         """One of its files, and for a link the link itself."""
-
-    def _folder(self, path: str) -> Listing:
-        if path not in self._listings:
-            if path.count("/") >= limits.NESTING:
-                raise GateError(f"{path[:80]} is nested more than {limits.NESTING} folders deep")
-            parent, _, name = path.rpartition("/")
-            self._folder(parent).folders.append(name)
-            self._listings[path] = Listing([], [])
-        return self._listings[path]
 
     def listing(self, folder: str = "") -> Listing:
         folder = folder if folder in self._listings else self.real(folder)
@@ -57,3 +55,13 @@ class IndexedTree(Tree):
             with closing(self._open(path)) as link:
                 self.links[path] = os.fsdecode(link.read(0, min(link.size, _LONGEST_LINK)))
         return self.links.get(path)
+
+
+def _folder(listings: dict[str, Listing], path: str) -> Listing:
+    if path not in listings:
+        if path.count("/") >= limits.NESTING:
+            raise GateError(f"{path[:80]} is nested more than {limits.NESTING} folders deep")
+        parent, _, name = path.rpartition("/")
+        _folder(listings, parent).folders.append(name)
+        listings[path] = Listing([], [])
+    return listings[path]

@@ -84,8 +84,7 @@ class _Stack:
     def apply(self, at: int) -> dict[str, Origin]:
         """Gives the files of lower layers that are gone. Whiteouts come first, since they spare their own layer."""
         layer, self._lost = self._layers[at], {}
-        names = [(*path.rpartition("/")[::2], path) for path in sorted(layer.files)]
-        for folder, name, _ in names:
+        for folder, _, name in (path.rpartition("/") for path in layer.files if _WHITEOUT in path):
             if name == _OPAQUE:
                 self._remove(self._inside.get(folder, ()))
             elif name.startswith(_WHITEOUT) and name != _WHITEOUT:
@@ -93,7 +92,8 @@ class _Stack:
         for folder in sorted(layer.folders):
             above, _, name = folder.rpartition("/")
             self._make(join(self._entered(above), name))
-        for folder, name, inner in names:
+        for inner in sorted(layer.files):
+            folder, _, name = inner.rpartition("/")
             if not name.startswith(_WHITEOUT) and not inner.startswith(_WHITEOUT * 2):
                 path = inner if folder in self._inside else join(folder := self._entered(folder), name)
                 if path in self.origins or path in self._inside:

@@ -1,6 +1,7 @@
 """The members of a tar file. `tarfile` takes 40 µs for each, and an image has a hundred thousand."""
 
 import os
+import re
 import struct
 import tarfile
 from collections.abc import Iterator
@@ -14,6 +15,9 @@ _BLOCK = tarfile.BLOCKSIZE
 _FIELDS = struct.Struct("100s24x12s12x8sc100s8s80x155s12x")
 _POSIX, _GNU = b"ustar\x0000", b"ustar  \0"
 _PLAIN = (tarfile.REGTYPE, tarfile.DIRTYPE, tarfile.SYMTYPE, tarfile.LNKTYPE)
+_NOTES = (tarfile.GNUTYPE_LONGNAME, tarfile.XHDTYPE)
+_RECORD = re.compile(rb"(\d+) (?:path=(.+)|[acm]time=.+)\n")
+_LONGEST_NOTE = 4096
 
 
 class Member(NamedTuple):
@@ -26,7 +30,7 @@ class Member(NamedTuple):
 
 
 def members(content: Stored | Spool, name: str) -> Iterator[Member]:
-    """Only a plain header is read here. Any other is left to `tarfile`, which also says what is wrong with it."""
+    """Only a usual header is read here. Any other is left to `tarfile`, which also says what is wrong with it."""
 
     class Header(tarfile.TarInfo):
         def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
@@ -39,7 +43,7 @@ def members(content: Stored | Spool, name: str) -> Iterator[Member]:
     archive: Any = tarfile.TarFile(fileobj=stream, tarinfo=Header)
     while True:
         is_ordinary = not (archive.firstmember or archive.pax_headers)
-        if is_ordinary and (plain := _plain(content.read(archive.offset, _BLOCK), archive.offset + _BLOCK)):
+        if is_ordinary and (plain := _usual(content, archive.offset)):
             found, archive.offset = plain
             yield found
         elif member := archive.next():
@@ -53,6 +57,25 @@ def members(content: Stored | Spool, name: str) -> Iterator[Member]:
             return
 
 
+def _usual(content: Stored | Spool, at: int) -> tuple[Member, int] | None:
+    """A plain member, which may follow one header with its long name or its times."""
+    found = _plain(content.read(at, _BLOCK), at + _BLOCK)
+    if found is None or found[0].kind in _PLAIN:
+        return found
+    (_, kind, _, span), at = found
+    found = _plain(content.read(at, _BLOCK), at + _BLOCK)
+    if found is None or found[0].kind not in _PLAIN or span is None or span[1] > _LONGEST_NOTE:
+        return None
+    note = content.read(*span)
+    if kind == tarfile.GNUTYPE_LONGNAME:
+        return found[0]._replace(name=os.fsdecode(note.partition(b"\0")[0])), found[1]
+    records = [_RECORD.fullmatch(line) for line in note.splitlines(keepends=True)]
+    if not all(one and int(one[1]) == len(one[0]) for one in records):
+        return None
+    names = [os.fsdecode(one[2]) for one in records if one and one[2]]
+    return found[0]._replace(name=names[-1]) if names else found[0], found[1]
+
+
 def _plain(header: bytes, start: int) -> tuple[Member, int] | None:
     """The member whose bytes begin at `start`, and where the next header is."""
     try:
@@ -61,9 +84,9 @@ def _plain(header: bytes, start: int) -> tuple[Member, int] | None:
         size = int(size.strip(b" \0"), 8)
     except (struct.error, ValueError):
         return None
-    if not is_whole or kind not in _PLAIN or magic not in (_POSIX, _GNU) or size < 0:
+    if not is_whole or kind not in _PLAIN + _NOTES or magic not in (_POSIX, _GNU) or size < 0:
         return None
     path = b"%b/%b" % (prefix.partition(b"\0")[0], name) if prefix[0] else name
     names = os.fsdecode(path.partition(b"\0")[0]), os.fsdecode(link.partition(b"\0")[0])
-    stored = -(-size // _BLOCK) * _BLOCK if kind == tarfile.REGTYPE else 0
+    stored = -(-size // _BLOCK) * _BLOCK if kind == tarfile.REGTYPE or kind in _NOTES else 0
     return Member(names[0], kind, names[1], (start, size)), start + stored

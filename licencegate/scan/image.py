@@ -96,9 +96,9 @@ class ImageScan:
         self._of_the_system |= below.held
         yield self._part(tree, "", name, below)
         wanted = [path for path in paths if not self._is_excluded(path)]
-        seen: set[str] = set()
-        yield from self._installed(tree, site, wanted, seen)
-        loose = [path for path in wanted if path not in seen and self._is_loose(tree, path)]
+        unseen = set(wanted)
+        yield from self._installed(tree, site, wanted, unseen)
+        loose = [path for path in wanted if path in unseen and self._is_loose(tree, path)]
         yield from self._built(tree, [path for path in loose if not path.startswith(tuple(below.vendored))])
 
     def _is_loose(self, tree: Overlay, path: str) -> bool:
@@ -106,32 +106,34 @@ class ImageScan:
             return False
         return tree is self._image.tree or not self._image.tree.is_same(path, tree)
 
-    def _installed(self, tree: Overlay, site: Site, paths: Sequence[str], seen: set[str]) -> Iterator[Part]:
+    def _installed(self, tree: Overlay, site: Site, paths: Sequence[str], unseen: set[str]) -> Iterator[Part]:
         """The outermost folder first, since a package's files can hold what looks like another install."""
         marks: dict[tuple[str, str], list[str]] = {}
         for name, ecosystem in ECOSYSTEMS.items():
             for folder, file in ecosystem.installs(tree, paths):
                 marks.setdefault((folder, name), []).append(file)
         for folder, name in sorted(marks, key=lambda key: (key[0].count("/") + bool(key[0]), key)):
-            if not seen.issuperset(marks[folder, name]):
+            if not unseen.isdisjoint(marks[folder, name]):
                 survey = ECOSYSTEMS[name].survey_installed(replace(site, folder=folder))
-                yield self._as_installed(tree, folder, name, _Gathered(survey), seen)
+                yield self._as_installed(tree, folder, name, _Gathered(survey), unseen)
 
-    def _as_installed(self, tree: Overlay, folder: str, name: str, survey: "_Gathered", seen: set[str]) -> Part:
+    def _as_installed(self, tree: Overlay, folder: str, name: str, survey: "_Gathered", unseen: set[str]) -> Part:
         """What a manifest only asks for is not in the image, and all that is there ships."""
-        items, files = [], set(survey.held)
+        items, reported = [], set(survey.held)
         for item in inventory(survey.graph)[None]:
             copies = survey.evidence(item) if survey.is_on_disk(item) else []
             marks = [_mark(tree, copy, item) for copy in copies]
-            files.update(marks, (path for copy in copies for path in _files(tree, copy)))
-            marks = [mark for mark in marks if mark not in seen and not self._is_excluded(mark)]
+            reported.update(marks)
+            marks = [mark for mark in marks if mark in unseen or mark not in tree.files]
             own = [mark for mark in marks if mark not in self._of_the_system]
             if marks:
                 scope: Scope = "runtime" if own else "system"
                 item.scope, item.here, item.scopes = scope, scope, dict.fromkeys(item.scopes, scope)
                 item.required_in = (own or marks)[0]
                 items.append(item)
-        seen |= files
+        unseen -= reported
+        for copy in survey.copies():
+            unseen.difference_update(_files(tree, copy))
         return self._part(tree, folder, name, survey, items)
 
     def _built(self, tree: Overlay, paths: list[str]) -> Iterator[Part]:
@@ -175,6 +177,10 @@ class _Gathered(Survey):
         if item.first.release not in self._known:
             self._known[item.first.release] = self._survey.evidence(item)
         return self._known[item.first.release]
+
+    def copies(self) -> Iterator[Dossier]:
+        """All that have been asked for."""
+        return (copy for copies in self._known.values() for copy in copies)
 
     def purl(self, item: Item) -> str | None:
         return self._survey.purl(item)
