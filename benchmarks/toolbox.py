@@ -23,6 +23,8 @@ class Tool(NamedTuple):
 TOOLS = {
     "node": Tool("conda-forge", "nodejs", "24", "node"),
     "trivy": Tool("conda-forge", "trivy", "0.70.0", "trivy"),
+    "skopeo": Tool("conda-forge", "skopeo", "1.22.0", "skopeo"),
+    "syft": Tool("conda-forge", "syft", "1.44.0", "syft"),
     "go-licenses": Tool("conda-forge", "go-licenses", "2.0.1", "go-licenses"),
     "cargo-deny": Tool("conda-forge", "cargo-deny", "0.19.0", "cargo-deny"),
     "licensee": Tool("npm", "licensee", "12.0.2", "licensee"),

@@ -86,7 +86,9 @@ def _open_layers(
         futures = {blob: pool.submit(_open_layer, blob, name) for blob in dict.fromkeys(blobs)}
         steps: list[Future[Any]] = [*checks.values(), *futures.values()]
         for future in steps:
-            while wait([future], _REDRAW_SECONDS).not_done:
+            is_waiting = True
+            while is_waiting:
+                is_waiting = bool(wait([future], _REDRAW_SECONDS).not_done)
                 if progress:
                     progress("Reading layers", sum(one.done() for one in futures.values()), len(futures))
             future.result()

@@ -14,7 +14,7 @@ from licencegate.ecosystems.walk import Item, inventory
 from licencegate.errors import GateError
 from licencegate.evidence import file_names
 from licencegate.evidence.records import Records
-from licencegate.evidence.shipped.sections import is_executable
+from licencegate.evidence.shipped.sections import is_program
 from licencegate.files import globs
 from licencegate.files.image import Image
 from licencegate.files.layers import Overlay
@@ -46,6 +46,7 @@ class ImageScan:
         self._top = top
         self._rest = rest
         self._folders = folders
+        self._progress = options.progress
         self._exclude = folders.rules("", "").exclude
         self._fetch = shlex.join(["licencegate", "fetch", *options.arguments])
         self._of_the_system: set[str] = set()
@@ -111,8 +112,11 @@ class ImageScan:
         marks: dict[tuple[str, str], list[str]] = {}
         for name, ecosystem in ECOSYSTEMS.items():
             for folder, file in ecosystem.installs(tree, paths):
-                marks.setdefault((folder, name), []).append(file)
-        for folder, name in sorted(marks, key=lambda key: (key[0].count("/") + bool(key[0]), key)):
+                if not (file in self._of_the_system and file_names.spare(file, "data") == "test"):
+                    marks.setdefault((folder, name), []).append(file)
+        for done, (folder, name) in enumerate(sorted(marks, key=lambda key: (key[0].count("/") + bool(key[0]), key))):
+            if self._progress:
+                self._progress("Scanning what is installed", done, len(marks))
             if not unseen.isdisjoint(marks[folder, name]):
                 survey = ECOSYSTEMS[name].survey_installed(replace(site, folder=folder))
                 yield self._as_installed(tree, folder, name, _Gathered(survey), unseen)
@@ -130,6 +134,8 @@ class ImageScan:
                 scope: Scope = "runtime" if own else "system"
                 item.scope, item.here, item.scopes = scope, scope, dict.fromkeys(item.scopes, scope)
                 item.required_in = (own or marks)[0]
+                # So `fetch` leaves it alone, and never takes the image's settings for its own.
+                item.first.unpublished = True
                 items.append(item)
         unseen -= reported
         for copy in survey.copies():
@@ -137,7 +143,8 @@ class ImageScan:
         return self._part(tree, folder, name, survey, items)
 
     def _built(self, tree: Overlay, paths: list[str]) -> Iterator[Part]:
-        programs = [tree.at(path) for path in paths if _is_program(tree, path)]
+        likely = (tree.at(path) for path in paths if file_names.form_of(posixpath.basename(path)) in _MAY_BE_COMPILED)
+        programs = list(filter(is_program, likely))
         loose = Loose(tree, paths, programs, self._image.command)
         held: set[str] = set()
         for name, ecosystem in ECOSYSTEMS.items():
@@ -211,10 +218,3 @@ def _mark(tree: Overlay, copy: Dossier, item: Item) -> str:
     return next(
         (path for files in (named, _files(tree, copy)) for path in files if path in tree.files), item.first.file
     )
-
-
-def _is_program(tree: Overlay, path: str) -> bool:
-    """One that cannot be read is met again among the rest, and is named there."""
-    with suppress(GateError):
-        return file_names.form_of(path.rpartition("/")[2]) in _MAY_BE_COMPILED and is_executable(tree.head(path, 8))
-    return False

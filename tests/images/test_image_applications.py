@@ -11,7 +11,7 @@ from tests.licences.texts.samples import MIT, full_text
 from tests.support.images import SITE, archive, debian, node_package, report, saved, verdicts, wheel
 from tests.support.packing import Link, zipped
 from tests.support.registries.go import GoProxy
-from tests.support.repository import gate, under, write
+from tests.support.repository import distribution, gate, under, write
 from tests.support.tools import need
 
 PROGRAM = b"\x7fELF" + bytes(100)
@@ -147,6 +147,47 @@ def test_a_denied_package_that_is_deleted_is_a_warning(image):
     assert found["passed"] and list(found["by_name"]) == ["shell", "old"]
     assert [warning.split()[0] for warning in found["warnings"]] == ["gone", "opt/tool", "old"]
     assert "deleted by layer 3" in found["warnings"][0] and "(RUN step 2) still ships it" in found["warnings"][0]
+
+
+def test_the_system_may_be_trimmed_and_edited(tmp_path):
+    base = debian(owned={"shell": {"usr/bin/a": GPL_PROGRAM, "etc/a.sh": GPL_HEADER}})
+    found = report(archive(tmp_path, saved(base, {"usr/bin/.wh.a": "", "etc/a.sh": f"{GPL_HEADER}edited\n"})))
+    assert (list(found["by_name"]), found["warnings"]) == (["shell"], [])
+
+
+def test_a_project_that_was_installed_from_its_folder_is_first_party(image):
+    def installed(name, folder):
+        origin = json.dumps({"url": f"file:///{folder}", "dir_info": {"editable": True}})
+        files = distribution(name, files={"direct_url.json": origin, "RECORD": ""}, site=SITE)
+        return files | {f"{folder}/pyproject.toml": f'[project]\nname = "{name}"\nversion = "1.0"\n'}
+
+    fork = {"src/fork/COPYING": full_text("GPL-3.0"), "src/fork/a.py": ""}
+    assert applications(image(installed("mine", "app") | installed("fork", "src/fork") | fork)) == {
+        "fork": "denied runtime"
+    }
+
+
+def test_yarns_zip_files_are_read_from_the_images_cache(image):
+    lock = (
+        '__metadata:\n  version: 8\n\n"app@workspace:.":\n  version: 0.0.0-use.local\n  resolution: "app@workspace:."\n'
+    )
+    lock += '\n"a@npm:1.0.0":\n  version: 1.0.0\n  resolution: "a@npm:1.0.0"\n'
+    files = under("app", {"package.json": '{"name": "app"}', "yarn.lock": lock, ".pnp.cjs": ""})
+    files["root/.yarn/berry/cache/a-npm-1.0.0-0123456789-10c0.zip"] = zipped(
+        node_package("node_modules/a", "GPL-3.0-only") | {"node_modules/a/LICENSE": full_text("GPL-3.0")}
+    )
+    assert applications(image(files)) == {"a": "denied runtime"}
+
+
+def test_fetch_leaves_what_is_installed_alone(image, tmp_path):
+    done = gate("fetch", "--all", image(wheel("a", "MIT") | node_package("node_modules/b", "MIT")), cwd=tmp_path)
+    assert (done.returncode, "Recorded 0" in done.stdout + done.stderr) == (0, True)
+
+
+def test_a_rust_program_that_records_nothing_is_unread(image, tmp_path):
+    source = write(tmp_path, {"mine.rs": "fn main() {}"}) / "mine.rs"
+    subprocess.run([need("rustc"), "-C", "strip=symbols", source], cwd=tmp_path, check=True)
+    assert [one["file"] for one in report(image({"mine": (tmp_path / "mine").read_bytes()}))["unread"]] == ["mine"]
 
 
 def test_a_change_of_owner_deletes_nothing(image):

@@ -67,6 +67,12 @@ def test_platform_chooses_from_an_index(tmp_path):
     assert "is no image" in gate("check", tmp_path, "--platform", "linux/amd64").stderr
 
 
+def test_progress_counts_the_layers(tmp_path):
+    told = []
+    open_image(str(archive(tmp_path, layout(*LAYERS))), "image.tar", None, lambda *step: told.append(step))
+    assert told[-1] == ("Reading layers", 2, 2)
+
+
 def tree_of(tmp_path, *layers):
     return open_image(str(archive(tmp_path, saved(*layers))), "image.tar", None, None).tree
 

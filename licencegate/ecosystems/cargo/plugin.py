@@ -24,9 +24,9 @@ class Cargo(Ecosystem):
 
     def survey_built(self, site: Site, loose: Loose) -> Iterator[tuple[str, Survey]]:
         for program in loose.programs:
-            from licencegate.ecosystems.cargo.program import ProgramSurvey, recorded_crates
+            from licencegate.ecosystems.cargo.program import ProgramSurvey, is_built_by_rust, recorded_crates
 
-            if record := recorded_crates(program):
+            if (record := recorded_crates(program)) or is_built_by_rust(program):
                 yield program.path, ProgramSurvey(site, program, record)
 
     def fetcher(self) -> FetcherClass:

@@ -23,11 +23,14 @@ _NO_ADDRESS = {"git": "a git repository", "registry": "another registry", "local
 
 
 class ProgramSurvey(Survey):
-    def __init__(self, site: Site, program: Place, record: bytes) -> None:
+    def __init__(self, site: Site, program: Place, record: bytes | None) -> None:
         super().__init__(site)
         self.places = [program.name]
         self._sources = Sources(site, Config(site))
         self._elsewhere: dict[str, str] = {}
+        if record is None:
+            self.unread = [(program.name, "it is a Rust program that records no crates; build it with cargo-auditable")]
+            return
         with shape_of(what := f"the list of crates in {program.name}"):
             crates = array(load_json(record, what)["packages"])
             for at, crate in enumerate(crates):
@@ -74,3 +77,12 @@ def recorded_crates(program: Place) -> bytes | None:
             if len(found := found + piece) > limits.FILE_BYTES:
                 raise too_large(what, limits.FILE_BYTES)
         return found
+
+
+def is_built_by_rust(program: Place) -> bool:
+    """The compiler signs the section of comments, which stripping leaves."""
+    if (file := program.open()) is None:
+        return False
+    with closing(file):
+        span = elf_section(file, b".comment")
+        return span is not None and b"rustc version" in file.read(span[0], min(span[1], limits.MEBIBYTE))

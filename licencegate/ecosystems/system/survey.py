@@ -15,6 +15,7 @@ from licencegate.ecosystems.system.toolchains import INSTALLERS, toolchains
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.evidence.about import about
+from licencegate.evidence.shipped.sections import is_program
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import Tree, join
 from licencegate.licences.dossier import Declaration, Document, Dossier, Part
@@ -68,7 +69,8 @@ class SystemSurvey(Survey):
         for match in filter(None, map(_DATABASE.fullmatch, paths)):
             self._read(match[0], list(_READERS.values())[(match.lastindex or 1) - 1])
         self.held.update(self._found(dpkg.diverted(site.tree)))
-        self.held.difference_update(site.tree.rewritten(self.places))
+        # A script or a setting that was edited is still the package's. A program that was replaced is another.
+        self.held.difference_update(path for path in site.tree.rewritten(self.places) if is_program(site.tree.at(path)))
         for package in toolchains(site.tree, paths, self.held):
             self._add(package)
         self.held.update(path for path in paths if _STATE.match(path) or INSTALLERS.match(path))
@@ -89,16 +91,14 @@ class SystemSurvey(Survey):
             self._add(package)
 
     def _found(self, paths: Iterable[str]) -> Iterator[str]:
-        for path in paths:
-            folder, _, name = path.rpartition("/")
-            if (real := join(self._real(folder), name)) in self._present:
-                yield real
+        return (join(self._real(folder), name) for folder, _, name in (path.rpartition("/") for path in paths))
 
     def _add(self, package: SystemPackage) -> None:
         files = list(self._found(package.files))
         self.held.update(files)
         # One file that every package shares is written again by each layer that installs anything.
-        file = files[0] if files and package.record in self.places else package.record
+        own = (path for path in files if path in self._present and package.record in self.places)
+        file = next(own, package.record)
         key = f"{package.record}:{package.name}:{package.version}:{package.machine}"
         self.graph[key] = Entry(package.name, package.version, file, floor="system", source_package=package.source)
         self._packages[key] = package

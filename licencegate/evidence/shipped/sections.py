@@ -4,7 +4,8 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 
-from licencegate.files.tree import Opened
+from licencegate.errors import GateError
+from licencegate.files.tree import Opened, Place
 
 Span = tuple[int, int]
 """An offset and a size."""
@@ -21,6 +22,13 @@ def is_executable(head: bytes) -> bool:
     # A Java class begins as a universal Mach-O file does, and has its version where that has a small count.
     is_class = head.startswith(b"\xca\xfe\xba\xbe") and int.from_bytes(head[4:8]) >= _FIRST_CLASS_VERSION
     return head.startswith(_MAGIC) and not is_class
+
+
+def is_program(file: Place) -> bool:
+    """False for one that cannot be read. Whatever inspects it will say so."""
+    with suppress(GateError):
+        return is_executable(file.head(8))
+    return False
 
 
 def string_spans(file: Opened, head: bytes) -> list[Span]:
