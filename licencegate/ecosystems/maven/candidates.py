@@ -59,7 +59,7 @@ class _Collector:
     def __init__(self, models: Models, project: Model) -> None:
         self._models = models
         self._source = project.pom.source
-        self._managed = {one.slot: one for one in project.management.values()}
+        self._managed = {key if one.type == "jar" else one.slot: one for key, one in project.management.items()}
         self._offers: dict[tuple[Dependency, bool, bool], list[_Offer]] = {}
         self._lists: dict[tuple[object, ...], list[Candidate]] = {}
         self._above: dict[Slot, list[Candidate]] = {}

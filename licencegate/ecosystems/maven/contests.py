@@ -43,7 +43,8 @@ class Contest:
 
 class Contests:
     def __init__(self, top: list[Candidate]) -> None:
-        self.of: dict[Slot, Contest] = {}
+        self._by_slot: dict[Slot, Contest] = {}
+        self.of: dict[Candidate, Contest] = {}
         self._count = 0
         self._join(top, set(), set())
         self._met: list[Contest] = []
@@ -55,10 +56,10 @@ class Contests:
                 continue
             seen.add(one)
             slot, former = one.request.slot, one.request.former_slots
-            if slot not in self.of or (former and not self.of[slot].slots.issuperset(former)):
-                joined = (self.of[key].slots if key in self.of else (key,) for key in (slot, *former))
+            if slot not in self._by_slot or (former and not self._by_slot[slot].slots.issuperset(former)):
+                joined = (self._by_slot[key].slots if key in self._by_slot else (key,) for key in (slot, *former))
                 contest = Contest(self._count, frozenset().union(*joined))
-                self.of |= dict.fromkeys(contest.slots, contest)
+                self._by_slot |= dict.fromkeys(contest.slots, contest)
                 self._count += 1
             if one.below and id(one.below) not in done:
                 self._join(one.below, seen, done)
@@ -69,7 +70,7 @@ class Contests:
     ) -> None:
         """`done` has the least depth at which each list was gone through."""
         for one in siblings:
-            contest = self.of[one.request.slot]
+            contest = self.of[one] = self._by_slot[one.request.slot]
             if not contest.depth:
                 self._met.append(contest)
             if not 0 < contest.depth <= depth:

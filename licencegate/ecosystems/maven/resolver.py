@@ -64,6 +64,7 @@ class _Resolution:
     def _entrants(self, contest: Contest, passable: set[Contest]) -> _Entrants:
         found: _Entrants = {}
         visits: dict[int, _Visit] = {}
+        contest_of = self._contest
 
         def enter(siblings: list[Candidate], depth: int, scope: str) -> None:
             visit = visits.get(id(siblings)) or visits.setdefault(id(siblings), _Visit(depth))
@@ -73,7 +74,7 @@ class _Resolution:
             visit.scopes.add(scope)
             visit.is_open = True
             for one in siblings:
-                if (its := self._contest[one.request.slot]) is contest:
+                if (its := contest_of[one]) is contest:
                     found[one] = visit
                 elif its in passable:
                     if (winner := self._winners.get(its)) is one:
@@ -119,7 +120,7 @@ class _Resolution:
         return root
 
     def _standing_for(self, candidate: Candidate) -> Candidate:
-        return self._winners[self._contest[candidate.request.slot]] or candidate
+        return self._winners[self._contest[candidate]] or candidate
 
 
 def _nearest(entrants: _Entrants, ranges: set[str]) -> Candidate | None:
