@@ -3,7 +3,7 @@
 import os
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -34,6 +34,8 @@ class Rest(NamedTuple):
     reading_of: ReadingOf
     inspect: Callable[[Sequence[PackageFiles], Expression | None], list[Inspection]]
     """Takes the licence that is no finding."""
+    prepare: Callable[[Iterable[bytes]], None] = lambda texts: None
+    """Reads many texts at once, ahead of `reading_of`."""
     programs: Collection[str] | None = None
     """Where the files are a built product and no repository, those of them that are compiled."""
 

@@ -31,15 +31,17 @@ _SMALL_BYTES = 1 << 14
 _LARGEST_KEPT = 8 * limits.MEBIBYTE
 
 
-def open_archive(place: Place, sampled: str = "", kind: "type[Tar] | None" = None) -> Place:
+def open_archive(
+    place: Place, sampled: str = "", kind: "type[Tar] | None" = None, budget: Budget | None = None
+) -> Place:
     """Its top, called `a.jar!`, so that a file in it is `a.jar!/b.txt`. A compressed file holds one: its content.
 
     Of a zip's files whose extension is `sampled`, all but one in each folder may be left out.
-    With a `kind`, it has to be a tar file.
+    With a `kind`, it has to be a tar file. A `budget` is shared with others that lie in no archive.
     """
     stored = Stored(place)
     outer = place.tree if isinstance(place.tree, Archive) else None
-    budget = outer.budget if outer else Budget(place.name, stored.size())
+    budget = outer.budget if outer else budget or Budget(place.name, stored.size())
     if outer and outer.depth >= limits.ARCHIVE_DEPTH:
         raise GateError(f"{place.name} lies inside more than {limits.ARCHIVE_DEPTH} archives")
     start = stored.read(0, tarfile.BLOCKSIZE)

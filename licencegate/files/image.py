@@ -13,6 +13,7 @@ from licencegate.files.image_formats import INDEX, MANIFEST, Blob, chosen_manife
 from licencegate.files.layers import Overlay, overlay
 from licencegate.files.parsing import array, dig, shape_of, string
 from licencegate.files.rooted import RootedTree
+from licencegate.files.spool import Budget, Stored
 from licencegate.files.tree import DiskTree, Opened
 from licencegate.model import Layer
 
@@ -80,10 +81,11 @@ def _open_layers(
     blobs: Sequence[Blob], name: str, progress: Callable[[str, int, int], None] | None
 ) -> list[tuple[Tar, str]]:
     """Each with its digest. Hashing and unpacking leave the interpreter free, so threads can share them."""
+    budget = Budget(name, sum(Stored(place).size() for place in {blob.place for blob in blobs} if place.head(1)))
     pool = ThreadPoolExecutor(4 if hasattr(os, "pread") else 1)
     try:
         checks = {blob: pool.submit(verify_stored, blob, name) for blob in dict.fromkeys(blobs) if blob.stored}
-        futures = {blob: pool.submit(_open_layer, blob, name) for blob in dict.fromkeys(blobs)}
+        futures = {blob: pool.submit(_open_layer, blob, name, budget) for blob in dict.fromkeys(blobs)}
         steps: list[Future[Any]] = [*checks.values(), *futures.values()]
         for future in steps:
             is_waiting = True
@@ -99,11 +101,11 @@ def _open_layers(
     return [futures[blob].result() for blob in blobs]
 
 
-def _open_layer(blob: Blob, name: str) -> tuple[Tar, str]:
+def _open_layer(blob: Blob, name: str, budget: Budget) -> tuple[Tar, str]:
     what = f"{blob.place.path} in {name}"
     if not blob.place.head(1):
         raise GateError(f"{name} lacks {blob.place.path}")
-    tree = open_archive(blob.place.called(what), kind=_LayerTar).tree
+    tree = open_archive(blob.place.called(what), kind=_LayerTar, budget=budget).tree
     assert isinstance(tree, Tar)
     # The size is known only once all is unpacked, so this finds a stream that is cut after the last file.
     whole = Opened(tree.content.size(), tree.content.read)

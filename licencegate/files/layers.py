@@ -66,6 +66,8 @@ class Overlay(IndexedTree):
 
 
 def overlay(layers: Sequence[IndexedTree], digests: Sequence[str]) -> Overlay:
+    if sum(len(layer.files) + len(layer.folders) for layer in layers) > limits.IMAGE_FILES:
+        raise GateError(f"the image's layers hold more than {limits.IMAGE_FILES:,} files")
     stack = _Stack(layers)
     losses = [stack.apply(at) for at in range(len(layers))]
     top = Overlay(layers, digests, stack.origins)
@@ -100,8 +102,6 @@ class _Stack:
                     self._remove([path])
                 self.origins[path] = at, inner
                 self._inside[folder].add(path)
-        if len(self.origins) > limits.IMAGE_FILES:
-            raise GateError(f"the image holds more than {limits.IMAGE_FILES:,} files")
         return {path: origin for path, origin in self._lost.items() if origin[0] < at}
 
     def _entered(self, folder: str) -> str:

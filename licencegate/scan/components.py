@@ -326,7 +326,8 @@ def _of_image(
     found = []
     for policy in repository.policies:
         folders, lists = FolderRules(policy, [], repository.image.tree), Lists(policy.rules.allow, policy.rules.deny)
-        rest = Rest(list, (), lists.denies, repository.readings, repository.inspector(workers).of_files)
+        readings, inspect = repository.readings, repository.inspector(workers).of_files
+        rest = Rest(list, (), lists.denies, readings, inspect, readings.prepare)
         scan = ImageScan(repository.image, repository.top, rest, folders, options)
         results, deleted = [], []
         known: set[str] = set()

@@ -29,9 +29,9 @@ def applications(image, *arguments):
 
 
 def test_python_packages_are_found_anywhere_and_inspected(image):
-    files = wheel("a", "MIT", {"a/b.py": GPL_HEADER}) | wheel("lambda", "MIT", site="var/task")
+    files = wheel("a", "MIT", {"a/b.py": GPL_HEADER}) | wheel("lambda", "MIT", site="opt/lib/python3.12")
     files |= wheel("b", "MIT", site="app/.venv/lib/python3.12/site-packages") | wheel("top", "ISC", site=".")
-    files |= {"var/task/requirements.txt": "-r nowhere.txt\n", "app/pyproject.toml": "not TOML"}
+    files |= {"opt/lib/python3.12/requirements.txt": "-r nowhere.txt\n", "app/pyproject.toml": "not TOML"}
     files |= {"app/src/mine.egg-info/PKG-INFO": "Name: mine\n"}
     allowed = dict.fromkeys(("lambda", "b", "top"), "allowed runtime")
     assert applications(image(files)) == {"a": "denied runtime", **allowed}

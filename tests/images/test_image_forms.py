@@ -157,6 +157,12 @@ def test_damage_gets_one_line(message, tmp_path):
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1) and message in done.stderr
 
 
+def test_a_layouts_layers_share_one_budget(tmp_path):
+    layers = (tarred({name: bytes(50 << 20)}) for name in "abc")
+    done = gate("check", write(tmp_path / "layout", layout(*layers, packing="tar+zstd")), cwd=tmp_path)
+    assert (done.returncode, "larger than the limit" in done.stderr) == (2, True)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="it looks in /proc")
 def test_ctrl_c_leaves_nothing_behind(tmp_path):
     image = archive(tmp_path, layout({f"f{n}": "" for n in range(20_000)}))

@@ -37,10 +37,11 @@ class Go(Ecosystem):
         return survey
 
     def survey_built(self, site: Site, loose: Loose) -> Iterator[tuple[str, Survey]]:
-        from licencegate.ecosystems.go.binary import BinarySurvey
+        for program in loose.programs:
+            from licencegate.ecosystems.go.binary import BinarySurvey
 
-        surveys = ((program.path, BinarySurvey(site, program, is_product=False)) for program in loose.programs)
-        return (found for found in surveys if found[1].is_component)
+            if (survey := BinarySurvey(site, program, is_product=False)).is_component:
+                yield program.path, survey
 
     def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.go.fetch import GoFetcher

@@ -11,7 +11,7 @@ from licencegate.ecosystems.graph import Entry
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.system import apk, dpkg, licences
 from licencegate.ecosystems.system.packages import SystemPackage
-from licencegate.ecosystems.system.toolchains import INSTALLERS, toolchains
+from licencegate.ecosystems.system.toolchains import OF_A_LANGUAGE, toolchains
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.evidence.about import about
@@ -38,6 +38,7 @@ _READERS: dict[str, Callable[[Tree, str], Iterable[SystemPackage]] | str] = {
     r"nix/var/nix/db/db\.sqlite": "Nix's database is not read",
 }
 """For each database, its reader, or else why there is none."""
+_FIRST_LINES = 500
 _DATABASE = re.compile("|".join(f"({pattern})" for pattern in _READERS))
 _STATE = re.compile(r"var/(?:lib/(?:dpkg|apt|ucf|rpm|dnf)|cache/(?:apt|apk|dnf|yum|debconf)|log)/|(?:usr/)?lib/apk/")
 """What the package managers keep of their own."""
@@ -73,10 +74,14 @@ class SystemSurvey(Survey):
         self.held.difference_update(path for path in site.tree.rewritten(self.places) if is_program(site.tree.at(path)))
         for package in toolchains(site.tree, paths, self.held):
             self._add(package)
-        self.held.update(path for path in paths if _STATE.match(path) or INSTALLERS.match(path))
+        self.held.update(path for path in paths if _STATE.match(path) or OF_A_LANGUAGE.match(path))
         if self.unread:
             self.vendored.update(_DISTRIBUTIONS)
         self.is_component = bool(self.graph)
+        texts = (
+            one.content for package in self._packages.values() if package.kind == "deb" for one in self._texts(package)
+        )
+        site.rest.prepare(text for text in texts if b"Format:" not in text[:_FIRST_LINES])
 
     def _read(self, file: str, reader: Callable[[Tree, str], Iterable[SystemPackage]] | str) -> None:
         try:
@@ -119,14 +124,17 @@ class SystemSurvey(Survey):
     def evidence(self, item: Item) -> list[Dossier]:
         """Its licence is settled here, since the usual rules would take a source package's every file for its own."""
         package = self._packages[next(iter(item.entries))]
-        read = ((path.lstrip("/"), self.site.tree.head(path, limits.LICENCE_FILE_BYTES)) for path in package.texts)
-        documents = tuple(Document("own", path, content) for path, content in read if content)
+        documents = self._texts(package)
         texts = tuple(one.content for one in documents)
         source = documents[0].source if documents and not package.licence else package.record
         licence, others = self._concluded(package.kind, package.licence, texts)
         declared = Declaration("reviewed", str(licence or "UNKNOWN"), source)
         parts = tuple(Part(files, (Declaration("expression", str(one), source),)) for files, one in others)
         return [Dossier((declared,), documents, parts, about=about([package.url], [package.supplier]))]
+
+    def _texts(self, package: SystemPackage) -> tuple[Document, ...]:
+        read = ((path.lstrip("/"), self.site.tree.head(path, limits.LICENCE_FILE_BYTES)) for path in package.texts)
+        return tuple(Document("own", path, content) for path, content in read if content)
 
     def _conclude(
         self, kind: str, field: str, texts: tuple[bytes, ...]

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from licencegate.ecosystems.system.packages import SystemPackage
 from licencegate.files.tree import Tree
 
-INSTALLERS = re.compile(
-    r"(?:.*/)?(?:lib/node_modules/(?:npm|corepack|yarn)/"
+OF_A_LANGUAGE = re.compile(
+    r"usr/lib/jvm/|(?:.*/)?(?:lib/node_modules/(?:npm|corepack|yarn)/"
+    r"|lib(?:64)?/python\d\.\d+t?/(?!(?:site|dist)-packages/|[^/]*\.dist-info/)"
     r"|(?:site|dist)-packages/(?:pip|setuptools|wheel)-\d[^/]*-info)"
 )
-"""These are packages of their language, which is what lists them."""
+"""Installers, which their own ecosystem lists, and the places that only a standard library has."""
 
 
 class _Toolchain(NamedTuple):
@@ -36,7 +37,7 @@ _TOOLCHAINS = (
         "cpython",
         r"lib/(python\d\.\d+t?)/os\.py",
         b"OS routines for",
-        r"lib/{}/(?!(?:site|dist)-packages/)|bin/(?:python|pydoc|idle|2to3)[\d.t-]*(?:config)?$|lib/libpython|include/{}",
+        r"bin/(?:python|pydoc|idle|2to3)[\d.t-]*(?:config)?$|lib/libpython|include/{}",
         ("include/{}/patchlevel.h", rb'PY_VERSION\s+"([\w.]+)'),
         ("lib/{}/LICENSE.txt",),
         "Python-2.0",
