@@ -1,6 +1,6 @@
 """One package's verdict, with the reason and the rule that decided."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -66,8 +66,10 @@ class Judge:
         conclusion = conclusion or Conclusion(None)
         return Conclusion(entry.licence, (_stated(entry), *conclusion.evidence), conclusion.bundled)
 
-    def clarify_files(self, subject: Subject, conclusion: Conclusion, paths: Sequence[str]) -> Conclusion:
-        """What it bundles, as the clarifications with `files` correct it. `paths` are its files, if they are here."""
+    def clarify_files(
+        self, subject: Subject, conclusion: Conclusion, paths_of: Callable[[], Sequence[str]]
+    ) -> Conclusion:
+        """What it bundles, as the clarifications with `files` correct it. `paths_of` gives its files, if any."""
         entries = [entry for entry in reversed(self._clarifications(subject)) if entry.files]
         if not entries:
             return conclusion
@@ -76,6 +78,7 @@ class Judge:
             matching = [entry for entry in entries if covers_file(entry.files or "", found.path)]
             bundled.append(replace(found, licence=str(matching[0].licence)) if matching else found)
             idle = {entry: None for entry in idle if entry not in matching}
+        paths = paths_of() if idle else ()
         for entry in idle if paths else ():
             if not any(covers_file(entry.files or "", path) for path in paths):
                 self.warnings.append(f"{entry.files} matches no file of {subject.name} ({entry.origin})")

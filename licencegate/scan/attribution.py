@@ -28,13 +28,11 @@ _USUAL_FOLDERS = ("-", "packages", "source", "simple", "files", "download")
 _HASHED_FOLDERS = re.compile(r"(?<=/packages)/[0-9a-f]{2}/[0-9a-f]{2}/[0-9a-f]{28,60}(?=/)")
 
 
-def with_attribution(
-    component: Component, one: Inventory, evidence: Sequence[Sequence[Dossier]], readings: Readings, folder: str | None
-) -> Component:
+def with_attribution(component: Component, one: Inventory, readings: Readings, folder: str | None) -> Component:
     """`folder` is for the texts, if they are wanted."""
     ecosystem = ecosystem_of(one.ecosystem)
     is_guess = ecosystem.guesses_platforms and all(entry.here for entry in one.survey.graph.values())
-    rows = list(zip(component.packages, one.items, evidence, strict=True))
+    rows = list(zip(component.packages, one.items, map(one.survey.evidence, one.items), strict=True))
     spool = _Spool(folder, readings) if folder else None
     texts = [_texts(one, copies) if spool and item.scope in SHIPPED else None for _, item, copies in rows]
     readings.prepare(text.content for found in texts for text in found or ())

@@ -1,4 +1,4 @@
-"""Inspecting what packages ship: once for each state of a package's files, on every core."""
+"""Inspecting what packages ship: once for each state of a package's files."""
 
 from collections.abc import Sequence
 from dataclasses import astuple
@@ -39,46 +39,37 @@ class Inspections:
         self._started = now
         self._workers = workers
 
-    def of_packages(
-        self, packages: Sequence[Sequence[Dossier]], conclusions: Sequence[Conclusion | None]
-    ) -> list[list[Inspection]]:
-        """For each package, the inspection of each copy that has files here or was inspected by `fetch`."""
-        here = [
-            (copy, conclusion if conclusion and len(copies) == 1 else conclude([copy], self._reading_of))
-            for copies, conclusion in zip(packages, conclusions, strict=True)
-            for copy in copies
-            if copy.contents
-        ]
-        fresh = iter(self._of(here))
-        found = ([next(fresh) if copy.contents else copy.inspection for copy in copies] for copies in packages)
-        return [list(filter(None, inspections)) for inspections in found]
+    def of_package(self, copies: Sequence[Dossier], conclusion: Conclusion | None) -> list[Inspection]:
+        """The inspection of each copy that has files here or was inspected by `fetch`."""
+        found = []
+        for copy in copies:
+            if copy.contents:
+                own = conclusion if conclusion and len(copies) == 1 else conclude([copy], self._reading_of)
+                found.append(self._kept(*self._stored_or_fresh(copy, own)))
+            elif copy.inspection:
+                found.append(copy.inspection)
+        return found
 
     def of_files(self, batches: Sequence[PackageFiles], own: Expression | None) -> list[Inspection]:
         """For files that are no package, and have no licence files of their own."""
-        return self._of([(Dossier(contents=files), Conclusion(own)) for files in batches])
+        workers = min(self._workers, sum(len(files.paths) for files in batches) // _FILES_WORTH_A_WORKER)
+        done = in_parallel(lambda one: self._stored_or_fresh(Dossier(contents=one), Conclusion(own)), batches, workers)
+        return [self._kept(*one) for one in done]
 
-    def _of(self, copies: Sequence[tuple[Dossier, Conclusion]]) -> list[Inspection]:
-        files = [dossier.contents for dossier, _ in copies if isinstance(dossier.contents, PackageFiles)]
-        keys = [
-            _key(one, conclusion) if self.store.is_kept else ""
-            for one, (_, conclusion) in zip(files, copies, strict=True)
-        ]
-        order = sorted(range(len(files)), key=lambda at: -len(files[at].paths))
-        workers = min(self._workers, sum(len(one.paths) for one in files) // _FILES_WORTH_A_WORKER)
-        done = in_parallel(lambda at: self._stored_or_fresh(keys[at], files[at], *copies[at]), order, workers)
-        self.store.new |= {keys[at]: entry for at, (_, entry) in zip(order, done, strict=True) if entry}
-        found = dict(zip(order, done, strict=True))
-        return [found[at][0] for at in range(len(copies))]
+    def _kept(self, inspection: Inspection, new: dict[str, Any]) -> Inspection:
+        self.store.new |= new
+        return inspection
 
-    def _stored_or_fresh(
-        self, key: str, files: PackageFiles, dossier: Dossier, conclusion: Conclusion
-    ) -> tuple[Inspection, list[Any] | None]:
-        """With what to store, if that is new."""
+    def _stored_or_fresh(self, dossier: Dossier, conclusion: Conclusion) -> tuple[Inspection, dict[str, Any]]:
+        """With what to add to the store."""
+        files = dossier.contents
+        assert isinstance(files, PackageFiles)
+        key = _key(files, conclusion) if self.store.is_kept else ""
         old_marks, old_stamp, result = self.store.entries.get(key, (None, None, None))
         stamp = self._stamp(files, old_marks) if old_marks else ""
         if stamp == old_stamp:
             entries = tuple(Bundled(*_tuples(fields)) for fields in result[0])
-            return Inspection(entries, tuple(result[1]), tuple(Evidence(*fields) for fields in result[2])), None
+            return Inspection(entries, tuple(result[1]), tuple(Evidence(*fields) for fields in result[2])), {}
         found = inspect_copy(dossier, self._reading_of, conclusion)
         # A digit for each listed file, and then the names of any others.
         opened = files.opened
@@ -86,7 +77,7 @@ class Inspections:
         if key and marks != old_marks:
             stamp = self._stamp(files, marks)
         result = [list(map(astuple, found.bundled)), found.unidentified, list(map(astuple, found.set_aside))]
-        return found, [marks, stamp, result] if stamp else None
+        return found, {key: [marks, stamp, result]} if stamp else {}
 
     def _stamp(self, files: PackageFiles, marks: Sequence[str]) -> str:
         opened = [*(path for path, mark in zip(files.paths, marks[0], strict=True) if mark == "1"), *marks[1:]]

@@ -1,7 +1,6 @@
 """Reading licence texts once each, and remembering the result between runs."""
 
 import contextlib
-import os
 from collections.abc import Callable, Iterable
 
 from licencegate.files.parsing import text_of
@@ -10,6 +9,7 @@ from licencegate.scan.cache import Store, digest
 from licencegate.scan.options import Progress
 from licencegate.scan.workers import in_parallel
 
+_SHORT = 12_000
 _WORTH_A_WORKER = 100_000
 """Characters that take longer to read than a process takes to start."""
 
@@ -21,8 +21,9 @@ class Readings:
         self._workers = workers
         self._progress = progress
         self._known: dict[bytes, Reading] = {}
+        self._short: dict[str, Reading] = {}
+        """Most licence files are one of a few short texts, once their holders are taken out."""
         self.store = Store(folder, "readings")
-        self._process = os.getpid()
 
     def __call__(self, content: bytes) -> Reading:
         if content not in self._known:
@@ -54,10 +55,15 @@ class Readings:
         from licencegate.licences.texts import read_texts
 
         def spread(read: Callable[[str], Reading], texts: list[str]) -> list[Reading]:
-            def waiting(done: int) -> None:
-                if self._progress and os.getpid() == self._process:
-                    self._progress("Reading licence files", done, len(texts))
+            due, progress = [text for text in texts if text not in self._short], self._progress
+            workers = min(self._workers, sum(map(len, due)) // _WORTH_A_WORKER)
 
-            return in_parallel(read, texts, min(self._workers, sum(map(len, texts)) // _WORTH_A_WORKER), waiting)
+            def waiting(done: int) -> None:
+                if progress:
+                    progress("Reading licence files", done, len(due))
+
+            found = dict(zip(due, in_parallel(read, due, workers, waiting), strict=True))
+            self._short |= {text: reading for text, reading in found.items() if len(text) < _SHORT}
+            return [found.get(text) or self._short[text] for text in texts]
 
         return read_texts([text_of(content) for content in contents], spread)

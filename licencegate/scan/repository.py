@@ -64,7 +64,7 @@ def open_repository(options: Options, host: Host) -> Repository:
     policy = replace(policy, files=policy.files | floor.files) if floor else policy
     top = Site(disk, disk, "", host, records_in_force(disk, policy), python=python, identify=identify)
     kept_in = usable_cache(options, host)
-    readings = Readings(kept_in, options.workers, options.progress)
+    readings = Readings(kept_in, options.workers)
     # Inspections are kept for each repository, since their keys mean nothing in another.
     inspections = Store(kept_in, f"inspections-{digest(os.fsencode(disk.root))[:12]}")
     return Repository(top, policy, readings, inspections, file, floor, _opened(path, options) if is_an_image else None)

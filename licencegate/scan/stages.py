@@ -40,8 +40,8 @@ def scan_repository(repository: Repository, options: Options) -> Report:
 
 def _judged(repository: Repository, options: Options) -> list[Found[Judged]]:
     readings = repository.readings
-    gatherer = Gatherer(readings, repository.inspector(options.workers))
-    stores = readings.store, repository.inspections
+    gatherer = Gatherer(repository, options)
+    stores = gatherer.stores
 
     def judge(one: Inventory) -> tuple[Judged, list[dict[str, Any]]]:
         """A worker hands back what it added to the caches, since only this process saves them."""

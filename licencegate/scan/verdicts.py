@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -65,7 +65,7 @@ def judge_component(one: Inventory, facts: Sequence[Facts], readings: Readings, 
     if options.attribution:
         from licencegate.scan.attribution import with_attribution
 
-        component = with_attribution(component, one, [found.copies for found in facts], readings, options.texts)
+        component = with_attribution(component, one, readings, options.texts)
     return Judged(component, [*one.survey.warnings, *judge.warnings], judge.usage, one.survey.environment)
 
 
@@ -98,13 +98,12 @@ def _package(
 ) -> Package:
     ecosystem = item.first.ecosystem or one.ecosystem
     subject = Subject(item.name, item.version, ecosystem, one.plain_name, one.path, one.ecosystem)
-    conclusion, copies = facts.conclusion, facts.copies
+    conclusion = facts.conclusion
     inspected: Sequence[Inspection] = ()
     if conclusion and item.scope in one.rules.scopes:
         inspected = facts.inspected or ()
-        paths = copies[0].contents.paths if copies[0].contents else ()
         conclusion = judge.clarify_files(
-            subject, _as_inspected(conclusion, inspected, one.survey.features(item)), paths
+            subject, _as_inspected(conclusion, inspected, one.survey.features(item)), partial(_paths, one, item)
         )
     own, conclusion = conclusion, judge.clarify(subject, conclusion)
     judgement = judge.judge(subject, item.scope, item.here, conclusion)
@@ -136,8 +135,8 @@ def _package(
         rule=judgement.rule,
         ground=judgement.ground,
         deciding_file=judgement.file,
-        recorded=any(copy.recorded for copy in copies),
-        outdated=any(copy.outdated for copy in copies),
+        recorded=facts.recorded,
+        outdated=facts.outdated,
         remedy=remedy,
         why=judge.why(subject),
         required_by=tuple(sorted(purls[parent] for parent in item.parents if parent in purls)),
@@ -147,7 +146,7 @@ def _package(
         location=Location(item.required_in or item.first.file),
         ecosystem=ecosystem,
         category=category_of(judgement.elected or licence),
-        url=(copies[0].about.url if copies else None) or ecosystem_of(ecosystem).address(item.name),
+        url=facts.url or ecosystem_of(ecosystem).address(item.name),
         unexplained=conclusion.unexplained,
         inspected=bool(inspected),
         unclarified=unclarified,
@@ -159,10 +158,14 @@ def _package(
     )
 
 
+def _paths(one: Inventory, item: Item) -> Sequence[str]:
+    files = one.survey.evidence(item)[0].contents
+    return files.paths if files else ()
+
+
 def _unidentified(facts: Facts, judge: Judge, subject: Subject) -> Iterator[str]:
-    tops = [f"{copy.contents.place.name}/" if copy.contents else CITED for copy in facts.copies]
     for source in (source for found in facts.inspected or () for source in found.unidentified):
-        if not any(judge.is_clarified(subject, source.removeprefix(top)) for top in tops):
+        if not any(judge.is_clarified(subject, source.removeprefix(top)) for top in facts.tops):
             yield source
 
 

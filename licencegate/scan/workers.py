@@ -63,6 +63,8 @@ def in_parallel(
     a sandbox that refuses processes only costs time.
     """
     done: dict[int, Result] = {}
+    # Only the outermost work is shown, and so never by a helper.
+    waiting = None if _cores else waiting
     # Python's manual calls forking unsafe on macOS, whose system libraries may have started threads.
     if workers > 1 and len(tasks) > 1 and hasattr(os, "fork") and sys.platform != "darwin":
         with ExitStack() as stack:
