@@ -1,6 +1,6 @@
 """An offline dependency licence gate for a whole repository."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Bundled",
     "Component",
