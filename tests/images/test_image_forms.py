@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -169,8 +170,12 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     command = [sys.executable, "-m", "licencegate", "check", image]
     run = subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}, stderr=subprocess.PIPE)
-    opened = f"/proc/{run.pid}/fd"
-    while run.poll() is None and not any(str(scratch) in os.path.realpath(f"{opened}/{n}") for n in os.listdir(opened)):
+
+    def is_unpacking():
+        with suppress(FileNotFoundError):  # A file was closed meanwhile.
+            return any(str(scratch) in os.readlink(entry) for entry in os.scandir(f"/proc/{run.pid}/fd"))
+
+    while run.poll() is None and not is_unpacking():
         time.sleep(0.005)
     run.send_signal(signal.SIGINT)
     assert (run.communicate()[1], run.returncode, os.listdir(scratch)) == (b"", 130, [])
