@@ -1,4 +1,4 @@
-"""The members of a tar file. `tarfile` takes 40 µs for each, and an image has a hundred thousand."""
+"""The members of a tar file. `tarfile` is slow over each, and an image can have a hundred thousand."""
 
 import os
 import re
