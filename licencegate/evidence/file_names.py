@@ -66,7 +66,7 @@ def spare(path: str, form: Form) -> Spare | None:
 
 @lru_cache(maxsize=1 << 10)
 def _spare_folder(folder: str, form: Form) -> Spare | None:
-    names = folder.split("/")
+    names = (pattern("java-package").sub("", folder) if form in ("like c", "bytecode") else folder).split("/")
     roles = [_FOLDERS.get(name) for name in names]
     if found := next((reason for reason in _SPARE_FOLDERS if reason in roles), None):
         return found

@@ -51,10 +51,6 @@ class PackageFiles(Contents):
     def starts(self) -> Iterable[Start]:
         return ()
 
-    def references(self, path: str, content: bytes) -> Iterable[str]:
-        """The files that one refers to in a way that only this ecosystem has."""
-        return ()
-
     @cached_property
     def forms(self) -> dict[str, Form]:
         usual = file_names.USUAL_FORMS.get
@@ -72,7 +68,8 @@ class PackageFiles(Contents):
         if (file := self.open(path)) is None:
             return b""
         with closing(file):
-            return b"" if b"\0" in file.read(0, 256) else file.read(0, min(file.size, bounds.SOURCE_BYTES))
+            is_binary = self.form(path) != "script" and b"\0" in file.read(0, 256)
+            return b"" if is_binary else file.read(0, min(file.size, bounds.SOURCE_BYTES))
 
     @cached_property
     def by_name(self) -> dict[str, list[str]]:

@@ -175,3 +175,13 @@ def unknown_version(name: str, version: object) -> GateError:
         return GateError(f"{name} does not say which version of its format it is; is it empty or cut short?")
     shown = without_secrets(repr(version))
     return GateError(f"{name} says that its format is version {shown:.20}, which this licencegate cannot read")
+
+
+def strings_in(value: object) -> Iterator[str]:
+    """At any depth of a parsed document, but for its keys."""
+    pending = [value]
+    for item in pending:
+        if isinstance(item, str):
+            yield item
+        elif isinstance(item, list | dict):
+            pending += item.values() if isinstance(item, dict) else item

@@ -82,7 +82,7 @@ PRODUCT = [
     Fault("cache: a report can run code", _MEMORY, 'if (module, name) == ("datetime", "date") or module == Report.__module__:', "return super().find_class(module, name)\n        if True:", _MEMORY_TESTS),
     Fault("cache: one in the repository is used", "licencegate/scan/options.py", "if options.cache and not is_inside", "if options.cache", "tests/scan/test_cache.py"),
     Fault("a damaged cache believed", "licencegate/scan/cache.py", "if expected == digest(body).encode():", "if body.endswith(b'}'):", "tests/scan/test_cache.py"),
-    Fault("use: a reference overrules no name", _USE, "for steps in self._ways_without_features():", "for steps in ():", _USE_TESTS),
+    Fault("use: a reference overrules no name", _USE, "if path in steps or path in (steps := self._from_the_rest):", "if path in steps:", _USE_TESTS),
     Fault("use: references followed only one step", _USE, "pending.append(found)", "pass", _USE_TESTS),
     Fault("use: a name presumes nothing", "licencegate/evidence/file_names.py", "return _spare_folder(folder, form) or next(", "return next(", _USE_TESTS),
     Fault("use: a build script that names nothing builds nothing", f"{_CARGO}/use.py", "if is_lost or path in unnamed", "if path in unnamed", "tests/ecosystems/cargo/test_cargo_use.py"),

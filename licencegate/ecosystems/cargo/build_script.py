@@ -110,6 +110,8 @@ class Script:
                 return _combined(list(map(self._truth, _split(inner, ","))), needs_all=how == "all")
             case ["feature", "=", str(name)]:
                 return frozenset([frozenset([feature_key(name[1:-1])])]), ALWAYS
+            case ["let", "Ok" | "Some", _, "=", *value] if "." not in value:
+                return self._truth([*value, ".", "is_ok", ["("]])
             case [*_, "var" | "var_os", [_, str(name)], ".", str(test), _] if name.startswith('"CARGO_FEATURE_'):
                 is_set = self._truth(["feature", "=", name.replace("CARGO_FEATURE_", "")])
                 return (
@@ -148,6 +150,9 @@ class Script:
             at = tokens.index("fn")
             self._function, self._flags, tokens = str(tokens[at + 1]), {}, tokens[at + 2 :]
         match tokens:
+            case ["const" | "static", str(name), ":", *rest] | ["pub", "const" | "static", str(name), ":", *rest]:
+                # Like a function's, its strings are reached where it is named.
+                self._function, tokens = name, rest
             case ["let", str(name), "=", *value, ";"]:
                 self._flags[name] = _EITHER if name in self._flags else self._truth(value)
             case ["let", *rest] if rest:
@@ -175,5 +180,7 @@ class Script:
             self._walk(token, when, (*calls, *(word for word in around if isinstance(word, str))))
         elif token[0] == '"':
             self._literals.append((self._function, Literal(token[1:-1], when, calls)))
+            for name in re.findall(r"\{([A-Z]\w*)", token):
+                self._mentions.setdefault(name, []).append((self._function, when))
         else:
             self._mentions.setdefault(token, []).append((self._function, when))

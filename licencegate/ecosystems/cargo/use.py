@@ -3,8 +3,8 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 from typing import Any
 
 from licencegate.ecosystems.cargo.build_script import ALWAYS, Literal, Script, When, both
@@ -14,24 +14,14 @@ from licencegate.evidence.listing import PackageFiles, Start
 from licencegate.files.parsing import load_toml, text_of
 from licencegate.files.tree import join, resolve
 
-_MODULE = re.compile(rb"((?:#\[[^\]\n]*\]\s*+){0,9})(?:pub\b[\w() ]{0,40}?\s+)?\bmod\s+(?:r#)?(\$?\w+)\s*;")
 _RUN_ELSEWHERE = ("script", "markup", "map", "binary", "bytecode", "licence", "manifest", "font", "data")
 """A crate can embed or link these without naming each one."""
-_LISTERS = {"read_dir", "WalkDir", "glob", "Walk"}
-_BUILDERS = {
-    "cmake",
-    "autotools",
-    "meson",
-    "make",
-    "gmake",
-    "nmake",
-    "configure",
-    "ninja",
-    "scons",
-    "msbuild",
-    "sh",
-    "bash",
-}
+_LISTERS = {"read_dir", "WalkDir", "Walk", "copy_dir", "copy_dir_all", "cp_r"}
+_BUILDERS = {"cmake", "autotools", "meson", "make", "MAKE", "gmake", "nmake", "configure", "ninja", "scons", "msbuild"}
+_BUILDERS |= {"sh", "bash", "python", "python3"}
+_PROBES = {"pkg-config", "vcpkg", "system-deps", "autocfg", "version_check", "rustc_version"}
+"""Build dependencies that compile nothing of the crate's."""
+_MESSAGES = {"println", "eprintln", "panic", "expect", "assert"}
 _ONLY_LOOKED_AT = {
     "exists",
     "include",
@@ -58,7 +48,7 @@ class CrateFiles(PackageFiles):
     def _named(self, table: str, key: str, usual: str) -> str:
         holder = self._manifest.get(table)
         written = holder.get(key) if isinstance(holder, dict) else None
-        return resolve("", written) if isinstance(written, str) else usual
+        return resolve("", written) if isinstance(written, str) else "" if written is False else usual
 
     @cached_property
     def _library(self) -> str:
@@ -70,29 +60,38 @@ class CrateFiles(PackageFiles):
             # A folder below the library's is a module, whatever its name. Tests and programs are built only by name.
             inner = path[len(top) + 1 :]
             is_program = inner == "main.rs" or inner.startswith("bin/")
-            return "uncompiled" if is_program else "test" if file_names.spare(inner, form) == "test" else None
+            is_test = file_names.spare(inner, form) == "test" or self._is_for_tests(path)
+            return "uncompiled" if is_program else "test" if is_test else None
         return super().spare(path) or (None if form in _RUN_ELSEWHERE else "uncompiled")
 
-    def references(self, path: str, content: bytes) -> Iterator[str]:
-        """A module may be declared in an inline one, so its file can be at any depth. A macro may name any."""
-        below = self.below(posixpath.dirname(path)) if path.endswith(".rs") else ()
-        for attributes, written in _MODULE.findall(content) if below else ():
-            name = os.fsdecode(written)
-            if b"cfg(test)" not in attributes:
-                endings = (".rs",) if name[0] == "$" else (f"/{name}.rs", f"/{name}/mod.rs")
-                yield from (found for found in below if f"/{found}".endswith(endings))
+    def _is_for_tests(self, path: str) -> bool:
+        """Whether it, or a module that holds it, is declared under `#[cfg(test)]`."""
+        above, name = posixpath.split(path.removesuffix(".rs").removesuffix("/mod"))
+        is_top = above == posixpath.dirname(self._library)
+        for parent in [self._library] if is_top else [f"{above}.rs", f"{above}/mod.rs"]:
+            if parent in self.forms and os.fsencode(name) in self._test_modules(parent):
+                return True
+        return not is_top and bool(above) and self._is_for_tests(above)
+
+    @cached_property
+    def _test_modules(self) -> Callable[[str], list[bytes]]:
+        from licencegate.evidence.use.inert import TEST_MODULE
+
+        return cache(lambda path: TEST_MODULE.findall(self.text(path)))
 
     def starts(self) -> Iterator[Start]:
         yield Start(self._library if self._library in self.forms else "src/main.rs", "Cargo.toml")
-        if any(form not in ("rust", *_RUN_ELSEWHERE) for form in self.forms.values()) and (code := self._build_code()):
+        if code := self._build_code():
             yield from self._built(Script("\n".join(map(text_of, code.values()))), next(iter(code)))
 
     def _build_code(self) -> dict[str, bytes]:
         """The build script with its modules, and any module that finds the crate's folder for another's script."""
+        from licencegate.evidence.use.rust import declared
+
         script = self._named("package", "build", "build.rs")
         pending = [script] * (script in self.forms)
         for path in pending:
-            beside = (found for found in self.references(path, self.text(path)) if self.spare(found))
+            beside = (found for found in declared(self, path, self.text(path)) if self.spare(found))
             pending += sorted(set(beside).difference(pending))
         modules = {path: self.text(path) for path in self.of_form("rust") if not self.spare(path)}
         finders = {path: text for path, text in modules.items() if re.search(rb'env!\("CARGO_MANIFEST_DIR', text)}
@@ -100,9 +99,11 @@ class CrateFiles(PackageFiles):
 
     def _built(self, script: Script, name: str) -> Iterator[Start]:
         literals = [found for found in script.literals() if not re.match(r"cargo:(?!.*(?:src|root|dir))", found.text)]
+        literals += [listed for found in literals for listed in self._listed(found)]
         texts = {found.text for found in literals}
         hands_over = not _BUILDERS.isdisjoint({*script.words, *(text.rpartition("/")[2] for text in texts)})
-        takes_folders = hands_over or not _LISTERS.isdisjoint(script.words)
+        lists = not _LISTERS.isdisjoint(script.words)
+        takes_folders = hands_over or lists or "glob" in script.words
         folders = self._folders(literals)
         files = {found: [] if folders[found] else self._files(found, texts) for found in literals}
         named = {path for paths in files.values() for path in paths}
@@ -114,15 +115,31 @@ class CrateFiles(PackageFiles):
             for folder, when in folders[found].items():
                 # A folder with named files in it is only where their paths begin, unless something lists folders.
                 is_whole = is_built and (takes_folders or compiled.isdisjoint(self.below(folder)))
-                whole += (sources := self._sources(folder) * is_whole)
+                whole += (sources := self._sources(folder, hands_over) if is_whole else [])
                 yield from (Start(path, name, needs) for path in (folder, *sources) for needs in when)
         # A script that names no source may find it in a way that cannot be seen here.
-        is_lost = not whole and (hands_over or not compiled)
+        is_lost = not whole and (hands_over or lists or not (compiled or self._only_probes(script)))
         unnamed = set(self.of_form("archive", "compressed")).difference(named, whole)
-        yield from (Start(path, name) for path in self._sources("") if is_lost or path in unnamed)
+        yield from (
+            Start(path, name) for path in self._sources("", hands_over and is_lost) if is_lost or path in unnamed
+        )
 
-    def _sources(self, folder: str) -> list[str]:
-        found = self.brought_by(folder and f"{folder}/")
+    def _only_probes(self, script: Script) -> bool:
+        """Whether it has no means to compile anything, nor to hand its folder to another crate."""
+        targets = self._manifest.get("target")
+        tables = [self._manifest, *(targets.values() if isinstance(targets, dict) else ())]
+        helpers = [table.get("build-dependencies", {}) for table in tables if isinstance(table, dict)]
+        if not all(isinstance(names, dict) and _PROBES.issuperset(names) for names in helpers):
+            return False
+        said = " ".join([*script.words, *(found.text for found in script.literals())])
+        return not re.search(
+            r"(?i)build|compile|command|\bg?cc\b|manifest_dir|current_dir", said.replace("build.rs", "")
+        )
+
+    def _sources(self, folder: str, is_handed_over: bool) -> list[str]:
+        from licencegate.evidence.use.builds import built_in
+
+        found = [*self.brought_by(folder and f"{folder}/"), *(built_in(self, folder) if is_handed_over else ())]
         return [path for path in found if _is_compiled(path) or self.forms[path] in ("archive", "compressed")]
 
     def _folders(self, literals: list[Literal]) -> dict[Literal, dict[str, When]]:
@@ -140,23 +157,36 @@ class CrateFiles(PackageFiles):
         return found
 
     def _files(self, literal: Literal, texts: set[str]) -> list[str]:
-        glob = _glob(literal.text)
+        text = literal.text
+        is_ending = bool(re.fullmatch(r"\.\w+", text)) or "with_extension" in literal.calls
+        glob = "*." + text.lstrip(".") if is_ending else _glob(text)
         if glob in self.forms:
             return [glob]
         if "*" not in glob:
             namesakes = self.by_name.get(posixpath.basename(glob), ()) if "." in glob else ()
             return [path for path in namesakes if path.endswith(f"/{glob}") and self.forms[path] != "rust"]
-        if not (_is_compiled(glob) or self.form(glob) in ("archive", "compressed")):
+        if not (_is_compiled(glob) or self.form(glob) in ("archive", "compressed") or re.search("/.*rs$", glob)):
             return []
         found = self.matching(glob) or self.matching(f"*{glob}")
-        # What fills a placeholder is most often another of the script's strings.
-        stems = {text.rpartition("/")[2] for text in texts} if "{" in literal.text else set()
-        return [path for path in found if posixpath.basename(path).rpartition(".")[0] in stems] or found
+        # What fills a placeholder, or comes before an ending, is most often another of the script's strings.
+        stems = {one.rpartition("/")[2] for one in texts} if is_ending or "{" in text else set()
+        filled = [path for path in found if posixpath.basename(path).rpartition(".")[0] in stems]
+        return filled if filled or is_ending else found
+
+    def _listed(self, literal: Literal) -> Iterator[Literal]:
+        """One string may hold a list of files, and so may a file that it names."""
+        text = literal.text
+        if (path := _glob(text)) in self.forms and self.forms[path] in ("data", "odd", "bare") and "/" not in path:
+            text = text_of(self.text(path)) if path != "Cargo.toml" and not path.lower().startswith("readme") else ""
+        names = set(filter(_is_compiled, re.split(r"""\\n|[\s,;"']+""", text))) - {literal.text}
+        is_message = not _MESSAGES.isdisjoint(literal.calls)
+        return (literal._replace(text=name) for name in sorted(names) if not is_message)
 
 
 def _glob(text: str) -> str:
     """As a path from the crate's top, where it begins with a placeholder for that."""
     text = re.sub(r"^.*?(?:-I|=)|^\s+", "", _PLACEHOLDER.sub("*", text).replace("\\\\", "/"))
+    text = re.sub(r"\[(\w)\w*\]$", r"\1", text)
     return resolve("", re.sub(r"\*+(?:/\*+)*", "*", text).removeprefix("*/").lstrip("/"))
 
 

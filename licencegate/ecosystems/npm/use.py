@@ -9,14 +9,18 @@ from typing import Any
 from licencegate.evidence import file_names
 from licencegate.evidence.file_names import Form, Spare
 from licencegate.evidence.listing import PackageFiles, Start
+from licencegate.files.parsing import strings_in
 from licencegate.files.tree import Place, resolve
 
-ENTRY_KEYS = ("main", "bin", "module", "browser", "exports", "imports", "unpkg", "jsdelivr", "svelte", "style", "sass")
+ENTRY_KEYS = ("main", "bin")
 _GYP = "binding.gyp"
 _GYP_STRING = re.compile(rb"""#.*|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'""")
 _VARIABLE = re.compile(r"[<>]@?\([^()]*\)")
-_HANDED_OVER = re.compile(rb"""sources["']\s*:\s*\[[^\]]*<!|action["']\s*:\s*\[[^\]]*(?:make|configure|\.sh|ninja)""")
-"""A command lists the sources, or another build system takes them."""
+_HANDED_OVER = re.compile(
+    rb"""sources["']\s*:\s*\[[^\]]*<!|<!@?\(.*\b(?:ls|find|glob|readdirSync)\b|["']action["']\s*:"""
+    rb"""|libraries["']\s*:\s*\[[^\]]*\.a["']"""
+)
+"""A command lists the sources, or something else builds them."""
 
 
 class NpmFiles(PackageFiles):
@@ -26,8 +30,7 @@ class NpmFiles(PackageFiles):
     def __init__(self, place: Place, paths: Sequence[str], entries: dict[str, Any]) -> None:
         """`entries` are the manifest's values for `ENTRY_KEYS`."""
         super().__init__(place, paths)
-        self._entries = entries
-        self.named_by_manifest = [resolve("", path) for path in _strings([entries.get("main"), entries.get("bin")])]
+        self.named_by_manifest = [resolve("", path) for path in strings_in(entries)]
 
     def form(self, path: str) -> Form:
         form = super().form(path)
@@ -42,14 +45,12 @@ class NpmFiles(PackageFiles):
         return "uncompiled" if is_source else "tool" if is_vendored_script and self.text(path) else None
 
     def starts(self) -> Iterator[Start]:
-        from licencegate.evidence.use.literals import module_at
+        from licencegate.evidence.use.builds import built_in
 
-        self.opened.add("package.json")
-        for written in _strings([self._entries.get("main") or "index", self._entries]):
-            start, is_open, _ = written.removeprefix("./").partition("*")
-            found = self.brought_by(start) if is_open else module_at(self, resolve("", start))
-            yield from (Start(path, "package.json") for path in found)
-        projects = [_GYP] * (_GYP in self.forms)
+        yield Start("package.json", "")
+        if "CMakeLists.txt" in self.forms:
+            yield from (Start(path, "CMakeLists.txt") for path in built_in(self, ""))
+        projects = [path for path in self.by_name.get(_GYP, ()) if not file_names.spare(path, "data")]
         for project in projects:
             for path in self._named_by_gyp(project):
                 if not path.endswith((".gyp", ".gypi")):
@@ -63,18 +64,11 @@ class NpmFiles(PackageFiles):
         if _HANDED_OVER.search(content):
             yield from self.brought_by(folder and f"{folder}/")
         for written in {os.fsdecode(b"".join(found)).partition(":")[0] for found in _GYP_STRING.findall(content)}:
-            glob = _VARIABLE.sub("*", written)
+            glob = _VARIABLE.sub(
+                "*", re.sub(r"<\((?:module_root_dir|DEPTH)\)", "../" * project.count("/") + ".", written)
+            )
             if "*" not in glob:
                 path = resolve(folder, glob.removeprefix("-I"))
                 yield from [path] * bool(written and (path in self.forms or self.below(path)))
             elif glob.endswith((*file_names.ENDINGS["compiled"], ".gyp")):
                 yield from self.matching("*" + glob.replace("*/", "*"))
-
-
-def _strings(value: object) -> Iterator[str]:
-    pending = [value]
-    for item in pending:
-        if isinstance(item, str):
-            yield item
-        elif isinstance(item, list | dict):
-            pending += item.values() if isinstance(item, dict) else item

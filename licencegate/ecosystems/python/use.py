@@ -44,5 +44,7 @@ class DistributionFiles(PackageFiles):
         modules = Modules(self)
         for name in _ENTRY_POINT.findall(self.text(self._entry_points)):
             yield from (Start(path, "entry_points.txt") for path in modules.of(os.fsdecode(name).split(".")))
+        # Python runs the imports in such a file whenever it starts.
+        yield from (Start(path, "") for path in self.of_form("odd") if path.endswith(".pth") and "/" not in path)
         tops = (path for path in self.by_name.get("__init__.py", ()) if path.count("/") == 1)
         yield from (Start(path, "") for path in tops if not self.spare(path))

@@ -1,18 +1,19 @@
 """What the manifest of a vendored package declares."""
 
 import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 from licencegate.errors import GateError
 from licencegate.evidence import file_names
-from licencegate.files.parsing import load_json, load_toml, text_of
+from licencegate.files.parsing import load_json, load_toml, strings_in, text_of
 from licencegate.licences import spdx
 from licencegate.licences.expression import Expression, all_of, any_of, terms
 from licencegate.licences.names import normalise
 
 
 def declared_in(name: str, content: bytes) -> Expression | None:
-    """A package's own sub-projects are often private, and called unlicensed for that reason, which says nothing."""
+    """A package's own sub-projects are often called unlicensed, which says only that they are not published."""
     if b"icense" not in content:
         return None
     with contextlib.suppress(GateError):  # Test data and templates hold broken ones.
@@ -20,12 +21,21 @@ def declared_in(name: str, content: bytes) -> Expression | None:
         if kind == "headers":
             return _in_headers(text_of(content))
         document = (load_json if kind == "json" else load_toml)(content, name)
-        table = document if kind == "json" else document.get("package") or document.get("project")
-        if isinstance(table, dict) and table.get("private") is not True:
+        for table in [document] if kind == "json" else _tables(document):
             value = table.get("license") or table.get("licenses")
-            found = _known(value if isinstance(value, list) else [value])
-            return any_of(found) if found else None
+            if found := _known(value if isinstance(value, list) else [value]):
+                return any_of(found)
+            if found := _known([one for one in strings_in(table.get("classifiers")) if "License ::" in one]):
+                return all_of(found)
     return None
+
+
+def _tables(document: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for keys in (["package"], ["project"], ["tool", "poetry"], ["workspace", "package"]):
+        table: Any = document
+        for key in keys:
+            table = table.get(key) if isinstance(table, dict) else None
+        yield from [table] if isinstance(table, dict) else ()
 
 
 def _in_headers(text: str) -> Expression | None:

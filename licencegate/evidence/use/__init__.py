@@ -1,15 +1,16 @@
 """Whether a file is in use. References are followed only when a finding depends on the answer."""
 
-import os
+import codecs
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, get_args
 
 from licencegate.evidence.file_names import Source, Spare
 from licencegate.evidence.listing import Features, PackageFiles
-from licencegate.evidence.shipped.search import Search
-from licencegate.evidence.use import includes, literals
+from licencegate.evidence.use import includes, rust, scripts
+from licencegate.evidence.use.inert import HAVE_INERT, without_inert
+from licencegate.evidence.use.literals import Literals
 from licencegate.evidence.use.modules import Modules
 
 _SPARE: dict[Spare, str] = {
@@ -44,6 +45,7 @@ class Use:
         self._files = files
         self._modules = Modules(files)
         self._references: dict[str, tuple[list[str], list[includes.Include]]] = {}
+        self._cleaned: set[str] = set()
 
     def of(self, path: str, *, with_chain: bool = False) -> Usage:
         """A chain is looked for if it decides, or `with_chain`."""
@@ -51,22 +53,37 @@ class Use:
         if not spare:
             steps = self._from_starts[_ALWAYS] if with_chain else {}
             return Usage(True, _chain(path, steps) if any(steps.get(path, ())[:1]) else self._files.usual_use)
-        for steps in self._ways_without_features():
-            if path in steps:
-                return Usage(True, _chain(path, steps))
-        ways = [needs for needs, steps in self._from_starts.items() if path in steps]
-        least = sorted(tuple(sorted(needs)) for needs in ways if not any(other < needs for other in ways))
-        return (
-            Usage(True, _chain(path, self._from_starts[ways[0]]), tuple(least)) if ways else Usage(False, _SPARE[spare])
-        )
+        found = self._ways_to(path)
+        while any(self._drops_a_link(path, steps) for steps in found.values()):
+            for name in ("_from_starts", "_from_the_rest"):
+                vars(self).pop(name, None)
+            found = self._ways_to(path)
+        if not found:
+            return Usage(False, _SPARE[spare])
+        least = sorted(tuple(sorted(needs)) for needs in found if needs and not any(other < needs for other in found))
+        return Usage(True, _chain(path, next(iter(found.values()))), tuple(least))
 
     def is_loaded(self, path: str) -> bool:
         """Whether a file in use is more than an option."""
         return self._files.is_all_loaded or any(path in steps for steps in self._from_starts.values())
 
-    def _ways_without_features(self) -> Iterator[dict[str, _Step]]:
-        yield self._from_starts[_ALWAYS]
-        yield self._from_the_rest
+    def _ways_to(self, path: str) -> dict[Features, dict[str, _Step]]:
+        steps = self._from_starts[_ALWAYS]
+        if path in steps or path in (steps := self._from_the_rest):
+            return {_ALWAYS: steps}
+        return {needs: steps for needs, steps in self._from_starts.items() if path in steps}
+
+    def _drops_a_link(self, path: str, steps: dict[str, _Step]) -> bool:
+        """Whether the chain went through a comment. Taking those out is slow, so it waits for a chain that decides."""
+        while not steps[path].is_first:
+            named, path = path, steps[path].referrer
+            if self._files.forms[path] in HAVE_INERT:
+                if path not in self._cleaned:
+                    self._cleaned.add(path)
+                    del self._references[path]
+                if named not in self._references_of(path)[0]:
+                    return True
+        return False
 
     @cached_property
     def _from_starts(self) -> dict[Features, dict[str, _Step]]:
@@ -80,7 +97,7 @@ class Use:
 
     @cached_property
     def _from_the_rest(self) -> dict[str, _Step]:
-        source = self._files.of_form(*get_args(Source), "bare")
+        source = self._files.of_form(*get_args(Source), "bare", "manifest")
         return self._spread({path: _Step("", True) for path in source if not self._files.spare(path)}, ())
 
     def _spread(self, steps: dict[str, _Step], include_folders: Sequence[str]) -> dict[str, _Step]:
@@ -96,30 +113,28 @@ class Use:
     def _references_of(self, path: str) -> tuple[list[str], list[includes.Include]]:
         if path not in self._references:
             form = self._files.forms[path]
-            content = self._files.text(path) if form in (*get_args(Source), "odd", "bare") and form != "map" else b""
-            is_c = form in ("c", "odd", "other")
-            self._references[path] = sorted(set(self._named(path, content))), includes.written(content) * is_c
+            is_read = form in (*get_args(Source), "odd", "bare") and form != "map"
+            content = self._files.text(path).removeprefix(codecs.BOM_UTF8) if is_read else b""
+            named = set(self._named(path, without_inert(content, form) if path in self._cleaned else content))
+            self._references[path] = sorted(named), includes.written(content) if form in ("c", "odd", "other") else []
         return self._references[path]
 
     @cached_property
-    def _spare_names(self) -> Search | None:
-        """Naming any other file changes nothing, and most files name none of these."""
-        paths = (
-            path for path, form in self._files.forms.items() if form not in ("data", "font", "licence", "manifest")
-        )
-        names = {os.fsencode(path.rpartition("/")[2]) for path in paths if self._files.spare(path)}
-        return Search(sorted(names), is_large=True) if names else None
+    def _literals(self) -> Literals:
+        return Literals(self._files)
 
     def _named(self, path: str, content: bytes) -> Iterable[str]:
         form = self._files.forms[path]
+        if form == "manifest" and path.endswith("package.json"):
+            yield from scripts.entry_points(self._files, path)
         if content and form != "c":
-            if self._spare_names and next(iter(self._spare_names.hits(content)), None):
-                yield from literals.named_files(self._files, path, content)
-            yield from self._files.references(path, content)
+            yield from self._literals.named(path, content)
+            if form == "rust":
+                yield from rust.declared(self._files, path, content)
             if form in ("py", "bare", "odd"):
                 yield from self._modules.imported(path, content)
             if form in ("script", "markup", "like c", "bare", "odd"):
-                yield from literals.required(self._files, path, content)
+                yield from scripts.required(self._files, path, content)
 
 
 def _chain(path: str, steps: dict[str, _Step]) -> str:

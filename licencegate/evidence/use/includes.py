@@ -13,7 +13,7 @@ from licencegate.files.tree import resolve
 _DIRECTIVES = [re.compile(word + rb"""[ \t]*(["<'])([^">'\n]{1,300})[">']""") for word in (b"include", b"#import")]
 _MACRO = re.compile(rb'define[ \t]+\w+[ \t]+(")([^"\n]{1,300}\.(?:[ch]|[ch]pp|cc|inc))"')
 """A file's name in a macro, for `#include NAME`."""
-_COMMENT = re.compile(rb"[ \t]*(?://|/\*(?!.*\*/))")
+_COMMENT = re.compile(rb"[ \t]*(?://|(?:/\*|\* )(?!.*\*/))")
 
 
 class Include(NamedTuple):
@@ -29,7 +29,7 @@ def before(match: re.Match[bytes]) -> bytes:
 def written(source: bytes, *, in_comments: bool = False) -> list[Include]:
     matches = (match for pattern in (*_DIRECTIVES, _MACRO) for match in pattern.finditer(source))
     live = (match for match in matches if in_comments or not _COMMENT.match(before(match)))
-    return list(dict.fromkeys(Include(os.fsdecode(match[2]), match[1] != b"<") for match in live))
+    return list(dict.fromkeys(Include(os.fsdecode(one[2].replace(b"\\", b"/")), one[1] != b"<") for one in live))
 
 
 def resolved(files: PackageFiles, path: str, includes: Sequence[Include], folders: Sequence[str]) -> Iterator[str]:
@@ -40,6 +40,6 @@ def resolved(files: PackageFiles, path: str, includes: Sequence[Include], folder
             if is_quoted and beside in files.forms:
                 yield beside
                 continue
-            found = [one for folder in folders if (one := resolve(folder, name)) in files.forms]
+            found = [one for folder in (*folders, "") if (one := resolve(folder, name)) in files.forms]
             ending = "/" + resolve("", name).replace("../", "")
             yield from found or (one for one in namesakes if (is_quoted or "/" in name) and f"/{one}".endswith(ending))

@@ -1,53 +1,69 @@
-"""The files that the strings in a source file name."""
+"""The files that the strings in a source file name. Only those that are presumed unused are looked for."""
 
 import os
 import posixpath
 import re
 from collections.abc import Iterator
 
+from licencegate.evidence import file_names
 from licencegate.evidence.listing import PackageFiles
-from licencegate.files.tree import resolve
+from licencegate.evidence.shipped.search import Search
+from licencegate.evidence.use.scripts import module_at
 
 _PATH = re.compile(rb"""["']([\w@./\\+{}-]{1,300}+)(?=["'])|\}(/[\w@./-]{1,300}+)`""")
-_REST = rb"""([\w@./ +-]{0,300}+)(\$\{|\*|["'`]\s*\+)?"""
-"""Of a path from the script's own folder, and then the sign that more is added to it at run time."""
-# Each begins with a literal, which the regular expression engine finds quickly in a large file.
-_DOTTED = re.compile(rb"""(\.)/(?:(?<=["'`]\./)|(?<=["'`]\.\./))""" + _REST)
-_FROM_HERE = re.compile(rb"""__dirname(?:\s*[,+]\s*["'`]|\})/?""" + _REST)
-_ENDINGS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".node", ".wasm", ".vue", ".css", ".scss")
+_UP_TO_FOLDER = re.compile(rb"""(?:["'`]|url\(|src=)(?:[\w@~#$][\w@.-]*+/|/){0,20}\Z""")
+_FROM_FOLDER = re.compile(rb"""(?:[\w@./-]|["']\s*,\s*["'](?=[\w@./-]+["']\s*\))){1,300}+(?=["'`)>? ])""")
+"""The last argument of `path.join` may be a string of its own."""
 
 
-def named_files(files: PackageFiles, path: str, content: bytes) -> Iterator[str]:
-    """A path may be put together from several strings, so it is enough that each folder on the way is in one."""
-    names = set(re.split(r"[/\\]", os.fsdecode(b"/".join(map(b"".join, _PATH.findall(content))))))
-    here = posixpath.dirname(f"/{path}")
-    # A text that is only opened, and not imported, is data, such as a template for a licence header.
-    for name in (name for name in names & files.by_name.keys() if not name.endswith(".txt")):
-        for found in files.by_name[name]:
-            if names.issuperset(posixpath.relpath(f"/{found}", here).replace("../", "").split("/")):
-                yield found
+class Literals:
+    def __init__(self, files: PackageFiles) -> None:
+        self._files = files
+        code = (path for path, form in files.forms.items() if form not in ("data", "font", "licence", "manifest"))
+        spare = [path for path in code if files.spare(path)]
+        self._above: dict[str, set[str]] = {}
+        """For each name of a folder of tests, examples or the like, the folders that have one."""
+        by_role = file_names.folders("test", "example", "docs", "tool")
+        for names in {tuple(path.split("/")[:-1]) for path in spare}:
+            for at in (at for at, name in enumerate(names) if name.lower() in by_role):
+                self._above.setdefault(names[at], set()).add("/".join(names[:at]))
+        self._names = _search({posixpath.basename(path) for path in spare})
+        self._folders = _search(set(self._above))
+
+    def named(self, path: str, content: bytes) -> Iterator[str]:
+        if self._names and next(iter(self._names.hits(content)), None):
+            yield from self._by_name(path, content)
+        if self._folders and self._files.forms[path] in ("script", "markup", "like c", "gofile"):
+            for tail in set(_tails(self._folders, content)):
+                for above in self._above.get(tail.partition("/")[0], ()):
+                    yield from self._imported(path, posixpath.join(above, tail), is_one_word="/" not in tail)
+
+    def _by_name(self, path: str, content: bytes) -> Iterator[str]:
+        """A path may be put together from several strings, so it is enough that each folder on the way is in one."""
+        names = set(re.split(r"[/\\]", os.fsdecode(b"/".join(map(b"".join, _PATH.findall(content))))))
+        here = posixpath.dirname(f"/{path}")
+        # A text that is only opened, and not imported, is data, such as a template for a licence header.
+        for name in (name for name in names & self._files.by_name.keys() if not name.endswith(".txt")):
+            for found in self._files.by_name[name]:
+                if names.issuperset(posixpath.relpath(f"/{found}", here).replace("../", "").split("/")):
+                    yield found
+
+    def _imported(self, path: str, target: str, *, is_one_word: bool) -> list[str]:
+        if path.endswith(".go"):
+            return [one for one in self._files.brought_by(f"{target}/") if posixpath.dirname(one) == target]
+        found = [] if is_one_word else module_at(self._files, target)
+        # Such a string may be a route or an address, so it never stands for a whole folder.
+        return [one for one in found if not one.startswith(f"{target}/") or one.startswith(f"{target}/index.")]
 
 
-def required(files: PackageFiles, path: str, content: bytes) -> Iterator[str]:
-    """What a script or a style sheet loads by a relative path."""
-    for written, is_open in set(_relative_paths(content)):
-        target = resolve(posixpath.dirname(path), os.fsdecode(written))
-        if is_open:
-            yield from files.brought_by(f"{target}/".lstrip("/") if written.endswith(b"/") else target)
-        else:
-            yield from module_at(files, target)
+def _tails(folders: Search, content: bytes) -> Iterator[str]:
+    """Of paths that begin with an alias, the package's own name or a module's, the part from such a folder on."""
+    for at, _ in folders.hits(content):
+        if content[at - 1 : at] in b"\"'`(=/" and (tail := _FROM_FOLDER.match(content, at)):
+            is_word = b"/" not in tail[0] and b"," not in tail[0] and content[at - 1 : at] != b"/"
+            if not is_word and _UP_TO_FOLDER.search(content, max(at - 200, 0), at):
+                yield os.fsdecode(re.sub(rb"[\"']\s*,\s*[\"']", b"/", tail[0]))
 
 
-def _relative_paths(content: bytes) -> Iterator[tuple[bytes, bool]]:
-    for match in _DOTTED.finditer(content):
-        yield match[1] * (content[match.start() - 1] == ord(".")) + b"./" + match[2], bool(match[3])
-    yield from ((written, bool(more)) for written, more in _FROM_HERE.findall(content) if written)
-
-
-def module_at(files: PackageFiles, path: str) -> list[str]:
-    """As Node and bundlers resolve it. A folder with no index is named for all that it holds."""
-    stem = path.removesuffix(".js")
-    for tried in ([path], [stem + end for end in _ENDINGS], [f"{path}/index{end}".lstrip("/") for end in _ENDINGS]):
-        if found := [one for one in tried if one in files.forms]:
-            return found
-    return list(files.brought_by(f"{path}/")) if path else []
+def _search(names: set[str]) -> Search | None:
+    return Search(sorted(map(os.fsencode, names)), is_large=True) if names else None

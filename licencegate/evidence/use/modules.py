@@ -9,12 +9,14 @@ from licencegate.evidence import file_names
 from licencegate.evidence.listing import PackageFiles
 
 _IMPORT = re.compile(
-    rb"(?:^|[:;])[ \t]*+(?:from[ \t]+([\w.]+)[ \t]+)?c?import[ \t(]++((?<=\()[^)]*+|(?:\\\r?\n|[^\n#;])*+)",
+    rb"(?:^|[:;\r])[ \t]*+(?:from[ \t]*([\w.]+)(?:[ \t]|\\\r?\n)*)?"
+    rb"c?import[ \t(]++((?<=\()[^)]*+|(?:\\\r?\n|[^\r\n#;])*+)",
     re.MULTILINE,
 )
-_DOTTED = re.compile(rb"""["'](\.*[A-Za-z_][\w.]{0,200}+)(?=["'{%:])""")
+_DOTTED = re.compile(rb"""(?:["']|__(?:name|package)__\})(\.*[A-Za-z_][\w.]{0,200}+)(?=["'{%:])""")
 """A module's name in a string. One that ends in a dot is completed at run time."""
-_OWN_PACKAGE = re.compile(rb"(?:import_module|__import__|iter_modules|walk_packages)\([^\n]*__(?:name|package|path)__")
+_LOADER = re.compile(rb"(?:import_module|__import__|iter_modules|walk_packages)\(([^\n]*)")
+_STRING = re.compile(rb"""["']\.*([\w.]+)["']""")
 
 
 class Modules:
@@ -32,13 +34,20 @@ class Modules:
 
     def imported(self, path: str, content: bytes) -> Iterator[str]:
         package = path.split("/")[:-1]
+        roots = list(self._roots(package, content))
         for name in set(_names(content, is_init=path.endswith("__init__.py"))):
             dots = len(name) - len(name.lstrip("."))
             parts = [*(package[: len(package) - dots + 1] if dots else ()), *name[dots:].split(".")]
-            yield from self.of(parts)
-            # A script finds the modules beside it.
-            if not dots and not self.of(parts) and f"{'/'.join(package)}/__init__.py" not in self._files.forms:
-                yield from self.of([*package, *parts])
+            yield from (found := self.of(parts))
+            for root in () if dots or found else roots:
+                yield from self.of([*root, *parts])
+
+    def _roots(self, package: list[str], content: bytes) -> Iterator[list[str]]:
+        """Where else it finds modules: in the folders above it that are no packages, and those put on `sys.path`."""
+        above = [package[:count] for count in range(1, len(package) + 1)]
+        yield from (root for root in above if "/".join([*root, "__init__.py"]) not in self._files.forms)
+        for name in map(os.fsdecode, set(_STRING.findall(content))) if b"sys.path" in content else ():
+            yield from ([*root, name] for root in above if self._files.below("/".join([*root, name])))
 
     def of(self, parts: list[str]) -> list[str]:
         """A module and the packages that hold it. With an empty last part, any module of that package."""
@@ -63,5 +72,15 @@ def _names(content: bytes, *, is_init: bool) -> Iterator[str]:
     for name in map(os.fsdecode, set(_DOTTED.findall(content))):
         # `__all__` and lazy loaders name a package's modules bare.
         yield from [name] if "." in name else [f".{name}"] * is_init
-    if _OWN_PACKAGE.search(content):
+    for arguments in _LOADER.findall(content):
+        yield from _loaded(arguments)
+
+
+def _loaded(arguments: bytes) -> Iterator[str]:
+    """A loader may be given the parts of a name in several strings, with the package first or last."""
+    parts = list(map(os.fsdecode, _STRING.findall(arguments)))
+    yield from (".".join(parts), ".".join(parts[::-1])) if parts else ()
+    if listed := re.match(rb"([\w.]+)\.__path__", arguments):
+        yield from (os.fsdecode(listed[1]) + ".", f".{os.fsdecode(listed[1])}.")
+    elif re.search(rb"__(?:name|package|path)__", arguments):
         yield "."

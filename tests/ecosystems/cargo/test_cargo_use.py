@@ -110,3 +110,66 @@ def test_a_build_script_s_own_modules_are_followed(tmp_path):
 )
 def test_modules(tmp_path, library, path, is_used):
     assert (path in usage(tmp_path, {"src/lib.rs": library, path: ""})) is is_used
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'b.file(Path::new("elf").join("read").with_extension("c"));',
+        'b.file(concat!("elf/", "read", ".c"));',
+        "for name in \"write.c read.c\".split(' ') { b.file(elf.join(name)); }",
+        'b.files(include_str!("sources.txt").lines());',
+        'b.files(glob("elf/*.[ch]"));',
+        'b.files(read_dir("."));',
+        'Command::new(env::var("MAKE")).current_dir("elf");',
+    ],
+)
+def test_a_file_s_name_may_be_put_together(tmp_path, body):
+    files = {"build.rs": f'fn main() {{ b.file("up/core/a.c"); {body} }}', "sources.txt": "elf/read.c\n"}
+    assert "elf/read.c" in usage(tmp_path, files)
+
+
+@pytest.mark.parametrize(
+    ("script", "needs"),
+    [
+        ('fn main() { if let Ok(_) = env::var("CARGO_FEATURE_X") { b.file("elf/read.c"); } }', (("x",),)),
+        ('const ELF: &str = "elf/read.c"; fn main() { if cfg!(feature = "x") { b.file(ELF); } }', (("x",),)),
+        ('const ELF: &str = "elf/read.c"; fn main() { #[cfg(feature = "x")] f(ELF); f(format!("{ELF}")); }', ()),
+    ],
+)
+def test_a_constant_is_reached_where_it_is_named(tmp_path, script, needs):
+    assert usage(tmp_path, {"build.rs": script})["elf/read.c"].needs == needs
+
+
+def test_cmake_may_take_a_library_s_source_from_among_tools_or_from_outside(tmp_path):
+    project = "add_library(up contrib/b.c ../elf/read.c)\nadd_executable(cli contrib/cli.c)\nset(TESTS tests/t.c)"
+    files = {"up/CMakeLists.txt": project, "up/contrib/b.c": "", "up/contrib/cli.c": ""}
+    used = usage(tmp_path, {"build.rs": 'fn main() { cmake::build("up"); }', **files})
+    assert set(used) == {*WHOLE, "up/contrib/b.c", "elf/read.c"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"build.rs": 'fn main() { pkg_config::probe_library("knob"); }'},
+        {"build.rs": 'fn main() { cmake::build("up"); }', "Cargo.toml": "[package]\nbuild = false"},
+        {"src/lib.rs": "#[cfg(test)]\nmod oracle;", "src/oracle.rs": "mod slow;", "src/oracle/slow.rs": ""},
+        {"src/lib.rs": "#[cfg(all(test, unix))]\n// Slow.\nmod tests;", "src/tests.rs": ""},
+        {"src/lib.rs": '#[cfg(test)]\n#[path = "../tests/a.rs"]\nmod a;', "tests/a.rs": ""},
+    ],
+)
+def test_what_builds_nothing(tmp_path, files):
+    assert usage(tmp_path, files) == {}
+
+
+@pytest.mark.parametrize(
+    ("files", "path"),
+    [
+        ({"src/lib.rs": 'include_dir!("$CARGO_MANIFEST_DIR/up");'}, "up/gen.py"),
+        ({"src/lib.rs": '#[derive(Embed)]\n#[folder = "up/"]\nstruct Scripts;'}, "up/gen.py"),
+        ({"src/lib.rs": '#[path = "../more"] mod more { mod a; }'}, "more/a.rs"),
+        ({"build.rs": 'fn main() { copy(format!("bindings/{}.rs", version), out); }'}, "bindings/v1.rs"),
+    ],
+)
+def test_what_is_embedded_or_copied(tmp_path, files, path):
+    assert path in usage(tmp_path, {**files, path: ""})

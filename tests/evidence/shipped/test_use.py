@@ -292,3 +292,103 @@ def test_a_comma_in_a_name_makes_no_second_component(tmp_path):
     }
     package = wheel(tmp_path, {}, {"RECORD": "", "sboms/a.json": json.dumps(bill)})
     assert [entry.components for entry in package.bundled] == [("Foo, Inc. library",)]
+
+
+@pytest.mark.parametrize(
+    ("files", "manifest"),
+    [
+        ({"b.js": "require('a/examples/knob')"}, {}),
+        ({"b.js": "define(['examples/knob'], start)"}, {}),
+        ({"b.js": "require(join(root, 'examples', 'knob'))"}, {}),
+        ({"b.js": "const end = '\0'; require('./examples/knob')"}, {}),
+        ({"b.html": "<script src=examples/knob.js></script>"}, {}),
+        ({"knob/package.json": {"main": "../examples/knob.js"}}, {}),
+        ({}, {"react-native": "examples/knob.js"}),
+        ({}, {"directories": {"bin": "examples"}}),
+    ],
+)
+def test_npm_follows_paths_that_are_not_relative_and_inner_manifests(tmp_path, files, manifest):
+    assert npm(tmp_path, {"examples/knob.js": GPL, **files}, **manifest).verdict == "denied"
+
+
+@pytest.mark.parametrize(
+    ("code", "path"),
+    [
+        ("@import url(./examples/knob.css);", "examples/knob.css"),
+        ("@use './examples/knob';", "examples/_knob.scss"),
+        ("@import './examples/größe';", "examples/größe.scss"),
+    ],
+)
+def test_a_style_sheet_s_imports_are_followed(tmp_path, code, path):
+    assert npm(tmp_path, {"a.scss": code, path: GPL}).verdict == "denied"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"b.js": "// See './examples/knob.js'.\n/**\n * require('./examples/knob')\n */"},
+        {"b.js": "route('/examples/'); open('https://example.test/examples/knob'); ['examples', 'knob']"},
+        {"karma.conf.js": "files: ['./examples/*.js']"},
+        {".eslintrc.js": "files: ['./examples/**']"},
+    ],
+)
+def test_comments_addresses_and_settings_load_nothing(tmp_path, files):
+    assert npm(tmp_path, {"examples/knob.js": GPL, **files}).verdict == "allowed"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"binding.gyp": "{'variables': {'all': ['<!@(ls knob/*.c)']}, 'sources': ['<@(all)']}"},
+        {"binding.gyp": "{'actions': [{'action': ['node', 'compile.js']}]}"},
+        {"binding.gyp": "{'libraries': ['../knob/libknob.a']}"},
+        {"binding.gyp": "{'sources': ['b.c'], 'include_dirs': ['<(module_root_dir)/knob']}", "b.c": "#include <a.c>"},
+        {"binding.gyp": "{}", "CMakeLists.txt": "add_library(knob knob/a.c)"},
+        {"native/binding.gyp": "{'sources': ['tools/b.c']}", "native/tools/b.c": GPL, "knob/a.c": ""},
+    ],
+)
+def test_an_addon_s_other_ways_to_compile(tmp_path, files):
+    assert npm(tmp_path, {"knob/a.c": GPL, **files}).verdict == "denied"
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict"),
+    [
+        ("\ufefffrom .examples import knob\r\n", "denied"),
+        ("from .examples \\\n    import knob", "denied"),
+        ("import_module('.knob', 'a.examples')", "denied"),
+        ("__import__('a.examples', fromlist=['knob'])", "denied"),
+        ("import_module(f'{__name__}.examples.knob')", "denied"),
+        ("iter_modules(examples.__path__)", "denied"),
+        ("sys.path.append(join(HERE, 'examples'))\nimport knob", "denied"),
+        ("exec(\n    '''\nfrom a.examples import knob\n'''\n)", "denied"),
+        ('QUOTES = \'"""\'\nfrom a.examples import knob\n', "denied"),
+        ("# Try: import a.examples.knob", "allowed"),
+        ('"""To try it:\n\n    from a.examples import knob\n"""', "allowed"),
+    ],
+)
+def test_python_s_rarer_imports_count_and_its_prose_does_not(tmp_path, code, verdict):
+    assert wheel(tmp_path, {"a/__init__.py": code, "a/examples/knob.py": HASHED}).verdict == verdict
+
+
+def test_a_path_file_s_imports_are_in_use(tmp_path):
+    files = {"a/__init__.py": "", "a.pth": "import a.examples.knob", "a/examples/knob.py": HASHED}
+    assert wheel(tmp_path, files).verdict == "denied"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"vendor/k/a.js": "", "vendor/k/gpl-3.0.txt": full_text("GPL-3.0")},
+        {"vendor/k/a.js": "", "vendor/k/package.json": {"private": True, "license": "GPL-3.0-only"}},
+        {"vendor/k/a.py": "", "vendor/k/pyproject.toml": '[tool.poetry]\nlicense = "GPL-3.0-only"'},
+        {"k.jar": zipped({"com/example/K.class": "", "META-INF/LICENSE": full_text("GPL-3.0")})},
+        {"k.zip": zipped({"k/package.json": '{"main": "examples/a.js"}', "k/examples/a.js": GPL})},
+    ],
+)
+def test_vendored_code_in_other_layouts(tmp_path, files):
+    assert npm(tmp_path, files).verdict == "denied"
+
+
+def test_a_vendored_project_s_test_driver_is_a_build_script(tmp_path):
+    assert npm(tmp_path, {"src/knob/script/tap-driver": f"#!/bin/sh\n{HASHED}"}).verdict == "allowed"

@@ -1,0 +1,23 @@
+"""The modules that Rust code declares, and the folders that it embeds."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+
+from licencegate.evidence.listing import PackageFiles
+from licencegate.files.tree import resolve
+
+_MODULE = re.compile(rb"mod\s+(?:r#)?(\$?\w+)\s*;")
+_FOLDER = re.compile(rb'(?:dir!\s*\(|#\[\s*(?:folder|path)\s*=)\s*"(?:\$CARGO_MANIFEST_DIR/)?([^"\n]{1,300})"')
+
+
+def declared(files: PackageFiles, path: str, content: bytes) -> Iterator[str]:
+    """A module may be declared in an inline one, so its file can be at any depth. A macro may name any."""
+    below = files.below(here := posixpath.dirname(path))
+    for name in map(os.fsdecode, _MODULE.findall(content)):
+        endings = (".rs",) if name[0] == "$" else (f"/{name}.rs", f"/{name}/mod.rs")
+        yield from (found for found in below if f"/{found}".endswith(endings))
+    for written in map(os.fsdecode, _FOLDER.findall(content)):
+        for start in (here, f"/{path}".rpartition("/src/")[0][1:]):
+            yield from files.brought_by(f"{resolve(start, written)}/")
