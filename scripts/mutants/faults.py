@@ -92,7 +92,7 @@ PRODUCT = [
     Fault("inspection: a small file is never read closely", _FINDINGS, "return may_state(source) or", "return", _USE_TESTS),
     Fault("inspection: a system library fails", _SCALES, "if entry.system:", "if False:", _USE_TESTS),
     Fault("inspection: an exception's files ignored", _SCALES, "if not one.files or covers_file(one.files, entry.path)", "if True", _USE_TESTS),
-    Fault("source: a vendored project taken for our own", "licencegate/ecosystems/source/survey.py", " and not self._is_copy(one)", "", "tests/ecosystems/source"),
+    Fault("source: a vendored project taken for our own", "licencegate/ecosystems/source/survey.py", " and not is_vendored(folder)", "", "tests/ecosystems/source"),
     Fault("image: a digest is not checked", "licencegate/files/image_formats.py", "if expected not in (None, found):", "if False:", "tests/images/test_image_forms.py"),
     Fault("image: a replaced program keeps its owner", "licencegate/files/layers.py", "if at not in recording", "if False", "tests/images/test_image_applications.py"),
 ]  # fmt: skip

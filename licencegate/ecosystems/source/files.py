@@ -12,6 +12,8 @@ from licencegate.files.tree import Place, Tree, join
 
 _SETTINGS = re.compile(r"(?:^|/)\.|[.](?:config|conf|stories)\.\w+$")
 """Hidden files and a tool's settings name tests and examples, and ship nothing."""
+_TESTS = re.compile(r"^spec/|(?:^|/)(?:e2e|cypress|[^/]+[-_.][Tt]ests|\w+[a-z]Tests?)/")
+"""As applications name them. In a published package, such a folder may be the product."""
 _FOLDERS_IN_A_BATCH = 64
 _LARGEST_BATCH = 2000
 
@@ -24,7 +26,14 @@ class RepositoryFiles(PackageFiles):
         # A repository may keep all that it vendors in `contrib`, where a package would keep its extras.
         if found == "tool" and self.form(path) == "c" and file_names.vendored_part(path) is None:
             found = file_names.spare(posixpath.basename(path), "c")
-        return found or ("build" if _SETTINGS.search(path) else None)
+        return found or ("build" if _SETTINGS.search(path) else "test" if _TESTS.search(path) else None)
+
+
+class VendoredFiles(PackageFiles):
+    """One folder's, whose scripts and tools are presumed unused as they are where a package vendors it."""
+
+    def spare(self, path: str) -> Spare | None:
+        return file_names.spare(f"vendor/{path}", self.form(path))
 
 
 class ProductFiles(PackageFiles):

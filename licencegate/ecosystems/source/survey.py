@@ -6,13 +6,14 @@ from functools import cached_property
 
 from licencegate.ecosystems.graph import Entry
 from licencegate.ecosystems.interface import Site, Survey
-from licencegate.ecosystems.source.files import ProductFiles, RepositoryFiles, batches, upwards
+from licencegate.ecosystems.source.files import ProductFiles, RepositoryFiles, VendoredFiles, batches, upwards
 from licencegate.ecosystems.source.ownership import Ownership, is_vendored
 from licencegate.ecosystems.walk import Item
 from licencegate.evidence import file_names
 from licencegate.evidence.collector import Collector, licence_files
 from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.shipped.repeats import repeats
+from licencegate.evidence.shipped.sections import is_executable
 from licencegate.evidence.use import Use
 from licencegate.licences import categories, spdx
 from licencegate.licences.dossier import Declaration, Dossier
@@ -32,21 +33,23 @@ class SourceSurvey(Survey):
         self._use = Use(self._files)
         self._ownership = Ownership(site, site.rest.reading_of, is_product=programs is not None)
         self._dossiers: dict[str, Dossier] = {}
-        loose = dict(self._files.forms)
+        loose, spare = dict(self._files.forms), []
         # The deepest first, so that a folder inside a vendored one is a package of its own.
         for folder in sorted(self._of_others(), reverse=True):
-            self._add_folder(folder, [path for path in self._files.below(folder) if loose.pop(path, None)])
-        self._add_files([path for path, form in loose.items() if form not in _NO_CODE])
+            paths = [path for path in self._files.below(folder) if loose.pop(path, None)]
+            spare += self._add_folder(folder, paths)
+        # The rest of the repository may use a folder's example, which that folder's own inspection cannot see.
+        self._add_files([path for path in (*loose, *spare) if self._files.forms[path] not in _NO_CODE])
         self.is_component = bool(self.graph)
 
     def _of_others(self) -> Iterator[str]:
         """The folders whose licence is not the repository's."""
         for folder in sorted(self._claiming - {""}):
-            owners = [one for one in upwards(folder) if one in self._rest.projects and not self._is_copy(one)]
+            owners = list(filter(self._is_project, upwards(folder)))
             if folder in owners or not any(map(self._is_code_in_use, self._files.below(folder))):
                 continue
             claim = self._ownership.claim(folder)
-            is_licensed = claim.in_files or (claim.in_manifests and is_vendored(folder))
+            is_licensed = claim.in_files or ((claim.in_manifests or claim.has_unknown_terms) and is_vendored(folder))
             if is_licensed and not (claim.in_files and self._ownership.repeats_the_repository(folder, owners)):
                 yield folder
 
@@ -55,38 +58,57 @@ class SourceSurvey(Survey):
         """The folders that have a licence file or, if they are vendored, a manifest or a folder of licences."""
         found = set()
         for path in self._files.of_form("licence", "manifest", "odd"):
-            folder, _, name = path.rpartition("/")
+            folder = posixpath.dirname(path)
             above, _, last = folder.rpartition("/")
             form = self._files.forms[path]
             if file_names.is_licence_folder(last):
                 found.update([above] * is_vendored(above))
-            elif (is_vendored(folder) and form != "odd") or (form == "licence" and not file_names.subject_of(name)):
+            elif (is_vendored(folder) and form != "odd") or (form == "licence" and self._is_for_its_folder(path)):
                 found.add(folder)
         return {folder for folder in found if file_names.folders("template").isdisjoint(folder.split("/"))}
 
-    def _is_copy(self, project: str) -> bool:
+    def _is_for_its_folder(self, path: str) -> bool:
+        """The other words in a licence file's name, if any, are the folder's name or that of code beside it."""
+        folder, name = posixpath.split(path)
+        subject = file_names.subject_of(name)
+        beside = (one for one in self._files.starting_with(f"{folder}/{subject}.") if one != path)
+        return subject in ("", posixpath.basename(folder).lower()) or any(map(self._is_code_in_use, beside))
+
+    def _is_project(self, folder: str) -> bool:
         """A vendored project or a submodule has manifests too, which do not make it one of the repository's own."""
-        return is_vendored(project) or any(".git" in names for names in self.site.disk.listing(project)[:2])
+        is_ours = folder in self._rest.projects and not is_vendored(folder)
+        return is_ours and not any(".git" in names for names in self.site.disk.listing(folder)[:2])
 
     def _is_code_in_use(self, path: str) -> bool:
+        """A folder may hold nothing but scripts, or one program."""
         form = self._files.forms[path]
-        return form not in (*_NO_CODE, "odd", "bare") and self._use.of(path).is_used
+        if form in (*_NO_CODE, "odd") or (form == "bare" and not self._is_program(path)):
+            return False
+        return self._files.spare(path) == "tool" or self._use.of(path).is_used
 
-    def _add_folder(self, folder: str, paths: list[str]) -> None:
+    def _is_program(self, path: str) -> bool:
+        head = (self._files.place / path).head(1024)
+        return head.startswith(b"#!") or is_executable(head)
+
+    def _add_folder(self, folder: str, paths: list[str]) -> list[str]:
+        """Gives its files that are presumed unused."""
         if not any(map(self._is_code_in_use, paths)):
-            return
+            return []
         inner = [path[len(folder) + 1 :] for path in paths]
         own = self._ownership.claim(folder).dossier
         collector = Collector(self.site.tree.at(folder))
         collector.add_top(declared=bool(own.declarations))
         collector.add_bundled(licence_files(inner))
-        files = PackageFiles(self.site.tree.quickest_for(paths).at(folder), inner)
+        kind = VendoredFiles if is_vendored(folder) and self._rest.programs is None else PackageFiles
+        files = kind(self.site.tree.quickest_for(paths).at(folder), inner)
         dossier = collector.dossier(own.declarations, files=files)
         self._add(folder, (dossier.documents or dossier.declarations)[0].source, dossier)
+        spare = (path for path, name in zip(paths, inner, strict=True) if files.spare(name) not in (None, "odd"))
+        return list(filter(self._files.spare, spare))
 
     def _add_files(self, paths: list[str]) -> None:
         found: dict[str, list[Bundled]] = {}
-        own = self._ownership.licence_at("") if paths else None
+        own = self._ownership.licence_of([]) if paths else None
         for inspection in self._rest.inspect(list(batches(self.site.tree, paths)), own):
             for entry in filter(self._is_somebody_elses, inspection.bundled):
                 found.setdefault(entry.source.partition("!/")[0], []).append(entry)
@@ -108,7 +130,10 @@ class SourceSurvey(Survey):
         if entry.licence == UNREAD or (entry.components and "!/" not in entry.source):
             return True
         licence = parse(entry.licence)
-        ours = self._ownership.licence_at(posixpath.dirname(entry.source.partition("!/")[0]))
+        # A README or a stray manifest beside a pasted file does not make it the repository's own.
+        above = list(upwards(posixpath.dirname(entry.source.partition("!/")[0])))
+        owners = [one for one in above if self._is_project(one) or one in self.graph]
+        ours = self._ownership.licence_of(owners if self._rest.programs is None else above)
         binding = [
             term
             for term in terms(licence)

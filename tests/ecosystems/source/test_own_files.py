@@ -156,3 +156,80 @@ def test_an_exclude_that_matches_only_a_pasted_file_is_not_idle(tmp_path):
         repository(tmp_path, {"src/a.js": GPL_HEADER, "licencegate.toml": 'exclude = ["src/a.js"]'})
     )
     assert (report.passed, report.warnings) == (True, ())
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"LICENSE.ffmpeg": GPL},
+        {"LICENSE": f"{MIT}\n\nThe files in lib are under this licence:\n\n{GPL}"},
+        {"LICENSE": "", "licenses/knob.txt": GPL},
+        {"src/README.md": "# Knob\n\n## License\n\nLicensed under the GNU General Public License v3.0.\n"},
+    ],
+)
+def test_somebody_else_s_licence_does_not_become_the_repository_s(tmp_path, files):
+    assert found(tmp_path, {"src/pasted.c": GPL_HEADER, **files}) == {"src/pasted.c": "denied"}
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("licences.txt", ["notices"]),
+        ("licenses.html", ["notices", "--format", "html"]),
+        ("licence-report.txt", ["check"]),
+        ("licence-obligations.txt", ["obligations"]),
+    ],
+)
+def test_what_the_gate_wrote_does_not_change_the_next_verdict(tmp_path, name, command):
+    files = {**FOLDER, "a.c": notice("Lesser General", "// "), "engine/LICENSE": THEIRS, "engine/a.c": ""}
+    before = found(tmp_path, files)
+    assert len(before) == 3
+    assert found(tmp_path, {name: gate(*command, tmp_path).stdout}) == before
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"lib/knob/gpl-3.0.txt": GPL, "lib/knob/a.c": ""},
+        {"lib/knob/LICENSE.knob": GPL, "lib/knob/a.c": ""},
+        {"static/knob-LICENSE.txt": GPL, "static/knob.js": ""},
+        {"deps/knob/COPYING": GPL, "deps/knob/knob.sh": ""},
+        {"deps/knob/COPYING": GPL, "deps/knob/knob": ELF},
+        {"deps/knob/LICENSE": "The recipient shall send Knob Ltd a postcard yearly.\n" * 9, "deps/knob/a.c": ""},
+        {"3rd_party/knob/COPYING": GPL, "3rd_party/knob/setup.py": "", "3rd_party/knob/a.py": ""},
+        {"src/main/java/com/example/Knob.java": GPL_HEADER},
+        {"src/a.js": "import '@/demo/knob'", "src/demo/knob.js": GPL_HEADER},
+        {"main.go": 'import "example.test/app/examples/knob"', "examples/knob/a.go": GPL_HEADER},
+        {"src/lib.rs": "mod examples;", "src/examples/mod.rs": GPL_HEADER},
+        {"api/app/__init__.py": "from app.demo import knob", "api/app/demo/knob.py": notice()},
+        {"web/package.json": {"main": "examples/a.js"}, "web/examples/a.js": GPL_HEADER},
+        {
+            "deps/knob/LICENSE": THEIRS,
+            "deps/knob/a.c": "",
+            "deps/knob/examples/b.h": GPL_HEADER,
+            "main.c": '#include "deps/knob/examples/b.h"',
+        },
+    ],
+)
+def test_other_layouts_fail_too(tmp_path, files):
+    assert not licencegate.audit(repository(tmp_path, files)).passed
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"pyproject.toml": '[tool.poetry]\nname = "a"\nlicense = "GPL-3.0-only"', "a.py": notice()},
+        {"cli/package.json": {"private": True, "license": "GPL-3.0-only"}, "cli/a.js": GPL_HEADER},
+        {"e2e/a.js": GPL_HEADER, "App.Tests/A.cs": GPL_HEADER, "src/androidTest/A.java": GPL_HEADER},
+        {"LICENSE": GPL, "lib/COPYING": full_text("GPL-2.0"), "lib/a.c": ""},
+        {"tests/a.py": notice(), "noxfile.py": "run('tests/a.py')"},
+        {"LICENSE": THEIRS, "sdk/LICENSE": THEIRS.replace("Knob Ltd", "KNOB, Limited"), "sdk/a.c": ""},
+    ],
+)
+def test_the_company_s_own_code_in_other_layouts(tmp_path, files):
+    assert found(tmp_path, files) == {}
+
+
+def test_a_vendored_folder_s_scripts_are_presumed_unused(tmp_path):
+    files = {"deps/knob/LICENSE": THEIRS, "deps/knob/a.c": "", "deps/knob/util/tables.sh": notice()}
+    assert found(tmp_path, files) == {"deps/knob": "allowed"}
