@@ -13,9 +13,9 @@ from licencegate.files.parsing import load_toml
 from licencegate.files.tree import join
 from licencegate.host import Host
 from licencegate.review.record_differences import demands, difference
-from licencegate.scan.components import Inventory
 from licencegate.scan.downloads import Downloads, Job, downloading, inventories_of, record_for
 from licencegate.scan.fetching import Outcome
+from licencegate.scan.inventories import Inventory
 from licencegate.scan.options import Options
 from licencegate.scan.repository import Repository, open_repository, records_in_force
 

@@ -20,7 +20,7 @@ from licencegate.licences import categories
 from licencegate.licences.copyrights import holder
 from licencegate.licences.dossier import Document, Dossier
 from licencegate.model import SHIPPED, Attribution, Component, LicenceText, Package
-from licencegate.scan.components import Inventory
+from licencegate.scan.inventories import Inventory
 from licencegate.scan.readings import Readings
 
 _HEX_DIGITS = {"md5": 32, "sha1": 40, "sha256": 64, "sha384": 96, "sha512": 128}

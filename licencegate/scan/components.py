@@ -1,62 +1,28 @@
 """From a repository to its components. Each folder is surveyed once, however many policies will judge it."""
 
-import os
 import posixpath
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from functools import cache, partial
 from itertools import groupby
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple
 
 from licencegate import limits
 from licencegate.ecosystems.discovery import Candidate, Discovery, Passed
-from licencegate.ecosystems.graph import Entry
 from licencegate.ecosystems.interface import Rest, Site, Survey
 from licencegate.ecosystems.registry import ECOSYSTEMS
 from licencegate.ecosystems.walk import Item, inventory, needed_through
-from licencegate.errors import GateError, suggestion
+from licencegate.errors import GateError
 from licencegate.files.tree import leads_out
-from licencegate.model import SCOPES, Layer, Scope, Unread
-from licencegate.policy.entries import names_package
+from licencegate.model import SCOPES, Scope, Unread
 from licencegate.policy.evaluation import Lists
-from licencegate.policy.keys import Policy, Rules
-from licencegate.scan.folder_rules import FolderRules, is_under
+from licencegate.scan.artifacts import of_file, of_image
+from licencegate.scan.folder_rules import is_under
+from licencegate.scan.inventories import Found, Inventory, Result, inventory_of, names_used, refuse_unknown_names, ships
 from licencegate.scan.layout import Layout
 from licencegate.scan.options import Options
 from licencegate.scan.repository import Repository
 from licencegate.scan.workers import in_parallel
-
-Result = TypeVar("Result")
-
-_FILE_START = 4096
-
-
-class Inventory(NamedTuple):
-    """One component's packages, and the rules that one policy holds them to."""
-
-    name: str
-    path: str
-    ecosystem: str
-    rules: Rules
-    survey: Survey
-    items: list[Item]
-    plain_name: str = ""
-    """What it is called where no table names it."""
-    prefix: str = ""
-    """The scanned folder's path from the policy's folder."""
-
-
-class Found(NamedTuple, Generic[Result]):
-    """What one policy finds in a repository."""
-
-    results: list[Result]
-    """One for each selected component, in order of path."""
-    warnings: Sequence[str] = ()
-    unread: Sequence[Unread] = ()
-    dockerfiles: Sequence[str] = ()
-    deleted: Sequence[tuple[Result, Layer]] = ()
-    """In an image, the packages that are no longer there, each with the layer that deletes them."""
 
 
 class _Surveyed(NamedTuple, Generic[Result]):
@@ -87,10 +53,9 @@ def each_component(
     """For each of the repository's `policies`, `finish` of its components. That may run in another process."""
     top = repository.top
     if repository.image:
-        return _of_image(repository, options, finish, workers)
+        return of_image(repository, options, finish, workers)
     if repository.file:
-        survey = _survey_file(top, repository.file)
-        return [Found([finish(_of_file(*survey, policy, repository.file))]) for policy in repository.policies]
+        return of_file(repository, repository.file, finish)
     discover = cache(partial(Discovery, top.tree))
     scans = [
         _Scan(Layout(top, policy, options.components, discover), finish, repository, workers)
@@ -193,10 +158,10 @@ class _Scan(Generic[Result]):
         components = []
         reported: list[Item] = []
         used: set[tuple[str, str]] = set()
-        for member, items in inventory(survey.graph, separate, _ships(layout.folders, folder, ecosystem)).items():
+        for member, items in inventory(survey.graph, separate, ships(layout.folders, folder, ecosystem)).items():
             place = folder if member is None else member, ecosystem
-            one = _inventory(layout.name(*place), *place, layout.folders, survey, items)
-            used.update(_names_used(one))
+            one = inventory_of(layout.name(*place), *place, layout.folders, survey, items)
+            used.update(names_used(one))
             one = self._without_supplied(candidate, one)
             reported += one.items
             # A member that only a floor sets apart is asked for with its workspace.
@@ -282,7 +247,7 @@ class _Scan(Generic[Result]):
             *titles, last = (one.title for one in ECOSYSTEMS.values() if one.markers)
             root = self.layout.top.disk.root
             raise GateError(f"no {', '.join(titles)} or {last} component was found under {root}{hint}")
-        _refuse_unknown_names(self.layout.selected, known)
+        refuse_unknown_names(self.layout.selected, known)
 
 
 def _members(done: Sequence[_Surveyed[Result]]) -> set[tuple[str, str]]:
@@ -295,81 +260,3 @@ def _without_members(done: list[_Surveyed[Result]]) -> list[_Surveyed[Result]]:
     listed = _members(done)
     members = _members([one for one in done if one.candidate[:2] not in listed])
     return [one for one in done if not {one.candidate[:2], *one.members} <= members]
-
-
-def _survey_file(top: Site, path: str) -> tuple[str, Survey]:
-    start = top.disk.head(path, _FILE_START)
-    for ecosystem in ECOSYSTEMS.values():
-        if ecosystem.is_its_file(start):
-            return ecosystem.name, ecosystem.survey_file(top, path)
-    kinds = (one.file_kind for one in ECOSYSTEMS.values() if one.file_kind)
-    raise GateError(f"{path} is neither a folder nor {' nor '.join(kinds)}")
-
-
-def _of_file(ecosystem: str, survey: Survey, policy: Policy, path: str) -> Inventory:
-    """It is held to the rules of the folder that it lies in, if that has any, and else to those of the top."""
-    inside, name = survey.site.inside(os.path.dirname(path)) or "", os.path.basename(path)
-    folder = max((s.path for s in policy.sections if inside and is_under(inside, s.path)), key=len, default="")
-    folder = "" if leads_out(folder) else folder
-    folders = FolderRules(policy, [Candidate(folder, ecosystem, True)], survey.site.tree)
-    items = inventory(survey.graph, (), _ships(folders, folder, ecosystem))[None]
-    return _inventory(name, folder, ecosystem, folders, survey, items)._replace(plain_name=name)
-
-
-def _of_image(
-    repository: Repository, options: Options, finish: Callable[[Inventory], Result], workers: int
-) -> list[Found[Result]]:
-    """A policy's paths start at the image's root."""
-    from licencegate.scan.image import ImageScan
-
-    assert repository.image
-    found = []
-    for policy in repository.policies:
-        folders, lists = FolderRules(policy, [], repository.image.tree), Lists(policy.rules.allow, policy.rules.deny)
-        readings, inspect = repository.readings, repository.inspector(workers).of_files
-        rest = Rest(list, (), lists.denies, readings, inspect, readings.prepare)
-        scan = ImageScan(repository.image, repository.top, rest, folders, options)
-        results, deleted = [], []
-        known: set[str] = set()
-        for folder, ecosystem, survey, items, deleted_by in scan.parts():
-            name = folder or (ecosystem if ECOSYSTEMS[ecosystem].databases else "root")
-            known.update((name, folder or "."))
-            if not options.components or {name, folder or "."} & {one.strip("/") for one in options.components}:
-                result = finish(_inventory(name, folder, ecosystem, folders, survey, items))
-                deleted.append((result, deleted_by)) if deleted_by else results.append(((folder, ecosystem), result))
-        _refuse_unknown_names([one.strip("/") for one in options.components], sorted(known))
-        results.sort(key=lambda row: row[0])
-        found.append(Found([result for _, result in results], (), scan.unread(), (), deleted))
-    return found
-
-
-def _refuse_unknown_names(selected: Sequence[str], known: list[str]) -> None:
-    for name in selected:
-        if name not in known:
-            hint = suggestion(name, known) or f"; choose from {', '.join(known[:20])}"
-            raise GateError(f'there is no component "{name}"{hint}')
-
-
-def _ships(folders: FolderRules, top: str, ecosystem: str) -> Callable[[str | None, Entry], bool]:
-    """Whether the key `runtime` names a package, for the component at `top` or for a member of it."""
-    patterns_of = cache(lambda member: folders.rules(top if member is None else member, ecosystem).runtime)
-    return lambda member, entry: any(
-        names_package(pattern, entry.name, entry.ecosystem or ecosystem) for pattern in patterns_of(member)
-    )
-
-
-def _names_used(one: Inventory) -> Iterator[tuple[str, str]]:
-    for key, names in one.survey.choices.items():
-        yield from ((key, word) for word in getattr(one.rules, key) if any(fnmatchcase(name, word) for name in names))
-    for word in one.rules.runtime:
-        if any(names_package(word, item.name, item.first.ecosystem or one.ecosystem) for item in one.items):
-            yield "runtime", word
-
-
-def _inventory(
-    name: str, folder: str, ecosystem: str, folders: FolderRules, survey: Survey, items: list[Item]
-) -> Inventory:
-    rules = folders.rules(folder, ecosystem)
-    for pattern in rules.first_party:
-        items = [item for item in items if not names_package(pattern, item.name, item.first.ecosystem or ecosystem)]
-    return Inventory(name, folder or ".", ecosystem, rules, survey, items, folder or "root", folders.prefix)

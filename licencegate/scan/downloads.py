@@ -20,8 +20,9 @@ from licencegate.licences.declarations import meaning, pasted_text
 from licencegate.licences.dossier import Document, Dossier, Finding, Reading
 from licencegate.licences.expression import all_of, parse
 from licencegate.model import Inspection
-from licencegate.scan.components import Inventory, each_component
+from licencegate.scan.components import each_component
 from licencegate.scan.inspections import inspect_copy
+from licencegate.scan.inventories import Inventory
 from licencegate.scan.options import Options
 from licencegate.scan.readings import Readings
 from licencegate.scan.repository import Repository

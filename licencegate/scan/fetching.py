@@ -13,8 +13,8 @@ from licencegate.evidence.texts import MOST_COPYRIGHTS, TextFolder, copyrights_i
 from licencegate.files.tree import join
 from licencegate.files.writing import write_atomically
 from licencegate.host import Host
-from licencegate.scan.components import Inventory
 from licencegate.scan.downloads import Downloads, Job, downloading, is_release, record_for
+from licencegate.scan.inventories import Inventory
 from licencegate.scan.options import Options
 from licencegate.scan.repository import Repository, open_repository
 

@@ -11,7 +11,7 @@ from licencegate.evidence.records import CITED
 from licencegate.files.tree import too_large
 from licencegate.licences.conclusion import Conclusion, conclude, texts_of
 from licencegate.model import Inspection
-from licencegate.scan.components import Inventory
+from licencegate.scan.inventories import Inventory
 from licencegate.scan.options import Options
 from licencegate.scan.repository import Repository
 from licencegate.scan.workers import in_parallel

@@ -50,6 +50,8 @@ class ImageScan:
         self._exclude = folders.rules("", "").exclude
         self._fetch = shlex.join(["licencegate", "fetch", *options.arguments])
         self._of_the_system: set[str] = set()
+        self.has_found_any = False
+        """A program that needs no package counts too."""
         self._unread = {folder: f"it cannot be listed: {why}" for folder, why in image.closed.items()}
 
     def unread(self) -> list[Unread]:
@@ -74,6 +76,8 @@ class ImageScan:
         present: set[tuple[str, str, str | None]] = set()
         for part in self._parts_in(final):
             self._unread.update(part.survey.unread)
+            is_always_surveyed = ECOSYSTEMS[part.ecosystem].databases or ECOSYSTEMS[part.ecosystem].takes_the_rest
+            self.has_found_any |= bool(part.items) or not is_always_surveyed
             present.update((part.ecosystem, item.name, item.version) for item in part.items)
             if part.items and self._is_read(part):
                 yield part

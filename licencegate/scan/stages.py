@@ -8,9 +8,10 @@ from typing import Any
 from licencegate.files.tree import leads_out, resolve
 from licencegate.model import Report
 from licencegate.policy.borrowing import refused_exceptions, uncounted
-from licencegate.scan.components import Found, Inventory, each_component
+from licencegate.scan.components import each_component
 from licencegate.scan.floor import held_to_floor, with_problems_of
 from licencegate.scan.gathering import Gatherer
+from licencegate.scan.inventories import Found, Inventory
 from licencegate.scan.options import Options
 from licencegate.scan.repository import Repository
 from licencegate.scan.verdicts import Judged, assemble, judge_component

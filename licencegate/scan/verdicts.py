@@ -34,8 +34,8 @@ from licencegate.policy.entries import Subject
 from licencegate.policy.judging import Judge, Judgement, Usage, policy_warnings
 from licencegate.policy.keys import Rules
 from licencegate.policy.shipped import grouped
-from licencegate.scan.components import Found, Inventory
 from licencegate.scan.gathering import Facts
+from licencegate.scan.inventories import Found, Inventory
 from licencegate.scan.options import Options
 from licencegate.scan.readings import Readings
 

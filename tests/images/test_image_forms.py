@@ -165,6 +165,11 @@ def test_a_layouts_layers_share_one_budget(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it looks in /proc")
+def test_an_image_in_which_nothing_is_recognised_does_not_pass(tmp_path):
+    done = gate("check", archive(tmp_path, layout({"srv/notes.txt": "Nothing here.\n"})))
+    assert (done.returncode, done.stdout) == (2, "") and "no package" in done.stderr
+
+
 def test_ctrl_c_leaves_nothing_behind(tmp_path):
     image = archive(tmp_path, layout({f"f{n}": "" for n in range(20_000)}))
     (scratch := tmp_path / "scratch").mkdir()
