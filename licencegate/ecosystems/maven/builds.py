@@ -34,6 +34,7 @@ class Builds(Survey):
             self._surveys.append(GradleSurvey(site, join(site.folder, lockfile)))
         elif script and not self._only_lists_projects():
             self.unread.append((join(site.folder, script), _HOW_TO_LOCK))
+        self.unread += ((join(one, "src"), _HOW_TO_LOCK) for one in gradle.without_files(site))
         self.is_component = bool(self._surveys)
         self._asked = {one: list(one.packages.store.asked) for one in self._surveys}
         for one in self._surveys:

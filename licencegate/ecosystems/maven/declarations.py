@@ -18,6 +18,7 @@ _ALL_APPLY = re.compile(
     rb"(?:both|all)(?: of)?(?: the| these| two| three| following| listed| above)* licen[sc]es (?:\w+ ){0,3}apply"
     rb"|(?:comply with|subject to|bound by|satisfy)(?: the terms of)? (?:both|all|each)(?: of)?"
     rb"(?: the| these| two| three| following| listed| above)* licen[sc]es"
+    rb"|must (?:comply with|satisfy|observe)(?: the terms of)? both\b|\bboth(?: of them)? apply\b"
     rb"|licen[sc]es are cumulative|(?:this is not a|there is no) choice of licen[sc]e"
 )
 _HOLDER = re.compile(r"(?im)^\W*copyright (?:\(c\) )?\d(?!.*licen).*$")

@@ -8,6 +8,7 @@ from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.maven.packages import Packages
 from licencegate.ecosystems.maven.pom import Coordinates, Dependency
 from licencegate.ecosystems.maven.recording import Download
+from licencegate.ecosystems.maven.settings import folders_above
 from licencegate.ecosystems.maven.store import Store
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
@@ -20,9 +21,13 @@ FILE = "gradle.lockfile"
 SETTINGS = ("settings.gradle", "settings.gradle.kts")
 SCRIPTS = ("build.gradle", "build.gradle.kts")
 
+_RENEW = "run `gradle dependencies --write-locks` in this folder"
 _NO_PROJECTS = ("src", "build", "node_modules")
 _LINE = re.compile(r"(?:([^\s:=]+):([^\s:=]+):([^\s:=]+)|empty)=([^\s=]*)")
 _OF_TESTS = re.compile(r"(?:^test|Test)s?(?![a-z])")
+_DEPENDENCIES = re.compile(r"(?ms)^dependencies *\{(?:[^\n]*\}[ \r]*$|.*?(?:^\}|\Z))")
+_NO_REQUIREMENTS = re.compile(r"(?ms)/\*.*?(?:\*/|\Z)|//.*?$|^([ \t]+)constraints\b.*?(?:^\1\}|\Z)")
+_SHIPPED = re.compile(r"""\b(?:api|implementation|runtimeOnly)[ \t(]+["']([\w.-]+:[\w.-]+)[:"']""")
 _NAMED = re.compile(r"""["']([\w.-]+:[\w.-]+)[:"']""")
 
 
@@ -47,18 +52,40 @@ def read(content: bytes, file: str) -> tuple[dict[Coordinates, set[str]], set[st
     return packages, empty.union(*packages.values())
 
 
-def projects(site: Site) -> list[str]:
+def _folders(site: Site) -> list[str]:
     """The folders of the build whose settings are in the site's folder. One with its own settings is another build."""
     found = [site.folder]
     for folder in found:
         names = (name for name in site.tree.listing(folder).folders if name not in _NO_PROJECTS and name[0] != ".")
         below = (join(folder, name) for name in names if name not in site.tree.listing(folder).links)
         found += (one for one in below if not any(map(site.tree.listing(one).file, SETTINGS)))
-    return [one for one in found if any(map(site.tree.listing(one).file, (FILE, *SCRIPTS, *SETTINGS)))]
+    return found
+
+
+def projects(site: Site) -> list[str]:
+    return [one for one in _folders(site) if any(map(site.tree.listing(one).file, (FILE, *SCRIPTS, *SETTINGS)))]
+
+
+def without_files(site: Site) -> list[str]:
+    """The projects that have code, and neither a script nor a lockfile: the script at the top sets them up."""
+    tree = site.tree
+    settings = text_of(b"\n".join(tree.read(join(site.folder, name)) or b"" for name in SETTINGS))
+    named = set(re.findall(r"[\w.-]+", settings))
+    found = (one for one in (_folders(site)[1:] if named else ()) if one.rpartition("/")[2] in named)
+    found = (one for one in found if "main" in tree.listing(join(one, "src")).folders)
+    return [one for one in found if not any(map(tree.listing(one).file, (FILE, *SCRIPTS)))]
 
 
 def scripts(site: Site) -> str:
     return text_of(b"\n".join(site.tree.read(join(site.folder, name)) or b"" for name in SCRIPTS))
+
+
+def _required(site: Site) -> set[str]:
+    """What the script plainly says that this project ships. An included build can stand in for any of it."""
+    above = (site.tree.read(join(folder, name)) or b"" for folder in folders_above(site) for name in SETTINGS)
+    if any(re.search(rb"(?m)^includeBuild\b", one) for one in above):
+        return set()
+    return set(_SHIPPED.findall(_NO_REQUIREMENTS.sub("", "\n".join(_DEPENDENCIES.findall(scripts(site))))))
 
 
 def _ships(configuration: str, kind: str = "runtimeclasspath") -> bool:
@@ -73,8 +100,10 @@ class GradleSurvey(Survey):
         above, name, _ = f"/{site.folder}/".partition("/buildSrc/")
         self._is_build_logic = bool(name) and any(map(site.tree.listing(above[1:]).file, SETTINGS))
         self._knows_what_ships = any(map(_ships, configurations))
-        if not self._knows_what_ships and any(_ships(one, "classpath") for one in configurations):
+        if not self._knows_what_ships and any(one.lower().endswith("classpath") for one in configurations):
             self.unread = [(file, "it locks no runtime class path; lock every configuration")]
+        elif lacking := sorted(_required(site) - {one.name for one in self._locked}):
+            self.unread = [(file, f"it lacks {', '.join(lacking)}, which the build script needs; {_RENEW}")]
         for wanted in self._locked:
             self.graph[str(wanted)] = Entry(wanted.name, wanted.version, file, floor=self._scope(wanted))
         self._link(file)

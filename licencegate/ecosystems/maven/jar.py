@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from licencegate import limits
 from licencegate.ecosystems.maven import declarations
 from licencegate.ecosystems.maven.models import Located, Model, Models
 from licencegate.ecosystems.maven.pom import FILE, Coordinates, Pom, read_pom
+from licencegate.errors import GateError
+from licencegate.evidence import file_names
 from licencegate.evidence.about import about
 from licencegate.evidence.collector import Collector, licence_files
 from licencegate.evidence.listing import PackageFiles
@@ -20,6 +23,7 @@ from licencegate.files.tree import Place
 from licencegate.licences.dossier import About, Declaration, Dossier, Part
 
 ENDINGS = (".jar", ".war", ".ear", ".aar", ".rar", ".zip", ".hpi", ".jpi", ".nar")
+_APPLICATIONS = ("BOOT-INF", "WEB-INF")
 _POMS = "META-INF/maven"
 _MANIFEST = "META-INF/MANIFEST.MF"
 _NOT_STATED = "LicenseRef-Not-Stated"
@@ -59,6 +63,18 @@ class Jar:
         return collector.walk(collector.listing())
 
     @cached_property
+    def jars(self) -> list[str]:
+        return [path for path in self.paths if path.lower().endswith((".jar", ".war"))]
+
+    @cached_property
+    def is_application(self) -> bool:
+        """A Spring Boot jar, a war or an ear: the jars inside it are its class path."""
+        if self.place.path.lower().endswith(".ear") or "META-INF/application.xml" in self.paths:
+            return True
+        is_laid_out = any(one in self.top.listing().folders for one in _APPLICATIONS)
+        return bool(self.jars) and (is_laid_out or not any(path.endswith(".class") for path in self.paths))
+
+    @cached_property
     def manifest(self) -> dict[str, str]:
         """Its main section."""
         text = text_of((self.top / _MANIFEST).head(limits.MEBIBYTE)).replace("\r\n", "\n")
@@ -78,6 +94,10 @@ class Jar:
                 if "version" in found:
                     yield Carried(Coordinates(group, artifact, found["version"]), folder)
 
+    @cached_property
+    def known_by_classes(self) -> list[Part]:
+        return list(self._known_by_classes())
+
     def _known_by_classes(self) -> Iterator[Part]:
         """Shading often drops the POM, and may put a prefix before the names of classes."""
         folders = {f"/{path}".rpartition("/")[0] for path in self.paths if path.endswith(".class")}
@@ -89,18 +109,33 @@ class Jar:
             if found := next((path for path in paths if f"/{path}".endswith(name)), None):
                 yield Part(row.name, (Declaration("expression", row.licence, (self.top / found).name),), True)
 
+    def shaded(self, models: Models, own: Coordinates) -> list[Part]:
+        """The other projects whose classes are among its own."""
+        others = (one for one in self.carried if one.coordinates[:2] != own[:2])
+        parts = [part for one in others if (part := _part(one, own, models))]
+        return parts + [one for one in self.known_by_classes if not declarations.is_among(one, parts)]
+
+    def nested(self, models: Models, own: Coordinates) -> list[Part]:
+        """The projects in the jars inside it. Inspection reads all else in those, and names any that is damaged."""
+        parts = []
+        for path in (path for path in self.jars if not file_names.spare(path, "archive")):
+            with suppress(GateError):
+                jar = Jar(self.top / path)
+                parts += jar.shaded(models, own) + jar.nested(models, own)
+                jar.top.tree.release()
+        return parts
+
     def dossier(
-        self, models: Models, own: Coordinates, model: Model | None, others: Sequence[Declaration] = ()
+        self, models: Models, own: Coordinates, model: Model | None, others: Sequence[Declaration] = (), *, deep: bool
     ) -> Dossier:
-        """`others` is what an SBOM says of it."""
+        """`others` is what an SBOM says of it. With `deep`, the jars inside it are its parts."""
         collector = Collector(self.top)
         collector.add_folder("", "own")
         collector.add_folder("META-INF", "own")
         collector.add_bundled(licence_files(self.paths))
-        shaded = [one for one in self.carried if one.coordinates[:2] != own[:2]]
-        parts = [part for one in shaded if (part := _part(one, own, models))]
-        parts += [one for one in self._known_by_classes() if not declarations.is_among(one, parts)]
-        found = collector.dossier((), parts, PackageFiles(self.top, self.paths))
+        parts = self.shaded(models, own)
+        nested = self.nested(models, own) if deep else []
+        found = collector.dossier((), parts + nested, PackageFiles(self.top, self.paths))
         bundle = declarations.in_manifest(self.manifest.get("Bundle-License", ""), (self.top / _MANIFEST).name)
         statements = [*_statements(model, bundle), others]
         declared = declarations.combined(statements, [one for one in found.documents if one.role == "own"])

@@ -49,7 +49,7 @@ class Packages:
 
     def _dossier(self, file: Place, wanted: Dependency, model: Model, others: Sequence[Declaration]) -> Dossier:
         if file.name.endswith(ENDINGS):
-            return Jar(file).dossier(self.models, wanted.coordinates, model, others)
+            return Jar(file).dossier(self.models, wanted.coordinates, model, others, deep=True)
         # A native library, a program or an archive that is published bare. A POM holds nothing to inspect.
         folder, name = posixpath.split(file.path)
         place = Place(file.tree, folder, posixpath.dirname(file.name))
@@ -86,7 +86,7 @@ class Packages:
             named = _VERSIONED.fullmatch(file)
             version = named[2] if named else jar.manifest.get("Implementation-Version", "").strip('" ')
             found, model = Coordinates("", named[1] if named else file.rpartition(".")[0] or file, version), None
-        return found, jar.dossier(self.models, found, model)
+        return found, jar.dossier(self.models, found, model, deep=not jar.is_application)
 
     def _is_copy(self, place: Place, wanted: Coordinates, file: str) -> bool:
         return any(_ending(copy) == _ending(place) for copy in self.store.copies(wanted, file))
@@ -94,6 +94,8 @@ class Packages:
 
 def _own_pom(jar: Jar, file: str) -> Carried | None:
     """The one that the file is named after. In a jar that was renamed, the one that its manifest or main class fits."""
+    if len(jar.carried) == 1 and jar.is_application:
+        return jar.carried[0]
     named = [one for one in jar.carried if f"{one.coordinates.artifact}-{one.coordinates.version}" in file]
     if named or _VERSIONED.fullmatch(file):
         return max(named, key=lambda one: len(one.coordinates.artifact), default=None)

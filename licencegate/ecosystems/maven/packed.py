@@ -1,7 +1,7 @@
 """Jars and wars that are judged by themselves, in any tree, with the jars that lie inside them."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from licencegate.ecosystems.ecosystem import purl
 from licencegate.ecosystems.graph import Edge, Entry
@@ -11,10 +11,11 @@ from licencegate.ecosystems.maven.packages import Packages
 from licencegate.ecosystems.maven.pom import Coordinates
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
+from licencegate.evidence.listing import PackageFiles
+from licencegate.evidence.shipped.libraries import native
 from licencegate.files.tree import Place
-from licencegate.licences.dossier import Dossier
+from licencegate.licences.dossier import Declaration, Dossier
 
-_APPLICATIONS = ("BOOT-INF", "WEB-INF")
 _NAMED_FOLDERS = 5
 
 
@@ -38,39 +39,38 @@ class PackedSurvey(Survey):
 
     def _add_top(self, jar: Jar, is_product: bool) -> None:
         name = jar.place.name
-        if (
-            not (jar.manifest or jar.carried or any(path.endswith((".class", ".jar")) for path in jar.paths))
-            and is_product
-        ):
+        has_classes = any(path.endswith(".class") for path in jar.paths)
+        if is_product and not (jar.manifest or jar.carried or jar.jars or has_classes):
             raise GateError(f"{name} is a zip file with no classes and no jars in it")
         top = self.graph[f"{name} itself"] = Entry(name, None, name, "member")
         own, dossier = self._packages.identified(jar)
-        is_application = _is_application(jar)
         has_terms = dossier.declarations or any(one.role == "own" for one in dossier.documents)
-        if not is_application and (has_terms or not is_product):
+        is_package = not jar.is_application and (has_terms or not is_product)
+        if is_package:
             top.edges.append(Edge(self._add(name, own, dossier, name)))
-        if is_product and not is_application:
-            top.edges += map(Edge, self._shaded(jar, own))
+        else:
+            top.edges += map(Edge, self._known(jar, own))
+        if is_product and not jar.is_application:
             self.warnings.append(_beyond(jar))
-        top.edges += self._nested(jar, own, _said(dossier), name) if is_application else ()
+        if is_product or jar.is_application:
+            top.edges += map(Edge, self._inside(jar, own, _said(dossier)))
 
-    def _nested(self, application: Jar, own: Coordinates, declared: set[str], file: str) -> list[Edge]:
-        edges = []
-        for path in (path for path in application.paths if path.lower().endswith((".jar", ".war"))):
-            jar = Jar(application.top / path)
-            found, dossier = self._packages.identified(jar)
+    def _inside(self, jar: Jar, own: Coordinates, declared: set[str]) -> Iterator[str]:
+        """The packages in a jar of the user's own: those that are shaded into it, and the jars that it holds."""
+        yield from self._shaded(jar, own)
+        for path in jar.jars:
+            inner = Jar(jar.top / path)
+            found, dossier = self._packages.identified(inner)
             # The modules of one build share their group, their version and their licence.
             is_module = own.group and (found.group, found.version, _said(dossier)) == (own.group, own.version, declared)
-            if _is_application(jar):
-                edges += self._nested(jar, own, declared, file)
-            elif not is_module:
-                edges.append(Edge(self._add(jar.place.name, found, dossier, file)))
+            if is_module or inner.is_application:
+                yield from self._known(inner, found)
+                yield from self._inside(inner, own, declared)
             else:
-                edges += map(Edge, self._shaded(jar, found))
-        application.top.tree.release()
-        return edges
+                yield self._add(inner.place.name, found, dossier, jar.place.name)
+        jar.top.tree.release()
 
-    def _shaded(self, jar: Jar, own: Coordinates) -> Iterable[str]:
+    def _shaded(self, jar: Jar, own: Coordinates) -> Iterator[str]:
         """Code that is shaded into the user's own jar has no package to be bundled in, so each part is one."""
         for one in jar.carried:
             if (one.coordinates.group, one.coordinates.version) != (own.group, own.version):
@@ -78,6 +78,26 @@ class PackedSurvey(Survey):
                 dossier = pom_dossier(model) if model else Dossier()
                 is_known = dossier.declarations or (model and not model.absent)
                 yield self._add(one.folder.name, one.coordinates, dossier if is_known else None, jar.place.name)
+
+    def _known(self, jar: Jar, own: Coordinates) -> Iterator[str]:
+        """The known libraries that lie loose in a jar which is no package, and so is not inspected."""
+        name = jar.place.name
+        for part in jar.shaded(self._packages.models, own):
+            if part in jar.known_by_classes:
+                yield self._add(f"{name} {part.name}", Coordinates("", part.name, ""), Dossier(part.declarations), name)
+        files = PackageFiles(jar.top, jar.paths)
+        unseen = files.of_form("script")
+        for path in files.of_form("binary"):
+            folder, file = posixpath.split(path)
+            if (row := native().named(file)) and not row.system:
+                declared = (Declaration("expression", row.licence, (jar.top / path).name),)
+                dossier = Dossier(declared, contents=PackageFiles(jar.top / folder, [file]))
+                yield self._add(f"{name}!/{path}", Coordinates("", row.name, ""), dossier, name)
+            else:
+                unseen.append(path)
+        if unseen:
+            more = f" and {len(unseen) - 1:,} more" if len(unseen) > 1 else ""
+            self.warnings.append(f"the scripts and native libraries of {name} itself were not read ({unseen[0]}{more})")
 
     def _add(self, key: str, found: Coordinates, dossier: Dossier | None, file: str) -> str:
         self.graph[key] = Entry(found.name, found.version or None, file.partition("!")[0], unpublished=True)
@@ -99,14 +119,6 @@ class PackedSurvey(Survey):
 
 def _said(dossier: Dossier) -> set[str]:
     return {one.value for one in dossier.declarations}
-
-
-def _is_application(jar: Jar) -> bool:
-    """A Spring Boot jar, a war or an ear: the jars inside it are its class path."""
-    folders = jar.top.listing().folders
-    is_ear = jar.place.path.lower().endswith(".ear") or "META-INF/application.xml" in jar.paths
-    is_holder = not any(path.endswith(".class") for path in jar.paths) or any(one in folders for one in _APPLICATIONS)
-    return is_ear or (is_holder and any(path.lower().endswith((".jar", ".war")) for path in jar.paths))
 
 
 def _beyond(jar: Jar) -> str:

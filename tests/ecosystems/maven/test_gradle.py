@@ -74,6 +74,22 @@ def test_a_lockfile_with_no_runtime_class_path_hides_nothing(tmp_path):
     assert ([one.scope for one in report.packages], len(report.unread)) == (["runtime"], 1)
 
 
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        ({"gradle.lockfile": "empty=testRuntimeClasspath"}, "no runtime class path"),
+        ({"build.gradle.kts": 'dependencies {\n  api("new:one:1")\n}'}, "lacks new:one,"),
+        ({"settings.gradle": "include ':a:b'", "a/b/src/main/B.java": "", "c/src/main/C.java": ""}, "--write-locks"),
+        ({"build.gradle": "dependencies {\n  // api 'a:b:1'\n  constraints {\n    api 'c:d:1'\n  }\n}"}, None),
+        ({"build.gradle": "dependencies { }\nsubprojects {\n  dependencies { api 'a:b:1' }\n}"}, None),
+        ({"build.gradle": "dependencies { api 'a:b:1' }", "settings.gradle": "includeBuild '../b'"}, None),
+    ],
+)
+def test_what_ships_and_is_not_locked_is_unread(tmp_path, files, reason):
+    unread = audit(write(tmp_path, {"gradle.lockfile": "empty=runtimeClasspath"} | files)).unread
+    assert [reason in one.reason for one in unread] == [True] * bool(reason)
+
+
 def test_both_builds_of_one_folder_are_read(tmp_path):
     files = {
         "gradle.lockfile": "test.example:a:1=runtimeClasspath\nempty=",

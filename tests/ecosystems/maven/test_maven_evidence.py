@@ -65,6 +65,8 @@ def test_the_licence(tmp_path, release, licence):
     "text",
     [
         "Parts of this library are under each. You must comply with\nboth licenses.",
+        "Parts are under the one and parts under the other. You must comply with both.",
+        "This is under the LGPL and the Apache License. Both apply.",
         "All of the following licences apply to this product.",
         "SPDX-License-Identifier: Apache-2.0 AND LGPL-2.1-only\n",
     ],
@@ -86,6 +88,8 @@ def test_no_standard_text_says_that_all_apply(tmp_path, name):
         (carried("inner", licences=TWO, group="other"), "allowed", {"LGPL-2.1-only OR Apache-2.0"}),
         (carried("inner", group="other"), "allowed", {"LicenseRef-Not-Stated"}),
         (carried("inner", licences=["EPL 2.0"], group="other") | {"META-INF/LICENSE": EPL}, "allowed", {"EPL-2.0"}),
+        ({"lib/in.jar": jar(carried("inner", licences=["GPLv3"], group="other"))}, "denied", {"GPL-3.0-only"}),
+        ({"test/in.jar": jar(carried("inner", licences=["GPLv3"], group="other"))}, "allowed", set()),
         (carried("inner") | carried("a", licences=["MIT"]), "allowed", set()),
     ],
 )
@@ -223,6 +227,30 @@ def test_what_is_shaded_into_the_product_is_judged_and_the_rest_is_named(judged)
     report = judged("app-1.jar", jar(files))
     assert {one.name: one.verdict for one in report.packages} == {"org.other:pdf": "denied"}
     assert "(com.stranger)" in str(report.warnings)
+
+
+@pytest.mark.parametrize(
+    ("files", "name"),
+    [
+        ({"lib/pdf-5.JAR": jar(carried("pdf", "5", ["AGPLv3"], group="other"))}, "other:pdf"),
+        ({"com/itextpdf/text/Document.class": ""}, "iText"),
+        ({"linux/libx264.so.164": b"\x7fELF"}, "x264"),
+    ],
+)
+@pytest.mark.parametrize("layout", ["plain", "application", "module"])
+def test_what_lies_in_the_users_own_jar_is_judged(judged, files, name, layout):
+    files = files | carried("app") | {"test/example/Main.class": ""}
+    if layout == "application":
+        files |= {"WEB-INF/lib/core-1.jar": jar(carried("core"))}
+    if layout == "module":
+        files = carried("web") | {"WEB-INF/lib/app-1.jar": jar(files)}
+    assert {one.name: one.verdict for one in judged("app-1.jar", jar(files)).packages} == {name: "denied"}
+
+
+def test_what_is_not_read_in_the_users_own_jar_is_named(judged):
+    files = {"BOOT-INF/classes/static/main.js": "", "BOOT-INF/lib/core-1.jar": jar(carried("core"))}
+    report = judged("renamed-2.jar", jar(files | carried("app")))
+    assert not report.packages and "not read (BOOT-INF/classes/static/main.js)" in str(report.warnings)
 
 
 def test_a_jar_with_terms_of_its_own_is_a_package(judged):
