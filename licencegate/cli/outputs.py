@@ -17,6 +17,7 @@ _LIST_OF_LICENCES = re.compile(
     r"(?i)(?!.*(?:node_modules|site-packages|vendor)).*(?:licen[cs]es|notices?)(?:\.(?!toml|lock|json)\w+)?"
 )
 """A scan may look into such a file of the repository's own, but it is where an earlier run put its output."""
+_MAY_BE_A_REPORT = ("markup", "bare", "odd", "licence", "manifest", "data")
 
 
 class Outputs:
@@ -56,6 +57,11 @@ class Outputs:
     def _is_input(self, file: str) -> bool:
         if not os.path.isfile(file):
             return False
+        from licencegate.evidence.file_names import form_of
+
+        # Inspection reads code and libraries without noting each one.
+        if form_of(os.path.basename(os.path.realpath(file))) not in _MAY_BE_A_REPORT:
+            return True
         read = {} if _LIST_OF_LICENCES.fullmatch(os.path.relpath(os.path.realpath(file))) else self._read
         paths = (*self._given, *(path for path, stamp in read.items() if stamp is None))
         return any(os.path.isfile(path) and os.path.samefile(path, file) for path in paths)

@@ -9,6 +9,8 @@ from tests.support.repository import gate, npm_app, write
 FILES = {
     **npm_app({"lib": "MIT"}),
     "node_modules/lib/LICENSE": MIT,
+    "node_modules/lib/index.js": "1",
+    "src/main.c": "int a;",
     "LICENSE": MIT,
     "licencegate.toml": 'extends = "./shared.toml"',
     "shared.toml": "",
