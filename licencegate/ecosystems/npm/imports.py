@@ -20,8 +20,11 @@ _READ = (*_SCRIPTS, *_STYLES, *_COMPONENTS)
 _QUOTED = rb"""["'`]([^"'`\s]{1,300})["'`]"""
 _COMMENTS = rb"(?:\s|/\*.{0,200}?\*/)*+"
 # One pattern a keyword, since a search for a literal is many times quicker than one for alternatives.
-_IN_SCRIPTS = tuple(
-    map(re.compile, (rb"from\s*+" + _QUOTED, rb"import\s*+\(?" + _COMMENTS + _QUOTED, rb"require\s*+\(\s*+" + _QUOTED))
+_IN_SCRIPTS = (
+    re.compile(rb"from\s*+" + _QUOTED),
+    re.compile(rb"import\s*+\(?" + _COMMENTS + _QUOTED),
+    re.compile(rb"require\s*+\(\s*+" + _QUOTED),
+    re.compile(rb"URL\(" + _COMMENTS + _QUOTED + rb"\s*+,\s*+import\.meta"),
 )
 _IN_STYLES = (
     re.compile(rb"""@(?:import|use|forward|require)\s*+(?:\([\w, ]*\)\s*+|url\()?["']?([^"'\s;)]{1,300})"""),
@@ -35,6 +38,7 @@ _TYPES_ONLY = re.compile(
 _A_TYPE_FOLLOWS = re.compile(rb"\s*+\)\s*+\.\s*+[A-Z]")
 _PACKAGE = re.compile(r"(?:.*!)?(?:.*node_modules/|~(?=[@\w])|pkg:|npm:)?((?:@[\w.-]+/)?\w[\w.-]*)(?:[/?#].*)?")
 _RUN_BY_A_SCRIPT = re.compile(r"\b(?:node|tsx|ts-node|bun|zx)\s+(?:(?:run|-\S+)\s+)*([\w./-]+)")
+_ROUTE = re.compile(r"\+(?:page|layout|server)\b.*|(?:page|route)\.[jt]sx?")
 _LOOK_BACK = 4000
 _ANYWHERE = file_names.folders("test", "script-test")
 _AT_THE_TOP = _ANYWHERE | file_names.folders("example", "docs", "build", "tool", "script-tool")
@@ -113,7 +117,15 @@ class _Source:
             for name in listing.files:
                 if name.endswith(_READ) and not _is_tooling(name, is_top) and join(folder, name) not in left_out:
                     yield join(folder, name)
-            folders += [join(folder, name) for name in listing.folders if not _holds_tooling(name, is_top)]
+            below = {join(folder, name): _holds_tooling(name, is_top) for name in listing.folders}
+            folders += [
+                one for one, is_tooling in below.items() if not is_tooling or (not is_top and self._is_route(one))
+            ]
+
+    def _is_route(self, folder: str) -> bool:
+        """SvelteKit and Next.js serve such a folder under its name, whatever that is."""
+        listing = self._site.searched.get(folder)
+        return listing is not None and any(map(_ROUTE.fullmatch, listing.files))
 
     def _is_another_project(self, folder: str, listing: Listing) -> bool:
         manifest = (
