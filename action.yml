@@ -51,8 +51,9 @@ runs:
         "$GATE_PYTHON" -I -m venv "$RUNNER_TEMP/licencegate"
         for scripts in "$RUNNER_TEMP"/licencegate/{Scripts,bin}; do [ ! -d "$scripts" ] || break; done
         "$scripts/pip" install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
-        where='from licencegate.host import Host; from licencegate.scan.repository import cache_folder as f; print(f(Host.current()))'
-        echo "cache=$("$scripts/python" -P -c "$where")" >> "$GITHUB_OUTPUT"
+        where='from licencegate.host import Host; from licencegate.scan.options import cache_folder as f; print(f(Host.current()))'
+        cache=$("$scripts/python" -P -c "$where")
+        echo "cache=$cache" >> "$GITHUB_OUTPUT"
 
     # A pull request can save a cache for its own later runs, so a job that has to withstand one starts with none.
     - id: cache

@@ -133,9 +133,9 @@ def test_the_action_saves_an_image_and_judges_it(action, tmp_path):
 
 
 def test_the_action_keeps_the_folder_that_the_gate_writes(action, tmp_path):
-    shutil.rmtree(action.cache, ignore_errors=True)
+    before = set(action.cache.glob("*"))
     action(three_parts(tmp_path))
-    assert any(action.cache.iterdir())
+    assert set(action.cache.glob("*")) - before
     steps = yaml.safe_load((ROOT / "action.yml").read_bytes())["runs"]["steps"]
     kept = [step["with"]["path"] for step in steps if step.get("uses", "").startswith("actions/cache/")]
     assert kept == ["${{ steps.install.outputs.cache }}"] * 2
