@@ -140,7 +140,11 @@ class CrateFiles(PackageFiles):
         from licencegate.evidence.use.builds import built_in
 
         found = [*self.brought_by(folder and f"{folder}/"), *(built_in(self, folder) if is_handed_over else ())]
-        return [path for path in found if _is_compiled(path) or self.forms[path] in ("archive", "compressed")]
+        return [path for path in found if _is_compiled(path) or self._is_source_archive(path)]
+
+    def _is_source_archive(self, path: str) -> bool:
+        """What a project keeps for making its installers is not built."""
+        return self.forms[path] in ("archive", "compressed") and "/packaging/" not in path
 
     def _folders(self, literals: list[Literal]) -> dict[Literal, dict[str, When]]:
         """Those that each string names, from the top or from a folder that another string names."""

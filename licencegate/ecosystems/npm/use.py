@@ -62,7 +62,8 @@ class NpmFiles(PackageFiles):
         """Its sources, its folders of headers and the other gyp files, under every condition."""
         content, folder = self.text(project), posixpath.dirname(project)
         if _HANDED_OVER.search(content):
-            yield from self.brought_by(folder and f"{folder}/")
+            found = self.brought_by(folder and f"{folder}/")
+            yield from (path for path in found if path.lower().endswith(file_names.ENDINGS["compiled"]))
         for written in {os.fsdecode(b"".join(found)).partition(":")[0] for found in _GYP_STRING.findall(content)}:
             glob = _VARIABLE.sub(
                 "*", re.sub(r"<\((?:module_root_dir|DEPTH)\)", "../" * project.count("/") + ".", written)

@@ -42,20 +42,21 @@ class _Inspector:
     ) -> Inspection:
         """For an archive, nothing is `known`."""
         findings = Findings(files, self._own, self._allowance, self.inspect)
-        unread = (
-            [path for path in _paperwork(files) if path not in known] if known is not None else list(_paperwork(files))
-        )
-        unread = [path for path in unread if known is None or "/" in path]
-        if not (stated or unread or findings.entries or findings.inner or findings.set_aside or findings.unidentified):
+        paperwork = [path for path in _paperwork(files) if known is None or "/" in path]
+        unread = [path for path in paperwork if path not in (known or ())]
+        inner_terms = [path for path in paperwork if files.forms[path] == "licence" and "-info/" not in path]
+        is_found = findings.entries or findings.inner or findings.set_aside or findings.unidentified
+        if not (stated or unread or inner_terms or is_found):
             return Inspection()
         from licencegate.evidence.shipped.placing import Placing
 
         placing = Placing(files, findings, self._reading_of, is_archive=known is None)
         stated = [*stated, *(entry for path in unread for entry in placing.stated_by(path))]
+        inner_terms = sorted(set(inner_terms).difference(entry.source for entry in stated))
         stated = [
             entry for entry in stated if not (can_fail(entry.licence) and is_owed(parse(entry.licence), self._own))
         ]
-        bundled = {*placing.of_findings(), *placing.of_statements(stated)}
+        bundled = {*placing.of_findings(), *placing.of_statements(stated), *placing.of_unknown_terms(inner_terms)}
         inner = [found.under(f"{path}!/") for path, found in findings.inner.items()]
         return Inspection(
             tuple(sorted(bundled, key=lambda entry: (entry.source, entry.licence, entry.components, entry.kind))),

@@ -173,3 +173,8 @@ def test_what_builds_nothing(tmp_path, files):
 )
 def test_what_is_embedded_or_copied(tmp_path, files, path):
     assert path in usage(tmp_path, {**files, path: ""})
+
+
+def test_an_archive_for_making_installers_is_not_built(tmp_path):
+    files = {"build.rs": 'fn main() { cmake::build("up"); }', "up/packaging/a.zip": "", "up/deps/b.zip": ""}
+    assert set(usage(tmp_path, files)) == {*WHOLE, "up/deps/b.zip"}

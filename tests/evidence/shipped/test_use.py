@@ -7,7 +7,7 @@ import lzma
 import brotli
 import pytest
 
-from tests.evidence.shipped.packages import ELF, X264, notice
+from tests.evidence.shipped.packages import ELF, X264, found, notice
 from tests.licences.texts.samples import full_text
 from tests.support.packing import tarred, zipped
 from tests.support.repository import SITE, distribution, gate, npm_app, packages, under, write
@@ -390,5 +390,46 @@ def test_vendored_code_in_other_layouts(tmp_path, files):
     assert npm(tmp_path, files).verdict == "denied"
 
 
+def test_a_gyp_action_puts_no_vendored_script_in_use(tmp_path):
+    files = {"deps/knob/knob.gyp": "{'action': ['cpp']}", "deps/knob/wrap.sh": HASHED}
+    assert npm(tmp_path, {"binding.gyp": "{'dependencies': ['deps/knob/knob.gyp:knob']}", **files}).verdict == "allowed"
+
+
 def test_a_vendored_project_s_test_driver_is_a_build_script(tmp_path):
     assert npm(tmp_path, {"src/knob/script/tap-driver": f"#!/bin/sh\n{HASHED}"}).verdict == "allowed"
+
+
+def test_unknown_terms_beside_loaded_code_count_however_they_are_worded(tmp_path):
+    terms = "The source may be used to handle these archives, but cannot be used to develop a compatible archiver.\n"
+    assert npm(tmp_path, {"knob/a.js": "", "knob/LICENSE": terms}).bundled == ()
+    assert npm(tmp_path, {"index.js": "require('./knob/a')"}).verdict == "unknown"
+    stated = '[[clarifications]]\npackage = "a"\nfiles = "knob"\nlicence = "MIT"\nreason = "Its author said so."'
+    assert npm(tmp_path, {}, stated).verdict == "allowed"
+
+
+@pytest.mark.parametrize(
+    ("module", "files"),
+    [
+        ("knob.py", {}),
+        ("dial/__init__.py", {"a/_vendor/Knob-1.dist-info/RECORD": "dial/__init__.py,,\n"}),
+        ("dial.py", {"a/_vendor/Knob-1.dist-info/top_level.txt": "dial\r\n"}),
+    ],
+)
+def test_a_vendored_distribution_s_metadata_speaks_for_its_modules(tmp_path, module, files):
+    files = {"a/_vendor/Knob-1.dist-info/METADATA": "License: GPLv3\n", f"a/_vendor/{module}": "", **files}
+    assert [entry.kind for entry in wheel(tmp_path, {**files, "a/b.py": ""}).bundled] == ["aside"]
+    assert wheel(tmp_path, {**files, "a/b.py": "from ._vendor import dial, knob"}).verdict == "denied"
+
+
+def test_a_nearer_licence_file_takes_its_folder_from_a_farther_one(tmp_path):
+    files = {"knob/COPYING": full_text("GPL-3.0"), "knob/cli.c": "", "knob/lib/a.c": ""}
+    assert npm(tmp_path, {**files, "binding.gyp": "{'sources': ['knob/lib/a.c']}"}).verdict == "denied"
+    assert npm(tmp_path, {"knob/lib/LICENSE": full_text("ISC")}).verdict == "allowed"
+    assert npm(tmp_path, {"binding.gyp": "{'sources': ['knob/cli.c']}"}).verdict == "denied"
+
+
+@pytest.mark.parametrize("name", ["knob/COPYING.dial", "licenses/LICENSE-knob"])
+def test_a_licence_file_with_a_name_speaks_for_c_that_is_linked_in(tmp_path, name):
+    files = {"knob/a.c": "", name: full_text("GPL-3.0")}
+    assert [kind for kind, *_ in found(tmp_path, files, compiled=True)] == ["code"]
+    assert [kind for kind, *_ in found(tmp_path, files)] == ["paper"]
