@@ -174,7 +174,13 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path):
     image = archive(tmp_path, layout({f"f{n}": "" for n in range(20_000)}))
     (scratch := tmp_path / "scratch").mkdir()
     command = [sys.executable, "-m", "licencegate", "check", image]
-    run = subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}, stderr=subprocess.PIPE)
+    run = subprocess.Popen(
+        command,
+        env=os.environ | {"TMPDIR": str(scratch)},
+        stderr=subprocess.PIPE,
+        # A job in the background inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
 
     def is_unpacking():
         with suppress(FileNotFoundError):  # A file was closed meanwhile.
