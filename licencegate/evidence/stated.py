@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from licencegate.licences import kinship, spdx
-from licencegate.licences.expression import Expression, terms
+from licencegate.licences.expression import Expression, Term, terms
 from licencegate.licences.names import normalise
 
 _ADDRESS = re.compile(r"\w++://\S+")
@@ -20,15 +20,19 @@ class Stated(NamedTuple):
 
     @property
     def spelt(self) -> str:
-        """An address stands in for a name, or gives one its version. It never overrules a name."""
+        """An address stands in for a name, or gives one its version. A GNU licence's applies beside any other name."""
         name, address, _ = self
         licence = normalise(name)
         is_vague = kinship.is_vague(str(licence))
-        if not address or (is_identified(licence) and not is_vague):
+        is_settled = is_identified(licence) and not is_vague
+        if not address or (is_settled and "gpl" not in address.lower()):
             return name
         from licencegate.licences.mentions import addressed
 
         there = normalise((addressed(address) or "").removesuffix("?"))
+        if is_settled:
+            is_other = isinstance(there, Term) and spdx.is_gnu(there.licence) and "GPL" not in str(licence)
+            return f"({licence}) AND {there}" if is_other else name
         if not is_identified(there):
             return name
         version = re.search(r"\d[\d.]*", str(there))

@@ -39,6 +39,8 @@ def only(tmp_path, release, **more):
         (published("a", licences=TWO), "LGPL-2.1-only OR Apache-2.0"),
         (published("a", licences=[tags(name="LGPL", url=LGPL)]), "LGPL-2.1-only"),
         (published("a", licences=[tags(url=APACHE)]), "Apache-2.0"),
+        (published("a", licences=[tags(name="MIT", url=LGPL)]), "MIT AND LGPL-2.1-only"),
+        (published("a", licences=[tags(name="LGPL 3", url=LGPL)]), "LGPL-3.0-only"),
         (published("a", licences=["${name}"], properties=tags(name="ISC")), "ISC"),
         (published("a", licences=[], parent=parent("b")) | published("b", licences=["ISC"]), "ISC"),
         (published("a", parent=parent("b")) | published("b", licences=["GPLv3"]), "MIT"),
