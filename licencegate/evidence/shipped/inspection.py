@@ -8,6 +8,7 @@ from licencegate.evidence import file_names
 from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.shipped import bounds
 from licencegate.evidence.shipped.findings import Findings
+from licencegate.evidence.shipped.manifests import is_packed_pom
 from licencegate.evidence.shipped.repeats import can_fail, is_owed
 from licencegate.licences.declarations import ReadingOf
 from licencegate.licences.expression import Expression, parse
@@ -43,7 +44,8 @@ class _Inspector:
         """For an archive, nothing is `known`."""
         findings = Findings(files, self._own, self._allowance, self.inspect)
         paperwork = [path for path in _paperwork(files) if known is None or "/" in path]
-        unread = [path for path in paperwork if path not in (known or ())]
+        poms = filter(is_packed_pom, files.paths) if known is None else ()
+        unread = [path for path in (*paperwork, *poms) if path not in (known or ())]
         inner_terms = [path for path in paperwork if files.forms[path] == "licence" and "-info/" not in path]
         is_found = findings.entries or findings.inner or findings.set_aside or findings.unidentified
         if not (stated or unread or inner_terms or is_found):

@@ -1,6 +1,7 @@
 """What the manifest of a vendored package declares."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,12 +12,23 @@ from licencegate.licences import spdx
 from licencegate.licences.expression import Expression, all_of, any_of, terms
 from licencegate.licences.names import normalise
 
+_IN_POM = re.compile(r"<license>(?:\s*+<(?!name)\w+>[^<]*+</\w+>)*+\s*+<name>([^<]*+)<")
+
+
+def is_packed_pom(path: str) -> bool:
+    """Maven puts one in a jar for the jar itself, and for each library that is shaded into it."""
+    return path.startswith("META-INF/maven/") and path.endswith("/pom.xml")
+
 
 def declared_in(name: str, content: bytes) -> Expression | None:
     """A package's own sub-projects are often called unlicensed, which says only that they are not published."""
     if b"icense" not in content:
         return None
     with contextlib.suppress(GateError):  # Test data and templates hold broken ones.
+        if name == "pom.xml":
+            found = _known(_IN_POM.findall(re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text_of(content))))
+            # A POM's wording is too loose to show that other terms are not open source.
+            return any_of(found) if any(spdx.is_gnu(term.licence) for one in found for term in terms(one)) else None
         kind = file_names.MANIFESTS[name.lower()]
         if kind == "headers":
             return _in_headers(text_of(content))

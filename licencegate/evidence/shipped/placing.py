@@ -10,7 +10,7 @@ from licencegate.evidence import file_names
 from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.shipped.doubts import Doubts, families_of
 from licencegate.evidence.shipped.findings import Findings
-from licencegate.evidence.shipped.manifests import declared_in
+from licencegate.evidence.shipped.manifests import declared_in, is_packed_pom
 from licencegate.evidence.shipped.matching import Matching, key_of
 from licencegate.evidence.shipped.repeats import can_fail, has_permissive_branch
 from licencegate.evidence.use import Usage, Use
@@ -78,7 +78,7 @@ class Placing:
         """The licences in a manifest or a licence file that is no part of the package's own evidence."""
         if not file_names.folders("template").isdisjoint(path.lower().split("/")):
             return
-        if self._files.form(path) == "manifest":
+        if self._files.form(path) == "manifest" or is_packed_pom(path):
             found = [licence] if (licence := declared_in(posixpath.basename(path), self._doubts.text(path))) else []
             yield from (
                 Bundled(str(licence), path)

@@ -433,3 +433,19 @@ def test_a_licence_file_with_a_name_speaks_for_c_that_is_linked_in(tmp_path, nam
     files = {"knob/a.c": "", name: full_text("GPL-3.0")}
     assert [kind for kind, *_ in found(tmp_path, files, compiled=True)] == ["code"]
     assert [kind for kind, *_ in found(tmp_path, files)] == ["paper"]
+
+
+@pytest.mark.parametrize(
+    ("names", "verdict"),
+    [
+        (["GNU Lesser General Public License v3"], "denied"),
+        (["GNU Lesser General Public License v3", "Apache License, Version 2.0"], "allowed"),
+        (["GPL2 w/ CPE"], "allowed"),
+        (["BSD 3-clause License w/nuclear disclaimer"], "allowed"),
+    ],
+)
+def test_the_pom_in_a_jar_counts(tmp_path, names, verdict):
+    listed = "".join(f"<license>\n<url>x</url>\n<name>{name}</name></license>" for name in names)
+    pom = f"<project><!-- <license><name>MIT</name></license> --><licenses>{listed}</licenses></project>"
+    jar = zipped({"k/K.class": "", "META-INF/maven/org.knob/knob/pom.xml": pom})
+    assert npm(tmp_path, {"knob.jar": jar}).verdict == verdict
