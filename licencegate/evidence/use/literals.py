@@ -43,7 +43,7 @@ class Literals:
         names = set(re.split(r"[/\\]", os.fsdecode(b"/".join(map(b"".join, _PATH.findall(content))))))
         here = posixpath.dirname(f"/{path}")
         # A text that is only opened, and not imported, is data, such as a template for a licence header.
-        for name in (name for name in names & self._files.by_name.keys() if not name.endswith(".txt")):
+        for name in (name for name in names & self._files.by_name.keys() if not name.endswith((".txt", ".dat"))):
             for found in self._files.by_name[name]:
                 if names.issuperset(posixpath.relpath(f"/{found}", here).replace("../", "").split("/")):
                     yield found

@@ -449,3 +449,9 @@ def test_the_pom_in_a_jar_counts(tmp_path, names, verdict):
     pom = f"<project><!-- <license><name>MIT</name></license> --><licenses>{listed}</licenses></project>"
     jar = zipped({"k/K.class": "", "META-INF/maven/org.knob/knob/pom.xml": pom})
     assert npm(tmp_path, {"knob.jar": jar}).verdict == verdict
+
+
+@pytest.mark.parametrize("name", ["knob.txt", "knob.dat"])
+@pytest.mark.parametrize(("call", "verdict"), [('require("./{}")', "denied"), ('open(join(here, "{}"))', "allowed")])
+def test_a_text_is_code_if_it_is_imported_and_data_if_it_is_opened(tmp_path, name, call, verdict):
+    assert npm(tmp_path, {"index.js": call.format(name), name: GPL}).verdict == verdict
