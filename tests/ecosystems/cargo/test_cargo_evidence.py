@@ -13,7 +13,10 @@ from tests.support.registries.cargo import crate_files
 from tests.support.repository import gate, packages, under, write
 
 PAIR = {"LICENSE-MIT": full_text("MIT"), "LICENSE-APACHE": full_text("Apache-2.0")}
-LGPL_C = {"build.rs": "", "lame/encode.c": "/* SPDX-License-Identifier: LGPL-2.1-or-later */\nint encode(void);\n"}
+LGPL_C = {
+    "build.rs": 'fn main() { cc::Build::new().file("lame/encode.c").compile("lame"); }',
+    "lame/encode.c": "/* SPDX-License-Identifier: LGPL-2.1-or-later */\nint encode(void);\n",
+}
 
 
 def archived(name, licence="MIT", files=(), more=""):
