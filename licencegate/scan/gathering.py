@@ -50,9 +50,9 @@ class Gatherer:
         """For each of its items."""
         if one.survey is not self._survey:
             self._survey, self._known, self._bytes_read = one.survey, {}, 0
-        # What is not judged is quick, and goes last so that no worker is left alone with a large package.
+        # Build tools have the longest licence files, and one that came last would leave the other cores idle.
         due = [item for item in one.items if self._is_due(one, item)]
-        due.sort(key=lambda item: not _is_judged(one, item))
+        due.sort(key=lambda item: _is_judged(one, item))
         before, progress = self._bytes_read, self._options.progress
 
         def gather(item: Item) -> tuple[Facts, list[dict[str, Any]]]:

@@ -112,7 +112,7 @@ class _Sharing(Generic[Result]):
 
     def _do(self, batch: int, done: dict[int, Result]) -> None:
         with suppress(Exception):
-            for number in range(batch, self._count, self._batches):
+            for number in range(batch * self._count // self._batches, (batch + 1) * self._count // self._batches):
                 done[number] = self._work(number)
 
     def _helper(self) -> int | None:

@@ -11,8 +11,8 @@ def test_results_come_back_in_order_from_several_processes():
     meeting = multiprocessing.Barrier(3, timeout=60)
 
     def work(number):
-        # The first three tasks can only end if three processes are at work at once.
-        if number < 3:
+        # Three of the tasks can only end if three processes are at work at once.
+        if number % 1000 == 0:
             meeting.wait()
         return number, os.getpid(), "x" * number
 
