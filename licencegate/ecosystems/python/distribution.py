@@ -3,6 +3,7 @@
 import csv
 import posixpath
 import re
+from functools import lru_cache
 from typing import NoReturn
 
 from licencegate.ecosystems.python.names import python_name
@@ -162,19 +163,35 @@ class Distribution:
 
     def _top_level_files(self, collector: Collector) -> list[str]:
         """Eggs and Debian's packages have no RECORD. Failing a list of its modules or one of its name, all unowned."""
-        files, folders, links = collector.listing()
-        infos = [name for name in folders if name.lower().endswith("-info")]
-        present = {name.partition(".")[0] for name in (*files, *folders) if not name.lower().endswith("-info")}
-        names = present & set(text_of(self.read(join(self.info, "top_level.txt")) or b"").split())
-        names = names or {name for name in present if python_name(name) == self.name}
+        (files, folders, links), present = _modules_in(self.place)
+        names = present.keys() & set(text_of(self.read(join(self.info, "top_level.txt")) or b"").split())
+        names = names or {name for name, normalised in present.items() if normalised == self.name}
         if not names and self.info.lower().endswith(".dist-info"):
-            lists = (self.read(f"{info}/{name}") or b"" for info in infos for name in ("RECORD", "top_level.txt"))
-            names = present - {re.split(r"[/.,]", line)[0] for text in lists for line in text_of(text).split()}
-            names -= {
-                name for name in names for info in infos if python_name(info.partition("-")[0]) == python_name(name)
-            }
+            names = _unowned_in(self.place)
+        if not names:
+            return []
         own = Listing([f for f in files if f.partition(".")[0] in names], [f for f in folders if f in names], links)
         return collector.walk(own)
+
+
+# Both are cached, since every distribution in an environment may lack its RECORD.
+@lru_cache(maxsize=4)
+def _modules_in(place: Place) -> tuple[Listing, dict[str, str]]:
+    """With each top-level name as a distribution would spell it."""
+    listing = place.listing()
+    entries = (*listing.files, *listing.folders)
+    names = (name.partition(".")[0] for name in entries if not name.lower().endswith("-info"))
+    return listing, {name: python_name(name) for name in names}
+
+
+@lru_cache(maxsize=4)
+def _unowned_in(place: Place) -> set[str]:
+    listing, present = _modules_in(place)
+    infos = [name for name in listing.folders if name.lower().endswith("-info")]
+    lists = ((place / info / name).read() or b"" for info in infos for name in ("RECORD", "top_level.txt"))
+    listed = {re.split(r"[/.,]", line)[0] for text in lists for line in text_of(text).split()}
+    owners = {python_name(info.partition("-")[0]) for info in infos}
+    return {name for name, normalised in present.items() if name not in listed and normalised not in owners}
 
 
 def _egg_requirements(sections: str) -> list[str]:
