@@ -40,6 +40,12 @@ def tagged(comment: bytes) -> tuple[Expression, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=4096)
+def _search(name: str, sentence: str) -> re.Match[str] | None:
+    """Cached, since the headers of a library's files differ in only a sentence or two."""
+    return pattern(name).search(sentence)
+
+
 def _as_proprietary(term: Term) -> Term:
     return Term(spdx.PROPRIETARY) if re.match("(?i)LicenseRef-.*(?:proprietary|commercial)", term.licence) else term
 
@@ -72,8 +78,8 @@ def is_relicensed(neighbours: bytes) -> bool:
 
 def _lifts(said: Sentence, grant: Clause | None = None) -> bool:
     """Whether a sentence says that the holder has allowed other terms. Permission that would be needed is not given."""
-    relicensed = pattern("relicensed").search(said.plain)
-    found = relicensed or pattern("permitted").search(said.plain)
+    relicensed = _search("relicensed", said.plain)
+    found = relicensed or _search("permitted", said.plain)
     if not found or any(pattern(name).search(said.plain, 0, found.end()) for name in ("condition", "content")):
         return False
     others = (name for name in mentions(said) if not relicensed or name.start > found.start())
@@ -116,7 +122,7 @@ class _Comment:
 
     def _is_signed(self, at: int) -> bool:
         near = self._prose[max(at - 2, 0) : at + 1]
-        return any(pattern("owner").search(said.plain) for said in near) or (at == 0 and self._subjects.is_header)
+        return any(_search("owner", said.plain) for said in near) or (at == 0 and self._subjects.is_header)
 
     def _in_the_disclaimer(self) -> list[Clause]:
         """The second paragraph of a GNU notice names its licence again, which helps where the first is worded oddly."""
@@ -131,7 +137,7 @@ class _Comment:
     def _closed_terms(self) -> Iterator[Statement]:
         for said in self._prose:
             for found, (licence, *is_only_a_hint) in wordings("closed_terms", GRAMMAR).matches(said.plain, said.words):
-                if not pattern("both_uses").search(said.plain) and (not is_only_a_hint or self._is_a_vendors()):
+                if not _search("both_uses", said.plain) and (not is_only_a_hint or self._is_a_vendors()):
                     yield Statement(Term(licence), self._subjects.of_terms(said, found.start()))
 
     def _is_a_vendors(self) -> bool:
@@ -144,13 +150,13 @@ class _Comment:
         offered = list(grant.licences)
         if any(_lifts(said, grant) for said in self._prose):
             return Statement(self._either(offered), SetAside.LAPSED)
-        offers = [said for said in self._prose if pattern("offer").search(said.plain)]
-        alternatives = [clause for clause in clauses if pattern("alternative").search(clause.said.plain)]
+        offers = [said for said in self._prose if _search("offer", said.plain)]
+        alternatives = [clause for clause in clauses if _search("alternative", clause.said.plain)]
         listed = [name.licence for said in offers for name in mentions(said)]
         if offers and len(set(map(stem_of, listed))) < 2:
             listed += [*self._own, *(name.licence for name in self._named if not name.ambiguous)]
         offered += [*listed, *(self._own if alternatives else self._parallel(grant, clauses))]
-        if spdx.is_gnu(stem_of(offered[0])) and any(pattern("for_sale").search(said.plain) for said in self._prose):
+        if spdx.is_gnu(stem_of(offered[0])) and any(_search("for_sale", said.plain) for said in self._prose):
             offered.append(spdx.PROPRIETARY)
         licence = self._either(offered)
         is_nameless_choice = isinstance(licence, Term) and grant in alternatives and not grant.is_standard

@@ -4,10 +4,14 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from licencegate.evidence.listing import PackageFiles
 from licencegate.files.tree import resolve
+
+_resolve = lru_cache(maxsize=1 << 14)(resolve)
+"""The files of a library all include the same few headers."""
 
 # Each begins with a literal, which the regular expression engine finds quickly in a large file.
 _DIRECTIVES = [re.compile(word + rb"""[ \t]*(["<'])([^">'\n]{1,300})[">']""") for word in (b"include", b"#import")]
@@ -36,10 +40,10 @@ def resolved(files: PackageFiles, path: str, includes: Sequence[Include], folder
     """A quoted name that no known folder has may be in any, since not every compiler option can be seen."""
     for name, is_quoted in includes:
         if namesakes := files.by_name.get(posixpath.basename(name)):
-            beside = resolve(posixpath.dirname(path), name)
+            beside = _resolve(posixpath.dirname(path), name)
             if is_quoted and beside in files.forms:
                 yield beside
                 continue
-            found = [one for folder in (*folders, "") if (one := resolve(folder, name)) in files.forms]
-            ending = "/" + resolve("", name).replace("../", "")
+            found = [one for folder in (*folders, "") if (one := _resolve(folder, name)) in files.forms]
+            ending = "/" + _resolve("", name).replace("../", "")
             yield from found or (one for one in namesakes if (is_quoted or "/" in name) and f"/{one}".endswith(ending))
