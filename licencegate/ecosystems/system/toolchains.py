@@ -61,7 +61,7 @@ _TOOLCHAINS = (
         ("{}/package.json", rb'"version":\s*"([\w.]+)'),
         ("{}/LICENSE",),
         "BSD-2-Clause",
-        "https://classic.yarnpkg.com",
+        "https://github.com/yarnpkg/yarn",
     ),
     _Toolchain(
         "jdk",
