@@ -20,7 +20,7 @@ import pytest
 
 from licencegate.cli import main
 from licencegate.cli.arguments import parse
-from licencegate.files.tree import DiskTree
+from licencegate.files.disk import DiskTree
 from licencegate.policy.loading import load_policy
 from tests.licences.texts.samples import full_text
 from tests.reports.built_tools import ROOT

@@ -11,9 +11,10 @@ from tempfile import SpooledTemporaryFile
 
 from licencegate import limits
 from licencegate.errors import GateError
+from licencegate.files.disk import DiskTree
 from licencegate.files.git_index import GitIndex
 from licencegate.files.indexed import IndexedTree
-from licencegate.files.tree import DiskTree, Listing, Opened, Tree, leads_out, resolve
+from licencegate.files.tree import Listing, Opened, Tree, leads_out, resolve
 
 _LINK = "120000"
 

@@ -8,7 +8,8 @@ from functools import cached_property
 from licencegate import limits
 from licencegate.errors import GateError
 from licencegate.files import watching
-from licencegate.files.tree import DiskTree, Tree, resolve
+from licencegate.files.disk import DiskTree
+from licencegate.files.tree import Tree, resolve
 
 _DISK = DiskTree("")
 _STAT_BYTES = 40

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 from licencegate import limits
 from licencegate.errors import GateError
 from licencegate.files.archives import Tar, open_archive
+from licencegate.files.disk import DiskTree
 from licencegate.files.image_formats import INDEX, MANIFEST, Blob, chosen_manifest, verified, verify_stored
 from licencegate.files.layers import Overlay, overlay
 from licencegate.files.parsing import array, dig, shape_of, string
 from licencegate.files.rooted import RootedTree
 from licencegate.files.spool import Budget, Stored
-from licencegate.files.tree import DiskTree, Opened
+from licencegate.files.tree import Opened
 from licencegate.model import Layer
 
 _LONGEST_INSTRUCTION = 240

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Sequence
 
+from licencegate.files.disk import DiskTree
 from licencegate.files.indexed import IndexedTree
-from licencegate.files.tree import DiskTree, Opened, join
+from licencegate.files.tree import Opened, join
 
 _OF_THE_KERNEL = ("proc", "sys", "dev")
 

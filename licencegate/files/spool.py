@@ -9,7 +9,8 @@ from typing import IO
 
 from licencegate import limits
 from licencegate.errors import GateError
-from licencegate.files.tree import Opened, Place, read_at, too_large
+from licencegate.files.disk import read_at
+from licencegate.files.tree import Opened, Place, too_large
 
 _LEAST_COST = 4096
 """Even an empty piece takes time."""

@@ -10,9 +10,10 @@ from licencegate import limits
 from licencegate.ecosystems.registry import ECOSYSTEMS
 from licencegate.errors import GateError, suggestion
 from licencegate.files import watching
+from licencegate.files.disk import DiskTree
 from licencegate.files.git_index import depth_in_work_tree
 from licencegate.files.parsing import load_toml, text_of
-from licencegate.files.tree import DiskTree, Tree, join, leads_out, resolve
+from licencegate.files.tree import Tree, join, leads_out, resolve
 from licencegate.policy import values
 from licencegate.policy.entries import Override, Preset
 from licencegate.policy.evaluation import Lists

@@ -7,8 +7,8 @@ from typing import Any, get_args
 from licencegate import limits, model
 from licencegate.errors import GateError
 from licencegate.evidence.about import web_address
+from licencegate.files.disk import DiskTree
 from licencegate.files.parsing import array, load_json, shape_of, string, unknown_version
-from licencegate.files.tree import DiskTree
 from licencegate.model import SCOPES, VERDICTS, Bundled, Component, Evidence, Location, Package, Report, Setting, Unread
 from licencegate.scan.folder_rules import is_under
 

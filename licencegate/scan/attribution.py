@@ -15,7 +15,8 @@ from licencegate.ecosystems.walk import Item
 from licencegate.evidence.about import web_address
 from licencegate.evidence.holders import authors_in, every_copyright
 from licencegate.evidence.texts import TextFolder, copyrights_in, kept_texts, texts_in
-from licencegate.files.tree import DiskTree, too_large
+from licencegate.files.disk import DiskTree
+from licencegate.files.tree import too_large
 from licencegate.licences import categories
 from licencegate.licences.copyrights import holder
 from licencegate.licences.dossier import Document, Dossier

@@ -10,7 +10,7 @@ from typing import Any
 
 from licencegate import limits
 from licencegate.errors import GateError
-from licencegate.files.tree import DiskTree
+from licencegate.files.disk import DiskTree
 from licencegate.files.watching import watching
 from licencegate.files.writing import write_atomically
 

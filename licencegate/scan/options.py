@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from licencegate.files.tree import DiskTree
+from licencegate.files.disk import DiskTree
 from licencegate.host import Host
 
 Progress = Callable[[str, int, int], None]

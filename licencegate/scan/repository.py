@@ -8,7 +8,8 @@ from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.registry import ECOSYSTEMS, identify
 from licencegate.errors import GateError
 from licencegate.evidence.records import FILE, Records, load_records
-from licencegate.files.tree import DiskTree, Tree, join
+from licencegate.files.disk import DiskTree
+from licencegate.files.tree import Tree, join
 from licencegate.host import Host
 from licencegate.policy.borrowing import as_floor
 from licencegate.policy.keys import Policy

@@ -9,7 +9,7 @@ from licencegate.ecosystems.registry import ECOSYSTEMS
 from licencegate.errors import GateError
 from licencegate.evidence.record_writing import render_records
 from licencegate.evidence.records import load_records
-from licencegate.files.tree import DiskTree
+from licencegate.files.disk import DiskTree
 from tests.support.fetching import fetch, npm_project, recorded
 from tests.support.registries.npm import NpmRegistry
 from tests.support.repository import gate, npm_app, packages, write

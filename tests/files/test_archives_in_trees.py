@@ -12,8 +12,8 @@ import pytest
 from licencegate import limits
 from licencegate.errors import GateError
 from licencegate.files.archives import open_archive
+from licencegate.files.disk import DiskTree
 from licencegate.files.git import Git, GitTree
-from licencegate.files.tree import DiskTree
 from tests.support.packing import Link, tarred, zipped
 
 if sys.version_info >= (3, 14):

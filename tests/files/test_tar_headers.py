@@ -5,9 +5,9 @@ import tarfile
 
 import pytest
 
+from licencegate.files.disk import DiskTree
 from licencegate.files.spool import Stored
 from licencegate.files.tar_headers import members
-from licencegate.files.tree import DiskTree
 
 NAMES = ["first", "a/b", "é/ü", "d" * 90 + "/" + "e" * 90, "new\nline" + "/f" * 60]
 

@@ -5,7 +5,7 @@ import os
 from licencegate import limits
 from licencegate.cli.commands import Call
 from licencegate.errors import GateError
-from licencegate.files.tree import DiskTree
+from licencegate.files.disk import DiskTree
 from licencegate.licences.dossier import TooIrregular
 from licencegate.reports.identified import render_json, render_text
 from licencegate.scan.options import cache_folder

@@ -4,7 +4,7 @@ import os
 
 from licencegate.cli.commands import Call
 from licencegate.errors import GateError
-from licencegate.files.tree import DiskTree
+from licencegate.files.disk import DiskTree
 from licencegate.files.writing import write_atomically
 from licencegate.policy.loading import FILE_NAMES, own_file, preset_names
 from licencegate.reports import starter, wording

@@ -20,9 +20,9 @@ from licencegate.errors import GateError
 from licencegate.evidence.records import Record
 from licencegate.files.archives import open_archive
 from licencegate.files.checksums import verified
+from licencegate.files.disk import DiskTree
 from licencegate.files.download import Unavailable, complaint, find_tool
 from licencegate.files.parsing import load_json
-from licencegate.files.tree import DiskTree
 
 _USERS_FILES = ("credentials.toml", "credentials", "config.toml", "config")
 

@@ -14,7 +14,8 @@ from licencegate.ecosystems.cargo.manifest import FILE, Manifests
 from licencegate.ecosystems.interface import Site
 from licencegate.errors import GateError
 from licencegate.files.archives import open_archive
-from licencegate.files.tree import DiskTree, Place, Tree, join, leads_out, resolve
+from licencegate.files.disk import DiskTree
+from licencegate.files.tree import Place, Tree, join, leads_out, resolve
 
 _SHOWN_COMMIT = 7
 _SHORTEST_COMMIT = 4

@@ -12,8 +12,8 @@ from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.evidence.records import WHOLE, Record
+from licencegate.files.disk import DiskTree
 from licencegate.files.download import Downloader, Unavailable, complaint, find_tool
-from licencegate.files.tree import DiskTree
 from licencegate.model import Inspection
 
 _RELEASE = re.compile(r"\w[\w.~/-]*@v\d[\w.+-]*")

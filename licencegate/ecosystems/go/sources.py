@@ -14,8 +14,9 @@ from licencegate.evidence.collector import Collector, licence_files
 from licencegate.evidence.file_names import is_licence_folder
 from licencegate.evidence.records import Record
 from licencegate.files import watching
+from licencegate.files.disk import DiskTree
 from licencegate.files.parsing import text_of
-from licencegate.files.tree import DiskTree, Listing, Place, Tree, join, leads_out, resolve
+from licencegate.files.tree import Listing, Place, Tree, join, leads_out, resolve
 from licencegate.licences.dossier import Dossier
 
 UNREAD = "?"

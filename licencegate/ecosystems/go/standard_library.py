@@ -6,7 +6,7 @@ import shutil
 from licencegate import limits
 from licencegate.ecosystems.ecosystem import Runtime
 from licencegate.files import watching
-from licencegate.files.tree import DiskTree
+from licencegate.files.disk import DiskTree
 from licencegate.host import Host
 from licencegate.licences.dossier import Document
 

@@ -23,8 +23,9 @@ from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.evidence.records import Record, Records
 from licencegate.files.checksums import verified
+from licencegate.files.disk import DiskTree
 from licencegate.files.download import NotFound
-from licencegate.files.tree import DiskTree, Place
+from licencegate.files.tree import Place
 from licencegate.licences.dossier import Dossier
 
 Repositories = dict[str, list[Named]]

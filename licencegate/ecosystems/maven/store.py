@@ -11,7 +11,8 @@ from licencegate.ecosystems.maven.markup import load_xml, texts
 from licencegate.ecosystems.maven.pom import Coordinates, Dependency, Pom, read_pom
 from licencegate.ecosystems.maven.recording import POM, VERSIONS, Download, recorded_pom
 from licencegate.ecosystems.maven.settings import Settings
-from licencegate.files.tree import DiskTree, Place
+from licencegate.files.disk import DiskTree
+from licencegate.files.tree import Place
 
 _SAFE = re.compile(r"(?!\.)[\w.+~@ -]{1,200}")
 """A part of a coordinate that names one folder, and no other."""

@@ -12,7 +12,7 @@ from licencegate.ecosystems.cargo.survey import CargoSurvey
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.walk import inventory
 from licencegate.evidence.records import load_records
-from licencegate.files.tree import DiskTree
+from licencegate.files.disk import DiskTree
 from licencegate.host import Host
 from tests.ecosystems.cargo.projects import app, cargo, lock, package, unpacked
 from tests.ecosystems.outcomes import scopes, verdicts

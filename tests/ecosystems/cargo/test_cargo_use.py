@@ -4,7 +4,7 @@ import pytest
 
 from licencegate.ecosystems.cargo.use import CrateFiles
 from licencegate.evidence.use import Use
-from licencegate.files.tree import DiskTree
+from licencegate.files.disk import DiskTree
 from tests.support.repository import write
 
 FILES = {

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from licencegate.ecosystems.go.sources import Code
-from licencegate.files.tree import DiskTree
+from licencegate.files.disk import DiskTree
 from tests.support.repository import write
 from tests.support.tools import need
 

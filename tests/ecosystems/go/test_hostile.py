@@ -10,7 +10,7 @@ import pytest
 from licencegate import limits
 from licencegate.errors import GateError
 from licencegate.files.archives import open_archive
-from licencegate.files.tree import DiskTree
+from licencegate.files.disk import DiskTree
 from tests.ecosystems.go.modules import cached, found, go_mod
 from tests.support.conformance.go import source
 from tests.support.repository import write

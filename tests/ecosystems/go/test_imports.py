@@ -3,7 +3,7 @@
 import pytest
 
 from licencegate.ecosystems.go.imports import imports_of
-from licencegate.files.tree import DiskTree
+from licencegate.files.disk import DiskTree
 from tests.support.repository import write
 
 BODY = 'package p\nimport "x.test/a"\n'

@@ -10,7 +10,7 @@ from licencegate.ecosystems.maven.packed import PackedSurvey
 from licencegate.ecosystems.walk import inventory
 from licencegate.evidence.records import Records
 from licencegate.files.archives import open_archive
-from licencegate.files.tree import DiskTree
+from licencegate.files.disk import DiskTree
 from licencegate.host import Host
 from tests.ecosystems.maven.builds import LOCAL, app, carried, dependency, jar, parent, published, stem, tags
 from tests.licences.texts.samples import full_text

@@ -13,7 +13,7 @@ from licencegate.ecosystems.maven.packages import Packages
 from licencegate.ecosystems.maven.reactor import Reactor
 from licencegate.ecosystems.maven.resolver import resolve
 from licencegate.evidence.records import Records
-from licencegate.files.tree import DiskTree
+from licencegate.files.disk import DiskTree
 from licencegate.host import Host
 from tests.ecosystems.maven.builds import LIST, LOCAL, pom, read_list, run_maven_offline, tags
 from tests.ecosystems.maven.random_graphs import Build

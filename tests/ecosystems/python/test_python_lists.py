@@ -7,7 +7,7 @@ import pytest
 import licencegate
 from licencegate.ecosystems.python.pip_options import Sources
 from licencegate.ecosystems.python.requirements_file import read_requirements
-from licencegate.files.tree import DiskTree
+from licencegate.files.disk import DiskTree
 from tests.ecosystems.outcomes import scopes, verdicts
 from tests.ecosystems.python import builders
 from tests.ecosystems.python.builders import GPL, document, installed, pyproject, uv_entry, uv_lock, uv_root

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from licencegate.files.archives import open_archive
-from licencegate.files.tree import DiskTree
+from licencegate.files.disk import DiskTree
 from tests.evidence.shipped.packages import ELF, X264, inspect_tree, inspected, notice
 
 FILES = {"a/a.py": notice().encode(), "a.libs/libknob.so": ELF + bytes(40 << 20) + X264, "a/b.py": b""}
