@@ -3,7 +3,7 @@
 import pkgutil
 import re
 from functools import cache, lru_cache
-from typing import Literal
+from typing import Literal, get_args
 
 from licencegate.files.parsing import load_toml
 from licencegate.licences.dossier import Role
@@ -25,6 +25,7 @@ _SPARE_FOLDERS: tuple[Spare, ...] = ("test", "example", "build", "docs")
 _SPARE_FILES: tuple[Spare, ...] = ("test", "build", "tool")
 USUAL_FORMS = {f".{ending}": _FORMS[ending] for ending in _TABLE["endings"]["usual"].split()}
 MANIFESTS: dict[str, str] = _TABLE["manifests"]
+SOURCE: frozenset[Form] = frozenset(get_args(Source))
 ENDINGS = {kind: tuple(endings.split()) for kind, endings in _TABLE["endings"].items()}
 STEMS = tuple(_TABLE["licences"]["stems"].split())
 

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from typing import get_args
 
 from licencegate.errors import GateError
 from licencegate.evidence import file_names
-from licencegate.evidence.file_names import Form, Source
+from licencegate.evidence.file_names import SOURCE, Form
 from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.shipped import binaries, bounds, bundles, libraries, sections
 from licencegate.evidence.shipped.libraries import Library
@@ -18,9 +17,8 @@ from licencegate.licences import spdx
 from licencegate.licences.expression import Expression, is_choice, parse
 from licencegate.model import UNREAD, Bundled, BundledKind, Evidence, Inspection, Linking
 
-_SOURCE = frozenset(get_args(Source))
 _PACKED = frozenset({"binary", "archive", "compressed"})
-_READ = _SOURCE | _PACKED | {"bare", "odd"}
+_READ = SOURCE | _PACKED | {"bare", "odd"}
 _BUNDLES = ("script", "markup")
 _HEAD_BYTES = 1024
 _LEAST_COST = 4096
@@ -66,7 +64,7 @@ class Findings:
         files.opened.update(path for path, _ in wanted)
         for path, form in wanted:
             data = None if form in _PACKED else small_file(top + path)
-            seen_as = form if data is None or form in _SOURCE else _form_by_content(data[:_HEAD_BYTES], form)
+            seen_as = form if data is None or form in SOURCE else _form_by_content(data[:_HEAD_BYTES], form)
             if data is None or seen_as in _PACKED or (seen_as != "data" and _may_matter(data, seen_as)):
                 yield path, form
 
@@ -83,10 +81,10 @@ class Findings:
         if (file := place.open()) is None:
             return None
         with closing(file):
-            if form not in _SOURCE:
+            if form not in SOURCE:
                 head = file.read(0, _HEAD_BYTES)
                 form = _form_by_content(head, form)
-            if form in _SOURCE:
+            if form in SOURCE:
                 return self._read_source(path, form, *source_of(file, form, self._allowance))
             if form == "binary":
                 return self._read_binary(path, place.path.rpartition("/")[2], file, head)

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from functools import cache, cached_property
-from typing import get_args
 
 from licencegate.evidence import file_names
 from licencegate.evidence.listing import PackageFiles
@@ -15,7 +14,6 @@ from licencegate.files.parsing import text_of
 from licencegate.model import Bundled, BundledKind
 
 _METADATA = re.compile(r"(?:(.*)/)?([^/]*?)(?:-[^/]*)?\.(?:dist|egg)-info/(?:licen[sc]es/|license_files/)?(.*)")
-_SOURCE = frozenset(get_args(file_names.Source))
 
 
 @cache
@@ -146,7 +144,7 @@ class Matching:
         form = self._files.forms[path]
         if path in self._findings.libraries or form == "bytecode":
             return "code" if ".wasm" in path else "library"
-        return "code" if form in _SOURCE or path in self._findings.inner else "aside"
+        return "code" if form in file_names.SOURCE or path in self._findings.inner else "aside"
 
     def keys_of(self, found: Bundled) -> set[str]:
         rows = [row for row in libraries.native().rows if row.name in found.components]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, get_args
 
-from licencegate.evidence.file_names import Source, Spare
+from licencegate.evidence.file_names import SOURCE, Spare
 from licencegate.evidence.listing import Features, PackageFiles
 from licencegate.evidence.use import includes, rust, scripts
 from licencegate.evidence.use.inert import HAVE_INERT, without_inert
@@ -97,7 +97,7 @@ class Use:
 
     @cached_property
     def _from_the_rest(self) -> dict[str, _Step]:
-        source = self._files.of_form(*get_args(Source), "bare", "manifest")
+        source = self._files.of_form(*SOURCE, "bare", "manifest")
         return self._spread({path: _Step("", True) for path in source if not self._files.spare(path)}, ())
 
     def _spread(self, steps: dict[str, _Step], include_folders: Sequence[str]) -> dict[str, _Step]:
@@ -113,7 +113,7 @@ class Use:
     def _references_of(self, path: str) -> tuple[list[str], list[includes.Include]]:
         if path not in self._references:
             form = self._files.forms[path]
-            is_read = form in (*get_args(Source), "odd", "bare") and form != "map"
+            is_read = (form in SOURCE or form in ("odd", "bare")) and form != "map"
             content = self._files.text(path).removeprefix(codecs.BOM_UTF8) if is_read else b""
             named = set(self._named(path, without_inert(content, form) if path in self._cleaned else content))
             self._references[path] = sorted(named), includes.written(content) if form in ("c", "odd", "other") else []
