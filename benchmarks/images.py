@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from benchmarks.gate import cold_and_warm
-from benchmarks.measure import Contender, JobNotDone, Run, in_turns
+from benchmarks.measure import Contender, Run, in_turns, print_results
 from benchmarks.repository import set_up_api, set_up_web
 from benchmarks.shell import outside_checkout, run
 from benchmarks.toolbox import tool
@@ -88,11 +88,7 @@ def main() -> None:
             for contender in contenders.values():
                 contender.cwd = options.folder
             results = in_turns(contenders, options.rounds)
-        for label, result in results.items():
-            if isinstance(result, JobNotDone):
-                raise SystemExit(f"{label} {result}")
-            figures = f"{result.seconds:.2f} s, {result.cpu_seconds:.2f} s of CPU, {result.megabytes:.0f} MB"
-            print(f"{name} ({image.stat().st_size >> 20:,} MiB): {label}: {figures}, {result.packages} packages")
+        print_results(f"{name} ({image.stat().st_size >> 20:,} MiB)", results)
 
 
 if __name__ == "__main__":

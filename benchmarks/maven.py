@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.gate import cold_and_warm
-from benchmarks.measure import Contender, JobNotDone, Run, in_turns
+from benchmarks.measure import Contender, Run, in_turns, print_results
 from benchmarks.shell import CHECKOUT, outside_checkout, run
 from benchmarks.toolbox import tool
 
@@ -42,11 +42,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as cache:
             variables = {"HOME": str(home), "XDG_CACHE_HOME": cache, "MAVEN_OPTS": ""}
             contenders = cold_and_warm(project, size, variables) | {"trivy": trivy(project, size // 2, variables)}
-            for contender, result in in_turns(contenders, options.rounds).items():
-                if isinstance(result, JobNotDone):
-                    raise SystemExit(f"{contender} {result}")
-                figures = f"{result.seconds:.2f} s, {result.cpu_seconds:.2f} s of CPU, {result.megabytes:.0f} MB"
-                print(f"{name}: {contender}: {figures}, {result.packages} packages")
+            print_results(name, in_turns(contenders, options.rounds))
 
 
 if __name__ == "__main__":

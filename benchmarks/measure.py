@@ -132,6 +132,14 @@ def in_turns(contenders: Mapping[str, Contender], rounds: int) -> dict[str, Resu
     return {name: failures.get(name) or _summary(runs[name][1:]) for name in contenders}
 
 
+def print_results(title: str, results: Mapping[str, Result | JobNotDone]) -> None:
+    for name, result in results.items():
+        if isinstance(result, JobNotDone):
+            raise SystemExit(f"{name} {result}")
+        figures = f"{result.seconds:.2f} s, {result.cpu_seconds:.2f} s of CPU, {result.megabytes:.0f} MB"
+        print(f"{title}: {name}: {figures}, {result.packages} packages")
+
+
 def _summary(runs: list[Result]) -> Result:
     seconds, cpu = statistics.median(run.seconds for run in runs), statistics.median(run.cpu_seconds for run in runs)
     return Result(seconds, max(run.megabytes for run in runs), runs[-1].packages, cpu)
