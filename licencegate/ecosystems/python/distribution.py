@@ -20,7 +20,7 @@ from licencegate.licences.dossier import About, Declaration, Dossier, Part, Role
 _PEOPLE = ("author", "author-email", "maintainer", "maintainer-email")
 _WANTED = "name|version|license[\\w-]*|classifier(?=:[ \\t]*license)|requires-dist|home-page|project-url|download-url"
 _HEADER = re.compile(rf"\n({_WANTED}|{'|'.join(_PEOPLE)}):(.*(?:\n[ \t].*)*)", re.IGNORECASE)
-"""Those that matter here. The standard library's parser of such headers takes ten times as long."""
+"""Those that matter here. The standard library's parser of such headers is slow to import and to run."""
 _SOURCE_LABELS = ("source", "sourcecode", "sources", "repository", "repo", "code", "github", "homepage", "home")
 _LONGEST_LINE = 4096
 _BESIDE_SITE_PACKAGES = re.compile(r"(?:\.\./){2,3}(?:bin|Scripts|share|lib|include)/(?!.*\.\.).+")
