@@ -4,7 +4,7 @@ import codecs
 from collections import deque
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from licencegate.evidence.file_names import SOURCE, Spare
 from licencegate.evidence.listing import Features, PackageFiles
