@@ -223,6 +223,10 @@ class Survey(ABC):
     def evidence(self, item: Item) -> list[Dossier]:
         """A dossier for each copy of the package; none if there is no evidence here."""
 
+    def own_evidence(self, item: Item) -> list[Dossier]:
+        """Enough for the licence of a package that is not judged. It may leave out what is in the subfolders."""
+        return self.evidence(item)
+
     @abstractmethod
     def is_on_disk(self, item: Item) -> bool:
         """Whether its own files are here, and not just a lockfile's word or a record of them."""

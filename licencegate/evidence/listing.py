@@ -10,7 +10,7 @@ from licencegate.evidence import file_names
 from licencegate.evidence.file_names import Form, Spare
 from licencegate.evidence.shipped import bounds
 from licencegate.files.contents import Contents
-from licencegate.files.tree import Opened, Place
+from licencegate.files.tree import Opened, Place, Statuses
 
 Features = frozenset[str]
 
@@ -40,6 +40,8 @@ class PackageFiles(Contents):
         super().__init__(place, paths)
         self.opened: set[str] = set()
         """The files that an inspection has looked at, and so depends on."""
+        self.statuses: Statuses | None = None
+        """Where it is set, those of the files that `small` reads."""
 
     def form(self, path: str) -> Form:
         return file_names.form_of(path[path.rfind("/") + 1 :])
@@ -62,6 +64,12 @@ class PackageFiles(Contents):
     def open(self, path: str) -> Opened | None:
         self.opened.add(path)
         return (self.place / path).open()
+
+    def small(self, paths: Sequence[str]) -> Iterator[bytes | None]:
+        """As `Tree.small_files`."""
+        self.opened.update(paths)
+        top = self.place.path and f"{self.place.path}/"
+        return self.place.tree.small_files([top + path for path in paths], self.statuses)
 
     def text(self, path: str) -> bytes:
         """Nothing for what is no text file."""

@@ -17,7 +17,7 @@ from licencegate.files.indexed import IndexedTree
 from licencegate.files.sampling import Sampling
 from licencegate.files.spool import Budget, Spool, Stored
 from licencegate.files.tar_headers import members
-from licencegate.files.tree import Opened, Place, leads_out, resolve
+from licencegate.files.tree import Opened, Place, Statuses, leads_out, resolve
 from licencegate.files.unpacking import Brotli, decoder_for, unpack
 
 _DAMAGE = (OSError, EOFError, RuntimeError, ValueError, OverflowError, zipfile.BadZipFile, tarfile.TarError, zlib.error)
@@ -92,7 +92,7 @@ class Archive(IndexedTree):
     def describe(self, path: str) -> str:
         return f"{path} in {self._place.name}"
 
-    def stamp(self, paths: Sequence[str], started: float) -> str:
+    def stamp(self, paths: Sequence[str], started: float, statuses: Statuses | None = None) -> str:
         return self._place.tree.stamp([self._place.path], started)
 
     def release(self) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from licencegate.errors import GateError
 from licencegate.files import watching
-from licencegate.files.tree import DANGLING, Listing, Opened, Tree, join
+from licencegate.files.tree import DANGLING, Listing, Opened, Statuses, Tree, join
 from licencegate.files.watching import note
 
 _ABSENT = (FileNotFoundError, NotADirectoryError)
@@ -76,19 +76,21 @@ class DiskTree(Tree):
                     pending.append(join(folder, entry.name))
             yield folder, files, linked and [name for name in linked if name not in skip]
 
-    def small_file(self, path: str) -> bytes | None:
-        """It is not noted, since its reader stamps all such files together."""
-        try:
-            descriptor = os.open(path if path[:1] == "/" else f"{self.root}/{path}", _OPEN_FLAGS)
-        except (OSError, ValueError):
-            return None
-        try:
-            content = os.read(descriptor, _SMALL_BYTES)
-        except OSError:
-            return None
-        finally:
-            os.close(descriptor)
-        return content if len(content) < _SMALL_BYTES else None
+    def small_files(self, paths: Sequence[str], statuses: Statuses | None = None) -> Iterator[bytes | None]:
+        """They are not noted, since their reader stamps all such files together."""
+        for path in paths:
+            try:
+                descriptor = os.open(path if path[0] == "/" else f"{self.root}/{path}", _OPEN_FLAGS)
+                try:
+                    if statuses is not None:
+                        statuses[path] = watching.summary(os.fstat(descriptor))
+                    content = os.read(descriptor, _SMALL_BYTES)
+                finally:
+                    os.close(descriptor)
+            except (OSError, ValueError):
+                yield None
+            else:
+                yield content if len(content) < _SMALL_BYTES else None
 
     def heads(self, folder: str, names: Sequence[str], size: int) -> list[bytes]:
         """A third quicker than `head`, which is left to say what is wrong with a file that gives nothing."""
@@ -144,9 +146,9 @@ class DiskTree(Tree):
         """An absolute path, since installers link to stores outside the repository."""
         return os.path.realpath(self.absolute(path)).replace(os.sep, "/")
 
-    def stamp(self, paths: Sequence[str], started: float) -> str:
+    def stamp(self, paths: Sequence[str], started: float, statuses: Statuses | None = None) -> str:
         files = [path if path[:1] == "/" or path[1:2] == ":" else f"{self.root}/{path}" for path in paths]
-        found = watching.stamp(files, started)
+        found = watching.stamp(files, started, map((statuses or {}).get, paths))
         watching.note_all({"\0".join(files): found} if files else {})
         return found
 

@@ -1,13 +1,13 @@
 """An image's layers, laid over each other, as one tree."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 
 from licencegate import limits
 from licencegate.errors import GateError
 from licencegate.files.indexed import IndexedTree
-from licencegate.files.tree import Opened, followed, join
+from licencegate.files.tree import Opened, Statuses, followed, join
 
 _WHITEOUT, _OPAQUE = ".wh.", ".wh..wh..opq"
 _SMALL_BYTES = 120 << 10
@@ -34,7 +34,10 @@ class Overlay(IndexedTree):
         at, inner = self._origins[path]
         return self._layers[at]._open(inner)
 
-    def small_file(self, path: str) -> bytes | None:
+    def small_files(self, paths: Sequence[str], statuses: Statuses | None = None) -> Iterator[bytes | None]:
+        return map(self._small_file, paths)
+
+    def _small_file(self, path: str) -> bytes | None:
         with suppress(GateError):
             if file := self.open(path.lstrip("/")):
                 with closing(file):
@@ -44,7 +47,7 @@ class Overlay(IndexedTree):
     def describe(self, path: str) -> str:
         return f"/{path.lstrip('/')} in the image" if self._digests else self._layers[0].describe(path)
 
-    def stamp(self, paths: Sequence[str], started: float) -> str:
+    def stamp(self, paths: Sequence[str], started: float, statuses: Statuses | None = None) -> str:
         """A digest was checked against its layer, so two images that share the layer share what is known of it."""
         real = [path if path in self._origins and path not in self.links else self.real(path) for path in paths]
         origins = [self._origins[path] for path in real if path in self._origins]

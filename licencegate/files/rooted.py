@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from licencegate.files.disk import DiskTree
 from licencegate.files.indexed import IndexedTree
-from licencegate.files.tree import Opened, join
+from licencegate.files.tree import Opened, Statuses, join
 
 _OF_THE_KERNEL = ("proc", "sys", "dev")
 
@@ -42,5 +42,5 @@ class RootedTree(IndexedTree):
     def describe(self, path: str) -> str:
         return self._disk.describe(path.lstrip("/"))
 
-    def stamp(self, paths: Sequence[str], started: float) -> str:
+    def stamp(self, paths: Sequence[str], started: float, statuses: Statuses | None = None) -> str:
         return self._disk.stamp(paths, started)

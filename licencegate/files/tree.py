@@ -9,6 +9,7 @@ from typing import NamedTuple
 from licencegate import limits
 from licencegate.errors import GateError
 
+Statuses = dict[str, tuple[int, ...]]
 DANGLING = "a link to a file that is not there"
 
 
@@ -124,9 +125,12 @@ class Tree(ABC):
         with closing(file):
             return file.read(0, min(size, file.size))
 
-    def small_file(self, path: str) -> bytes | None:
-        """A whole file, if this tree has a way to read it that is quicker than `open`. It never raises."""
-        return None
+    def small_files(self, paths: Sequence[str], statuses: Statuses | None = None) -> Iterator[bytes | None]:
+        """Each whole, if this tree has a way to read it that is quicker than `open`. It never raises.
+
+        Whatever it adds to `statuses` saves `stamp` some work.
+        """
+        return (None for _ in paths)
 
     def heads(self, folder: str, names: Sequence[str], size: int) -> list[bytes]:
         """The first bytes of several files of one folder."""
@@ -162,7 +166,7 @@ class Tree(ABC):
         """In a tree that was made in steps, the files that a step changed without writing any of these records."""
         return ()
 
-    def stamp(self, paths: Sequence[str], started: float) -> str:
+    def stamp(self, paths: Sequence[str], started: float, statuses: Statuses | None = None) -> str:
         """It changes if one of these files does. Empty where that cannot be told."""
         return ""
 

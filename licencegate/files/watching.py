@@ -7,14 +7,18 @@ import hashlib
 import marshal
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from itertools import zip_longest
+from operator import attrgetter
 from typing import TypeVar
 
 Seen = dict[str, str | None]
 """A path, with None; or several that `stamp` has already dealt with, joined by NUL, with their stamp."""
 Answer = TypeVar("Answer")
+_Summary = tuple[int, ...]
+summary: Callable[[os.stat_result], _Summary] = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
 
 _SECOND = 10**9
 _COARSEST_CLOCK = 2 * _SECOND
@@ -46,16 +50,18 @@ def note_all(found: Seen) -> None:
         seen |= {paths: stamped for paths, stamped in found.items() if stamped is not None or paths not in seen}
 
 
-def stamp(paths: Sequence[str], started: float | None = None) -> str:
+def stamp(paths: Sequence[str], started: float | None = None, known: Iterable[_Summary | None] = ()) -> str:
     """A digest of each file's size, times and inode, as in git's index. No package or commit can set a ctime.
 
     It is empty if a file changed after the scan `started`, since it then may not stand for what the scan read.
+    `known` has the `summary` of each file that was open, which is quicker to get than by its path.
     """
-    stamps = list(map(_stamp, paths))
+    known = () if sys.platform == "win32" else known
+    stamps = [found or _stamp(path) for path, found in zip_longest(paths, known)]
     if started is not None:
         # A file that vanished during the scan shows only in the folder that held it.
         gone = {os.path.dirname(path) for path, found in zip(paths, stamps, strict=True) if not found}
-        changed = max((found[0] for found in (*stamps, *map(_holder, gone)) if found), default=0)
+        changed = max([(0,), *stamps, *map(_holder, gone)])[0]
         # Where times are whole seconds, a file written just now can be written again and look the same.
         if changed >= started * _SECOND - (0 if changed % _SECOND else _COARSEST_CLOCK):
             return ""
@@ -63,7 +69,7 @@ def stamp(paths: Sequence[str], started: float | None = None) -> str:
     return hashlib.sha256(marshal.dumps(stamps, 2)).hexdigest()[:32]
 
 
-def _stamp(path: str) -> tuple[int, ...]:
+def _stamp(path: str) -> _Summary:
     try:
         status = os.stat(path)
     except (OSError, ValueError):
@@ -71,7 +77,7 @@ def _stamp(path: str) -> tuple[int, ...]:
     if sys.platform == "win32":
         # There the ctime is when a file was made, so no time shows an edit that restored the mtime.
         return max(status.st_ctime_ns, status.st_mtime_ns), _content_digest(path)
-    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
+    return summary(status)
 
 
 def _content_digest(path: str) -> int:
@@ -84,7 +90,7 @@ def _content_digest(path: str) -> int:
     return 0
 
 
-def _holder(folder: str) -> tuple[int, ...]:
+def _holder(folder: str) -> _Summary:
     found = _stamp(folder)
     return found if found or folder == os.path.dirname(folder) else _holder(os.path.dirname(folder))
 

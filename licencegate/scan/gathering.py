@@ -10,6 +10,7 @@ from licencegate.ecosystems.walk import Item
 from licencegate.evidence.records import CITED
 from licencegate.files.tree import too_large
 from licencegate.licences.conclusion import Conclusion, conclude, texts_of
+from licencegate.licences.dossier import Dossier
 from licencegate.model import Inspection
 from licencegate.scan.inventories import Inventory
 from licencegate.scan.options import Options
@@ -73,7 +74,7 @@ class Gatherer:
         return not known or known.reviewed != one.rules.reviewed or (known.inspected is None and _is_judged(one, item))
 
     def _gather(self, one: Inventory, item: Item) -> Facts:
-        copies, known = one.survey.evidence(item), self._known.get(_key(item))
+        copies, known = _evidence(one, item), self._known.get(_key(item))
         size = 0 if known else sum(len(document.content) for copy in copies for document in copy.documents)
         self._count(one, size)
         self._readings.forget_texts()
@@ -97,6 +98,16 @@ class Gatherer:
         self._bytes_read += text_bytes
         if self._bytes_read > limits.COMPONENT_LICENCE_BYTES:
             raise too_large(f"the licence text in the component {one.name}", limits.COMPONENT_LICENCE_BYTES)
+
+
+def _evidence(one: Inventory, item: Item) -> list[Dossier]:
+    """What a package bundles is looked into only if it is judged."""
+    if _is_judged(one, item):
+        return one.survey.evidence(item)
+    return [
+        copy._replace(documents=tuple(found for found in copy.documents if found.role not in ("bundled", "notice")))
+        for copy in one.survey.own_evidence(item)
+    ]
 
 
 def _key(item: Item) -> Hashable:

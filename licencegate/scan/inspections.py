@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple
+from itertools import compress
 from typing import Any
 
 from licencegate.evidence.listing import PackageFiles
@@ -70,19 +71,21 @@ class Inspections:
         if stamp == old_stamp:
             entries = tuple(Bundled(*_tuples(fields)) for fields in result[0])
             return Inspection(entries, tuple(result[1]), tuple(Evidence(*fields) for fields in result[2])), {}
+        files.statuses = {} if key else None
         found = inspect_copy(dossier, self._reading_of, conclusion)
         # A digit for each listed file, and then the names of any others.
         opened = files.opened
-        marks = ["".join("1" if path in opened else "0" for path in files.paths), *opened.difference(files.paths)]
+        marks = ["".join(["1" if path in opened else "0" for path in files.paths]), *opened.difference(files.paths)]
         if key and marks != old_marks:
             stamp = self._stamp(files, marks)
+        files.statuses = None
         result = [list(map(astuple, found.bundled)), found.unidentified, list(map(astuple, found.set_aside))]
         return found, {key: [marks, stamp, result]} if stamp else {}
 
     def _stamp(self, files: PackageFiles, marks: Sequence[str]) -> str:
-        opened = [*(path for path, mark in zip(files.paths, marks[0], strict=True) if mark == "1"), *marks[1:]]
+        opened = [*compress(files.paths, map("1".__eq__, marks[0])), *marks[1:]]
         top = files.place.path and f"{files.place.path}/"
-        return files.place.tree.stamp([top + path for path in opened], self._started)
+        return files.place.tree.stamp([top + path for path in opened], self._started, files.statuses)
 
 
 def _key(files: PackageFiles, conclusion: Conclusion) -> str:

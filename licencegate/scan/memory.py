@@ -34,8 +34,9 @@ def remembered(folder: str, question: object, host: Host, scan: Callable[[Host],
     variables = {name: _value(name, host.environ) for name in seen if name.startswith(_VARIABLE)}
     # Lockfiles and the top folders change most often. They are short, and come first so that a change shows at once.
     paths = sorted((path for path, stamp in seen.items() if stamp is None and path not in variables), key=len)
-    batches = (paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH))
-    stamps = {"\0".join(batch): watching.stamp(batch, host.now) for batch in batches}
+    batches = ["\0".join(paths[start : start + _BATCH]) for start in range(0, len(paths), _BATCH)]
+    taken = in_parallel(lambda batch: watching.stamp(batch.split("\0"), host.now), batches, _useful(workers, batches))
+    stamps = dict(zip(batches, taken, strict=True))
     in_packages = {joined: stamp for joined, stamp in seen.items() if stamp is not None}
     if all(stamps.values()) and all(in_packages.values()):
         file.write(pickle.dumps((variables, stamps, in_packages)) + pickle.dumps(report))
@@ -47,12 +48,16 @@ def _if_unchanged(stream: io.BytesIO, host: Host, workers: int) -> Report | None
     variables, stamps, in_packages = _Unpickler(stream).load()
     is_same = all(value == _value(name, host.environ) for name, value in variables.items())
     rows = list((stamps | in_packages).items())
-    workers = min(workers, sum(len(key) for key, _ in rows) // _CHARACTERS_WORTH_A_WORKER)
+    workers = _useful(workers, stamps | in_packages)
     if not (is_same and all(map(_holds, rows[:1])) and all(in_parallel(_holds, rows[1:], workers))):
         return None
     _note_again(stamps)
     report: Report = _Unpickler(stream).load()
     return report
+
+
+def _useful(workers: int, batches: Iterable[str]) -> int:
+    return min(workers, sum(map(len, batches)) // _CHARACTERS_WORTH_A_WORKER)
 
 
 def _holds(row: tuple[str, str]) -> bool:

@@ -43,13 +43,13 @@ class Copy:
     def requirements(self) -> list[Requirement]:
         return list(requirements(self.needs, with_dev=False))
 
-    def dossier(self, fallback: tuple[Declaration, ...] = ()) -> Dossier:
+    def dossier(self, fallback: tuple[Declaration, ...] = (), *, with_files: bool = True) -> Dossier:
         """`fallback` is what the lockfile says, for a copy whose manifest says nothing."""
         declared = self.declarations or fallback
         collector = Collector(self.place, anchor="package.json")
         collector.add_top(declared=bool(declared), listing=self.listing)
         collector.follow_pointers(declared)
-        paths = collector.walk(self.listing, skip=("node_modules",))
+        paths = collector.walk(self.listing, skip=("node_modules",)) if with_files else []
         collector.add_bundled(licence_files(paths))
         parts = [Part(copy.name, copy.declarations) for copy in self.bundled() if copy.declarations]
         return collector.dossier(declared, parts, NpmFiles(self.place, paths, self.entries))._replace(about=self.about)
@@ -58,7 +58,7 @@ class Copy:
         """It has nothing at its top that a source folder lacks, and it says the same of its licence."""
 
         def facts(copy: Copy) -> set[object]:
-            texts = (found.content for found in copy.dossier().documents if found.role == "own")
+            texts = (found.content for found in copy.dossier(with_files=False).documents if found.role == "own")
             return {*copy.listing.files, *copy.listing.folders, *(found.value for found in copy.declarations), *texts}
 
         return facts(self) - {"node_modules"} <= facts(source)

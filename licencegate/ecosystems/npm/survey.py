@@ -86,13 +86,16 @@ class NpmSurvey(Survey):
                 self.graph.setdefault(key, Entry(name, version, entry.file, locked=False))
                 entry.edges.append(Edge(key))
 
-    def evidence(self, item: Item) -> list[Dossier]:
-        dossiers = self._evidence(list(item.entries.values()))
+    def own_evidence(self, item: Item) -> list[Dossier]:
+        return self.evidence(item, with_files=False)
+
+    def evidence(self, item: Item, *, with_files: bool = True) -> list[Dossier]:
+        dossiers = self._evidence(list(item.entries.values()), with_files=with_files)
         parents = [self._workspace.inner[key] for key in item.entries if key in self._workspace.inner]
         if not parents or any(one.declarations or one.documents for one in dossiers):
             return dossiers
         # A folder in a package's tarball that says nothing of its licence is under the package's.
-        outer = self._evidence([self.graph[parents[0]]])
+        outer = self._evidence([self.graph[parents[0]]], with_files=False)
         own = [tuple(found for found in one.documents if found.role in ("own", "named", "readme")) for one in outer]
         return [Dossier(one.declarations, texts) for one, texts in zip(outer, own, strict=True)]
 
@@ -108,7 +111,7 @@ class NpmSurvey(Survey):
         commit = self._stale_commit(item.entries.values())
         return f"the installed copy is not from the commit {commit[:12]}" if commit else super().why_missing(item)
 
-    def _evidence(self, entries: list[Entry]) -> list[Dossier]:
+    def _evidence(self, entries: list[Entry], *, with_files: bool) -> list[Dossier]:
         release = name, _ = entries[0].name, entries[0].version
         if self._stale_commit(entries):
             return []
@@ -121,7 +124,7 @@ class NpmSurvey(Survey):
             copies += filter(None, [open_copy(self.site.tree.at(folder), name)])
             locked = locked or self._declared(folder)
         if copies:
-            dossiers = [copy.dossier(locked) for copy in copies]
+            dossiers = [copy.dossier(locked, with_files=with_files) for copy in copies]
             for folder in folders:
                 dossiers = [self.origins.with_licence_above(dossier, folder) for dossier in dossiers]
             for copy in copies:

@@ -31,17 +31,13 @@ _NUMBERS = re.compile(rb"allocate\(\[([\d,]{40,%d}+)" % PIECE_BYTES)
 
 
 @cache
-def _search() -> Search:
+def search() -> Search:
     return Search([*libraries.scripts().strings, *_COMPILED, _WASM, *_LOADERS, _YENC])
-
-
-def may_hold(script: bytes) -> bool:
-    return _search().is_in(script)
 
 
 def libraries_in(script: bytes, allowance: Allowance) -> Iterator[tuple[Library, int | None]]:
     """Each with the offset of what shows it, where that is plain text."""
-    hits = _search().first_hits(script)
+    hits = search().first_hits(script)
     if not hits:
         return
     for library in libraries.scripts().identify(hits):

@@ -8,10 +8,9 @@ from licencegate.errors import GateError
 from licencegate.evidence import file_names
 from licencegate.evidence.file_names import SOURCE, Form
 from licencegate.evidence.listing import PackageFiles
-from licencegate.evidence.shipped import binaries, bounds, bundles, libraries, sections
+from licencegate.evidence.shipped import binaries, bounds, bundles, libraries, sections, sources
 from licencegate.evidence.shipped.libraries import Library
 from licencegate.evidence.shipped.repeats import can_fail, has_permissive_branch, is_owed, repeats
-from licencegate.evidence.shipped.sources import may_state, source_of, stated_in
 from licencegate.files.tree import Opened, Place
 from licencegate.licences import spdx
 from licencegate.licences.expression import Expression, is_choice, parse
@@ -47,26 +46,36 @@ class Findings:
         self._own = own
         self._allowance = allowance
         self._inspect_inner = inspect_inner
-        for path, form in self._worth_a_look():
+        for path, form, data in self._worth_a_look():
             allowance.next_file()
             try:
-                self._read(path, form, files.place / path)
+                if data is None:
+                    self._read(path, form, files.place / path)
+                else:
+                    self._read_source(path, form, *sources.source_of(Opened.of(data), form, allowance))
             except (bounds.Exhausted, GateError) as error:
                 # One file that cannot be read fails its package, if it is in use, and not the whole run.
                 why = str(error).replace(files.place.tree.describe(files.place.path), files.place.name)
                 self.entries.append(Bundled(UNREAD, path, kind="code", note=why or "it is past a limit"))
 
-    def _worth_a_look(self) -> Iterator[tuple[str, Form]]:
+    def _worth_a_look(self) -> Iterator[tuple[str, Form, bytes | None]]:
         """The hottest loop of a scan. Nearly every source file is small, and has none of the words of a licence."""
-        files = self._files
-        small_file, top = files.place.tree.small_file, files.place.path and f"{files.place.path}/"
-        wanted = [row for row in files.forms.items() if row[1] in _READ]
-        files.opened.update(path for path, _ in wanted)
-        for path, form in wanted:
-            data = None if form in _PACKED else small_file(top + path)
-            seen_as = form if data is None or form in SOURCE else _form_by_content(data[:_HEAD_BYTES], form)
-            if data is None or seen_as in _PACKED or (seen_as != "data" and _may_matter(data, seen_as)):
-                yield path, form
+        forms = self._files.forms
+        wanted = [path for path, form in forms.items() if form in _READ]
+        (may_state,), may_hold = sources.search().tests(), bundles.search().tests()
+        for path, data in zip(wanted, self._files.small(wanted), strict=True):
+            form = forms[path]
+            if data is not None and form not in SOURCE:
+                form = form if form in _PACKED else _form_by_content(data[:_HEAD_BYTES], form)
+            if data is None or form in _PACKED:
+                yield path, forms[path], None
+            elif form != "data" and (may_state(data) or data.startswith(sources.UTF_16)):
+                yield path, form, data
+            elif form in _BUNDLES:
+                for test in may_hold:
+                    if test(data):
+                        yield path, form, data
+                        break
 
     @property
     def unidentified(self) -> list[str]:
@@ -85,7 +94,7 @@ class Findings:
                 head = file.read(0, _HEAD_BYTES)
                 form = _form_by_content(head, form)
             if form in SOURCE:
-                return self._read_source(path, form, *source_of(file, form, self._allowance))
+                return self._read_source(path, form, *sources.source_of(file, form, self._allowance))
             if form == "binary":
                 return self._read_binary(path, place.path.rpartition("/")[2], file, head)
         return self._read_archive(path, place) if form == "archive" else None
@@ -100,7 +109,7 @@ class Findings:
             is_own = is_owed if is_tag and can_fail(str(licence)) else repeats
             return not (licence in seen or is_own(licence, self._own) or has_permissive_branch(licence))
 
-        for licence, at, why_set_aside, library in stated_in(data, form, self._allowance, is_news):
+        for licence, at, why_set_aside, library in sources.stated_in(data, form, self._allowance, is_news):
             line = data.count(b"\n", 0, at) + 1
             if why_set_aside:
                 self.set_aside.append(Evidence("set-aside", path, f"{licence} at line {line}: {why_set_aside}"))
@@ -179,10 +188,6 @@ class Findings:
     def _add(self, entry: Bundled, library: Library | None) -> None:
         if not is_owed(parse(entry.licence), self._own) or (library and not self._files.is_one_work):
             self.entries.append(replace(entry, components=(library.name,), system=library.system) if library else entry)
-
-
-def _may_matter(source: bytes, form: Form) -> bool:
-    return may_state(source) or (form in _BUNDLES and bundles.may_hold(source))
 
 
 def _is_jar(path: str) -> bool:

@@ -1,6 +1,6 @@
 """Searching bytes for many strings in one pass."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
@@ -8,36 +8,41 @@ from licencegate.evidence.shipped.bounds import PIECE_BYTES
 
 OVERLAP = 128
 """Longer than any string searched for, so that none is lost between two pieces."""
+_MOST_IN_ONE_PASS = 64
+"""The library compares up to this many strings with many bytes at once, which is several times faster."""
 
 
 class Search:
-    """Of two strings that overlap in the text, only the first is found. Up to 64 strings are several times faster."""
+    """Of two strings that overlap in the text, only the first may be found. It is quickest if their starts are rare."""
 
     def __init__(self, strings: Iterable[bytes], *, is_large: bool = False) -> None:
-        self._strings = list(dict.fromkeys(strings))
+        distinct = list(dict.fromkeys(strings))
+        passes = 1 if is_large else -(-len(distinct) // _MOST_IN_ONE_PASS)
         kind = Implementation.ContiguousNFA if is_large else Implementation.DFA
-        self._automaton = BytesAhoCorasick(self._strings, MatchKind.LeftmostFirst, kind)
+        self._passes = [
+            (BytesAhoCorasick(some, MatchKind.LeftmostFirst, kind).find_matches_as_indexes, some)
+            for some in (distinct[at::passes] for at in range(passes))
+        ]
 
     def hits(self, data: bytes) -> Iterable[tuple[int, bytes]]:
         """Each offset with its string, in order."""
-        if len(data) > PIECE_BYTES:
-            return self._in_pieces(data)
-        found = self._automaton.find_matches_as_indexes(data)
-        return [(at, self._strings[index]) for index, at, _ in found] if found else ()
+        return self._in_pieces(data) if len(data) > PIECE_BYTES else self._in(data)
 
-    def is_in(self, piece: bytes) -> bool:
-        return bool(self._automaton.find_matches_as_indexes(piece))
+    def _in(self, piece: bytes | memoryview) -> list[tuple[int, bytes]]:
+        return sorted([(at, some[index]) for find, some in self._passes for index, at, _ in find(piece)])
 
     def _in_pieces(self, data: bytes) -> Iterator[tuple[int, bytes]]:
         """A large file can be nothing but hits."""
         for start in range(0, len(data), PIECE_BYTES):
-            piece = memoryview(data)[start : start + PIECE_BYTES + OVERLAP]
-            for index, at, _ in self._automaton.find_matches_as_indexes(piece):
-                if at < PIECE_BYTES:
-                    yield start + at, self._strings[index]
+            found = self._in(memoryview(data)[start : start + PIECE_BYTES + OVERLAP])
+            yield from ((start + at, string) for at, string in found if at < PIECE_BYTES)
 
     def first_hits(self, data: bytes) -> dict[bytes, int]:
         found: dict[bytes, int] = {}
         for at, string in self.hits(data):
             found.setdefault(string, at)
         return found
+
+    def tests(self) -> list[Callable[[bytes], object]]:
+        """One of them gives something true for bytes that hold a string. They spare a hot loop all other calls."""
+        return [find for find, _ in self._passes]

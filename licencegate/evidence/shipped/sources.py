@@ -24,14 +24,25 @@ from licencegate.licences.expression import Expression, Term
 _WORDS = (
     *(b"GPL", b"gpl", b"GNU ", b"l Public", b"l public", b"L PUBLIC", b"c Licen", b"c licen", b"SPDX-License-Id"),
     *(b"GNU\n", b"GNU\r", b"spdx-license-id", b"n-profit", b"n Software L"),
-    *(b" MPL", b"EUPL", b"CDDL", b"CeCILL", b"BUSL", b"SSPL", b"BY-NC", b"by-nc", b"yForm ", b"ss Source L"),
-    *(b"mmercial", b"MMERCIAL", b"oprietary", b"OPRIETARY", b"y prohibited", b"s prohibited", b"ns Clause"),
-    *(b"l Source Lic", b" Code Licen", b"h Licen", b"y Licen", b"h purposes only", b"h use only", b"rch only"),
-    *(b"c use only", b"s a licen", b"e a licen"),
+    *(b" MPL", b"EUPL", b"CDDL", b"CeCILL", b"BUSL", b"SSPL", b"BY-NC", b"by-nc", b"yForm ", b"s Source L"),
+    *(b"rcial", b"MMERCIAL", b"oprietary", b"OPRIETARY", b"hibited", b"s Clause"),
+    *(b"l Source Lic", b"Code Licen", b"h Licen", b"y Licen", b"h purposes only", b"h use only", b"h only"),
+    *(b"c use only", b"a licen"),
 )
+_ONLY_AFTER: dict[bytes, bytes | tuple[bytes, ...]] = {
+    b"s Source L": b"s",
+    b"rcial": b"mme",
+    b"hibited": (b"y pro", b"s pro"),
+    b"s Clause": b"n",
+    b"Code Licen": b" ",
+    b"h only": b"rc",
+    b"a licen": (b"s ", b"e "),
+}
+"""The common letters that some of those begin with. Searching for them too would take twice as long."""
 _ENDS_A_WORD = (b"GPL", b"gpl", b"l public")
 _WORD_GOES_ON = re.compile(rb"(?i)[a-df-uw-z]")
 """As "Bagplot" and "publicly" do, and "GPLv3" and "GPLed" do not."""
+UTF_16 = (BOM_LE, BOM_BE)
 _GO_HEAD_BYTES = 16 << 10
 _TOP_BYTES = 200
 _NEIGHBOUR_BYTES = 600
@@ -40,7 +51,7 @@ _COMMENT_BYTES = 200
 
 
 @cache
-def _search() -> Search:
+def search() -> Search:
     return Search(_WORDS)
 
 
@@ -54,8 +65,11 @@ class Stated(NamedTuple):
     """The system library whose header this is."""
 
 
-def may_state(data: bytes) -> bool:
-    return _search().is_in(data) or data.startswith((BOM_LE, BOM_BE))
+def _hits(data: bytes) -> Iterator[tuple[int, bytes]]:
+    for at, word in search().hits(data):
+        is_part = word in _ENDS_A_WORD and _WORD_GOES_ON.match(data, at + len(word))
+        if not is_part and data.endswith(_ONLY_AFTER.get(word, b""), 0, at):
+            yield at, word
 
 
 def stated_in(
@@ -63,8 +77,8 @@ def stated_in(
 ) -> Iterator[Stated]:
     """Each licence that `is_news` accepts. That is also told whether the licence is in an SPDX tag."""
     done, last_tags = 0, (0, tuple[Expression, ...]())
-    for at, word in _search().hits(data):
-        if at < done or (word in _ENDS_A_WORD and _WORD_GOES_ON.match(data, at + len(word))):
+    for at, _ in _hits(data):
+        if at < done:
             continue
         allowance.spend(comments=1)
         if not (comment := comment_around(data, at, form)):
@@ -92,7 +106,7 @@ def stated_in(
 
 def _in_prose(comment: Comment) -> tuple[Statement, ...]:
     """Most comments that are found hold only a tag, and need not be cut into sentences."""
-    is_only_tags = all(word.lower().startswith(b"spdx") for _, word in _search().hits(comment.text))
+    is_only_tags = all(word.lower().startswith(b"spdx") for _, word in _hits(comment.text))
     return () if is_only_tags else granted(comment.text, comment.is_header)
 
 
@@ -105,7 +119,7 @@ def source_of(file: Opened, form: Form, allowance: Allowance) -> tuple[bytes, bo
         return data[:package], False
     allowance.spend(size)
     data = data if len(data) == size else file.read(0, size)
-    return text_of(data).encode() if data.startswith((BOM_LE, BOM_BE)) else data, size < file.size
+    return text_of(data).encode() if data.startswith(UTF_16) else data, size < file.size
 
 
 def _neighbours(data: bytes, comment: Comment) -> bytes:

@@ -1,6 +1,8 @@
 """The report as JSON."""
 
 import json
+from collections.abc import Callable
+from json.encoder import encode_basestring_ascii as quoted
 from typing import Any
 
 from licencegate.model import SCHEMA, Package, Report
@@ -24,9 +26,32 @@ _BUNDLED_FIELDS = (
 )
 
 
+_SCALARS: dict[type, Callable[[Any], str]] = {
+    str: quoted,
+    bool: ("false", "true").__getitem__,
+    type(None): {None: "null"}.__getitem__,
+    int: repr,
+}
+
+
 def dump(document: object, indent: int | None = 2) -> str:
     """ASCII, so that nothing in it can act on a terminal; `##` is spelt out, since CI logs take commands after it."""
-    return json.dumps(document, indent=indent).replace("##", "\\u0023\\u0023").replace("\x7f", "\\u007f") + "\n"
+    text = _indented(document, "\n", " " * indent) if indent else json.dumps(document)
+    return text.replace("##", "\\u0023\\u0023").replace("\x7f", "\\u007f") + "\n"
+
+
+def _indented(value: object, margin: str, step: str) -> str:
+    """Before Python 3.14, `json` takes four times as long to indent, while the other cores are idle."""
+    inner, scalar = margin + step, _SCALARS.get
+    if isinstance(value, dict) and value:
+        items = [
+            f"{quoted(key)}: {write(one) if (write := scalar(type(one))) else _indented(one, inner, step)}"
+            for key, one in value.items()
+        ]
+        return f"{{{inner}{f',{inner}'.join(items)}{margin}}}"
+    if isinstance(value, list | tuple):
+        return f"[{inner}{f',{inner}'.join([_indented(one, inner, step) for one in value])}{margin}]" if value else "[]"
+    return scalar(type(value), json.dumps)(value)
 
 
 def render(report: Report) -> str:
