@@ -38,7 +38,7 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         command = import_module(f"licencegate.cli.commands.{'check' if parsed.command == 'list' else parsed.command}")
         call = Call(parsed, host, console)
-        with call.outputs.guarding_inputs():
+        with call.outputs.guarding_inputs(), call.later:
             return int(command.run(call))
     except GateError as error:
         console.note(f"licencegate: {error}")

@@ -41,6 +41,8 @@ class Ecosystem:
     """Its dependencies are compiled into the product, so the LGPL on shipped code binds all of it."""
     guesses_platforms = False
     """Where its lockfile names no platforms, it takes any optional package to be possibly another platform's."""
+    goes_first = False
+    """Its components have the most packages, and so the most work that the cores cannot share."""
     takes_the_rest = False
     """Its one component is at the top, and is surveyed last, for what no other accounts for. Its names are paths."""
     configured_by: str | None = None

@@ -59,6 +59,7 @@ def form_of(name: str) -> Form:
     return form or ("data" if pattern("prose").fullmatch(name) else "bare" if is_bare else "odd")
 
 
+@lru_cache(maxsize=1 << 14)
 def spare(path: str, form: Form) -> Spare | None:
     folder, _, name = path.lower().rpartition("/")
     named = (reason for reason in _SPARE_FILES if pattern(reason).fullmatch(name))

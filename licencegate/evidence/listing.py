@@ -40,6 +40,8 @@ class PackageFiles(Contents):
         super().__init__(place, paths)
         self.opened: set[str] = set()
         """The files that an inspection has looked at, and so depends on."""
+        self.effort = 0
+        """How many comments and files an inspection has read closely."""
         self.statuses: Statuses | None = None
         """Where it is set, those of the files that `small` reads."""
 
@@ -56,7 +58,7 @@ class PackageFiles(Contents):
     @cached_property
     def forms(self) -> dict[str, Form]:
         usual = file_names.USUAL_FORMS.get
-        return {path: usual(path[path.rfind(".") :]) or self.form(path) for path in sorted(self.paths)}
+        return {path: usual(path[path.rfind(".") :]) or self.form(path) for path in self.in_order}
 
     def of_form(self, *forms: Form) -> list[str]:
         return [path for path, form in self.forms.items() if form in forms]
@@ -73,6 +75,7 @@ class PackageFiles(Contents):
 
     def text(self, path: str) -> bytes:
         """Nothing for what is no text file."""
+        self.effort += 1
         if (file := self.open(path)) is None:
             return b""
         with closing(file):
@@ -87,11 +90,12 @@ class PackageFiles(Contents):
         return found
 
     @cached_property
-    def _sorted(self) -> list[str]:
-        return list(self.forms)
+    def in_order(self) -> list[str]:
+        return list(dict.fromkeys(sorted(self.paths)))
 
     def starting_with(self, start: str) -> list[str]:
-        return self._sorted[bisect_left(self._sorted, start) : bisect_left(self._sorted, f"{start}\U0010ffff")]
+        paths = self.in_order
+        return paths[bisect_left(paths, start) : bisect_left(paths, f"{start}\U0010ffff")]
 
     def below(self, folder: str) -> list[str]:
         return self.starting_with(folder and f"{folder}/")

@@ -30,7 +30,7 @@ class Sentence(NamedTuple):
 _Spellings = tuple[str, str, frozenset[str], tuple[str, ...]]
 
 _MARGIN = " '\"\t\r\f*#/;%!|>=~+_-.\\\u2022\u2500\u2501\u2550"
-_RULE = re.compile(r"[-=*_~#\u2500\u2501\u2550]{3}|= = =|^#{1,4} [^#]{1,60}$")
+_RULE = re.compile(r"[-=*_~#\u2500\u2501\u2550](?:[-=*_~#\u2500\u2501\u2550]{2}|(?<==) = =|(?<=^#)#{0,3} [^#]{1,60}$)")
 _OPENS_A_LINE = re.compile(
     r"Copyright (?:\([Cc]\)|©|\d)|© ?\d|\([Cc]\) \d|[A-Z][A-Za-z -]{1,24}: |SPDX-|Or\b|Alternatively"
 )
@@ -65,7 +65,7 @@ _SLASHED_NAMES = re.compile(
 )
 _MARKS = bytes.maketrans(b'"*`\\', b"    ")
 _ACCENTED = re.compile("[\u00df-\u024f]")
-_LETTERS = re.compile(r"[a-z]+")
+_ONLY_LETTERS = bytes(byte if byte in b"abcdefghijklmnopqrstuvwxyz" else 32 for byte in range(256))
 _SHORT_LINE = 48
 _LONGEST_SENTENCE = 3000
 
@@ -160,7 +160,7 @@ def _spellings(written: str) -> _Spellings:
     if "![" in written:
         written = _BADGE.sub(" ", written)
     text, urls = written, []
-    if "/" in text or "www." in text:
+    if "://" in text or "www." in text or ".org/" in text or "-licenses/" in text:
         urls = _URL.findall(text)
         text = _URL.sub(" \0 ", text)
     if _SIGN_OF_FILE.search(text):
@@ -175,7 +175,12 @@ def _spellings(written: str) -> _Spellings:
     if "_" in plain:
         plain = " ".join(token if token == PATH else token.strip("_").replace("_", "-") for token in plain.split())
     plain = plain.replace("\0", URL).replace("\x01", LICENCE_FILE)
-    return written.strip(), plain, frozenset(_LETTERS.findall(plain)), tuple(urls)
+    return (
+        written.strip(),
+        plain,
+        frozenset(plain.encode(errors="replace").translate(_ONLY_LETTERS).decode().split()),
+        tuple(urls),
+    )
 
 
 def _is_path(token: str) -> bool:

@@ -21,5 +21,5 @@ def scan(options: Options, host: Host) -> Report:
     path, cache = os.path.realpath(options.path).replace(os.sep, "/"), usable_cache(options, host)
     if cache is None or options.attribution or not os.path.isdir(path) or is_image(path):
         return afresh(host)
-    question = (path, depth_in_work_tree(path), replace(options, workers=0, progress=None))
-    return remembered(cache, question, host, afresh, options.workers)
+    question = (path, depth_in_work_tree(path), replace(options, workers=0, progress=None, later=None))
+    return remembered(cache, question, host, afresh, options)

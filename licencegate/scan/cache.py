@@ -89,4 +89,5 @@ def _code_version() -> str:
             f"{folder}/{name}" for folder, names, _ in package.walk(["."], ("__pycache__",)) for name in names
         )
         paths += [spec.origin for spec in map(find_spec, _LIBRARIES) if spec and spec.origin]
-        return digest(b"".join(package.read(path) or b"" for path in paths))[:16]
+        contents = zip(paths, package.small_files(paths), strict=True)
+        return digest(b"".join(small or package.read(path) or b"" for path, small in contents))[:16]

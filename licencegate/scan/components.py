@@ -71,10 +71,11 @@ def each_component(
     for _, group in groupby(candidates, key=_wave):
         wave = list(group)
         due = [scan.due() for scan in scans]
-        tasks = [[(at, one) for at, wanted in enumerate(due) if one in wanted] for one in wave]
-        for outcomes in in_parallel(partial(_for_each_policy, scans), tasks, workers, waiting):
-            for at, surveyed in outcomes:
-                scans[at].add(surveyed)
+        queue = sorted(wave, key=lambda one: not ECOSYSTEMS[one.ecosystem].goes_first)
+        tasks = [[(at, one) for at, wanted in enumerate(due) if one in wanted] for one in queue]
+        outcomes = dict(zip(queue, in_parallel(partial(_for_each_policy, scans), tasks, workers, waiting), strict=True))
+        for at, surveyed in (outcome for one in wave for outcome in outcomes[one]):
+            scans[at].add(surveyed)
         done += len(wave)
     return [scan.found() for scan in scans]
 

@@ -1,12 +1,15 @@
-"""Inspecting what packages ship: once for each state of a package's files."""
+"""Inspecting what packages ship: once for each state of a package's files, or if it is costly, for each content."""
 
-from collections.abc import Sequence
-from dataclasses import astuple
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
 from itertools import compress
 from typing import Any
 
+from licencegate.errors import GateError
 from licencegate.evidence.listing import PackageFiles
 from licencegate.files import watching
+from licencegate.files.tree import Opened
 from licencegate.licences.conclusion import Conclusion, conclude
 from licencegate.licences.declarations import ReadingOf
 from licencegate.licences.dossier import Dossier
@@ -16,6 +19,10 @@ from licencegate.scan.cache import Store, digest
 from licencegate.scan.workers import in_parallel
 
 _FILES_WORTH_A_WORKER = 500
+_FIRST = 2
+_LEAST_EFFORT = 300
+_EFFORT_A_FILE = 2
+"""With less, hashing a package's files would cost as much as inspecting them."""
 
 
 def inspect_copy(dossier: Dossier, reading_of: ReadingOf, conclusion: Conclusion | None = None) -> Inspection:
@@ -66,33 +73,68 @@ class Inspections:
         files = dossier.contents
         assert isinstance(files, PackageFiles)
         key = _key(files, conclusion) if self.store.is_kept else ""
-        old_marks, old_stamp, result = self.store.entries.get(key, (None, None, None))
-        stamp = self._stamp(files, old_marks) if old_marks else ""
-        if stamp == old_stamp:
-            entries = tuple(Bundled(*_tuples(fields)) for fields in result[0])
-            return Inspection(entries, tuple(result[1]), tuple(Evidence(*fields) for fields in result[2])), {}
+        marks, stamps, content, result = self.store.entries.get(key, ((), (), "", ()))
+        # After a fresh install the first stamp already shows that nothing holds.
+        if stamps and all(map(str.__eq__, stamps, self._stamps(files, marks))):
+            return _restored(result), {}
         files.statuses = {} if key else None
-        found = inspect_copy(dossier, self._reading_of, conclusion)
-        # A digit for each listed file, and then the names of any others.
-        opened = files.opened
-        marks = ["".join(["1" if path in opened else "0" for path in files.paths]), *opened.difference(files.paths)]
-        if key and marks != old_marks:
-            stamp = self._stamp(files, marks)
+        if content and content == _content_digest(files, marks):
+            found = _restored(result)
+        else:
+            found = inspect_copy(dossier, self._reading_of, conclusion)
+            marks, result = _marks(files), [list(map(_fields, found.bundled)), found[1], list(map(_fields, found[2]))]
+            is_costly = key and files.effort >= max(_LEAST_EFFORT, _EFFORT_A_FILE * len(files.opened))
+            content = _content_digest(files, marks) if is_costly else ""
+        stamps = list(self._stamps(files, marks)) if key else [""]
         files.statuses = None
-        result = [list(map(astuple, found.bundled)), found.unidentified, list(map(astuple, found.set_aside))]
-        return found, {key: [marks, stamp, result]} if stamp else {}
+        return found, {key: [marks, stamps, content, result]} if all(stamps) else {}
 
-    def _stamp(self, files: PackageFiles, marks: Sequence[str]) -> str:
-        opened = [*compress(files.paths, map("1".__eq__, marks[0])), *marks[1:]]
+    def _stamps(self, files: PackageFiles, marks: Sequence[str]) -> Iterator[str]:
         top = files.place.path and f"{files.place.path}/"
-        return files.place.tree.stamp([top + path for path in opened], self._started, files.statuses)
+        opened = [top + path for path in _opened(files, marks)]
+        for paths in (opened[:_FIRST], opened[_FIRST:]) if len(opened) >= 2 * _FIRST else (opened,):
+            yield files.place.tree.stamp(paths, self._started, files.statuses)
+
+
+def _marks(files: PackageFiles) -> list[str]:
+    """A digit for each listed file, which says if it was opened, and then the names of any others that were."""
+    opened = files.opened
+    return ["".join(["1" if path in opened else "0" for path in files.in_order]), *opened.difference(files.paths)]
+
+
+def _opened(files: PackageFiles, marks: Sequence[str]) -> list[str]:
+    return [*compress(files.in_order, map("1".__eq__, marks[0])), *marks[1:]]
+
+
+def _content_digest(files: PackageFiles, marks: Sequence[str]) -> str:
+    """It holds for a fresh install too. Empty if a file cannot be read."""
+    paths, hashed = _opened(files, marks), hashlib.sha256()
+    with suppress(GateError), watching.watching():
+        for path, small in zip(paths, files.small(paths), strict=True):
+            file = files.open(path) if small is None else Opened.of(small)
+            hashed.update(b"%d:" % (file.size if file else -1))
+            with closing(file or Opened.of(b"")) as content:
+                for piece in content.pieces():
+                    hashed.update(piece)
+        files.place.tree.release()
+        return hashed.hexdigest()[:32]
+    return ""
+
+
+def _restored(result: Sequence[Any]) -> Inspection:
+    entries = tuple(Bundled(*_tuples(fields)) for fields in result[0])
+    return Inspection(entries, tuple(result[1]), tuple(Evidence(*fields) for fields in result[2]))
+
+
+def _fields(record: Bundled | Evidence) -> list[Any]:
+    return list(vars(record).values())
 
 
 def _key(files: PackageFiles, conclusion: Conclusion) -> str:
     """Of where a copy is, its files' names and its own evidence."""
     tree, folder, name = files.place
     about = (tree.describe(folder), name, conclusion.licence, conclusion.bundled, files.named_by_manifest)
-    return digest(f"{about}{'//'.join(files.paths)}".encode("utf-8", "surrogatepass"))
+    return digest(f"{about}{'//'.join(files.in_order)}".encode("utf-8", "surrogatepass"))
 
 
 def _tuples(value: Any) -> Any:

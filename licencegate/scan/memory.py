@@ -12,7 +12,8 @@ from licencegate.files import watching
 from licencegate.host import Host
 from licencegate.model import Report
 from licencegate.scan.cache import CacheFile, digest
-from licencegate.scan.workers import in_parallel
+from licencegate.scan.options import Options
+from licencegate.scan.workers import in_parallel, meanwhile
 
 _VARIABLE = "\0"
 """Begins the name of an environment variable among the paths. Alone, it stands for all of them."""
@@ -22,26 +23,32 @@ _CHARACTERS_WORTH_A_WORKER = 200_000
 """Of paths: a few thousand files."""
 
 
-def remembered(folder: str, question: object, host: Host, scan: Callable[[Host], Report], workers: int) -> Report:
+def remembered(folder: str, question: object, host: Host, scan: Callable[[Host], Report], options: Options) -> Report:
     """`question` is all that decides the report besides the disk and the host."""
     about = repr((question, os.getcwd(), replace(host, environ={}, now=0, cores=0)))
     file = CacheFile(folder, f"report-{digest(about.encode('utf-8', 'surrogatepass'))[:16]}", _MOST_REPORTS)
     with suppress(pickle.UnpicklingError, EOFError):
-        if report := _if_unchanged(io.BytesIO(file.read() or b""), host, workers):
+        if report := _if_unchanged(io.BytesIO(file.read() or b""), host, options.workers):
             return report
     with watching.watching() as seen:
         report = scan(replace(host, environ=_Watched(host.environ)))
+    if options.later and _useful(options.workers, seen) > 1:
+        options.later.enter_context(meanwhile(lambda: _keep(file, report, seen, host)))
+    else:
+        _keep(file, report, seen, host)
+    watching.note_all({path: None for path, stamp in seen.items() if stamp is None and path[:1] != _VARIABLE})
+    return report
+
+
+def _keep(file: CacheFile, report: Report, seen: watching.Seen, host: Host) -> None:
     variables = {name: _value(name, host.environ) for name in seen if name.startswith(_VARIABLE)}
     # Lockfiles and the top folders change most often. They are short, and come first so that a change shows at once.
     paths = sorted((path for path, stamp in seen.items() if stamp is None and path not in variables), key=len)
-    batches = ["\0".join(paths[start : start + _BATCH]) for start in range(0, len(paths), _BATCH)]
-    taken = in_parallel(lambda batch: watching.stamp(batch.split("\0"), host.now), batches, _useful(workers, batches))
-    stamps = dict(zip(batches, taken, strict=True))
+    batches = (paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH))
+    stamps = {"\0".join(batch): watching.stamp(batch, host.now) for batch in batches}
     in_packages = {joined: stamp for joined, stamp in seen.items() if stamp is not None}
     if all(stamps.values()) and all(in_packages.values()):
         file.write(pickle.dumps((variables, stamps, in_packages)) + pickle.dumps(report))
-    _note_again(stamps)
-    return report
 
 
 def _if_unchanged(stream: io.BytesIO, host: Host, workers: int) -> Report | None:
@@ -51,7 +58,8 @@ def _if_unchanged(stream: io.BytesIO, host: Host, workers: int) -> Report | None
     workers = _useful(workers, stamps | in_packages)
     if not (is_same and all(map(_holds, rows[:1])) and all(in_parallel(_holds, rows[1:], workers))):
         return None
-    _note_again(stamps)
+    for batch in stamps if watching.is_watching() else ():
+        watching.note_all(dict.fromkeys(batch.split("\0")))
     report: Report = _Unpickler(stream).load()
     return report
 
@@ -62,12 +70,6 @@ def _useful(workers: int, batches: Iterable[str]) -> int:
 
 def _holds(row: tuple[str, str]) -> bool:
     return watching.stamp(row[0].split("\0")) == row[1]
-
-
-def _note_again(batches: Iterable[str]) -> None:
-    """For a caller that is watching too."""
-    for batch in batches if watching.is_watching() else ():
-        watching.note_all(dict.fromkeys(batch.split("\0")))
 
 
 def _value(name: str, environ: Mapping[str, str]) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from licencegate.files.disk import DiskTree
@@ -28,6 +29,8 @@ class Options:
     """With that, a folder for the texts of what ships. Workers share it, so a text is held once, and on disk."""
     workers: int = 1
     progress: Progress | None = None
+    later: ExitStack | None = None
+    """With this, the cache may still be filling while the report is written, until the stack is closed."""
     floor: str | None = None
     registries: Sequence[str] = ()
     """For `fetch`: the values of `--registry`."""

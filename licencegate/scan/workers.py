@@ -65,8 +65,7 @@ def in_parallel(
     done: dict[int, Result] = {}
     # Only the outermost work is shown, and so never by a helper.
     waiting = None if _cores else waiting
-    # Python's manual calls forking unsafe on macOS, whose system libraries may have started threads.
-    if workers > 1 and len(tasks) > 1 and hasattr(os, "fork") and sys.platform != "darwin":
+    if workers > 1 and len(tasks) > 1 and _can_fork():
         with ExitStack() as stack:
             done = _Sharing(lambda number: work(tasks[number]), len(tasks), workers, stack).run(waiting)
     for number, task in enumerate(tasks):
@@ -75,6 +74,28 @@ def in_parallel(
             if waiting:
                 waiting(len(done))
     return [done[number] for number in range(len(tasks))]
+
+
+@contextmanager
+def meanwhile(work: Callable[[], None]) -> Iterator[None]:
+    """Has another process do work that gives no result and may fail, and waits for it at the end."""
+    process = None
+    with suppress(OSError):
+        if _can_fork() and not (process := os.fork()):
+            try:
+                work()
+            finally:
+                os._exit(0)
+    try:
+        yield
+    finally:
+        with suppress(ChildProcessError):
+            os.waitpid(process, 0) if process else work()
+
+
+def _can_fork() -> bool:
+    # Python's manual calls forking unsafe on macOS, whose system libraries may have started threads.
+    return hasattr(os, "fork") and sys.platform != "darwin"
 
 
 class _Sharing(Generic[Result]):

@@ -1,6 +1,7 @@
 """One file a command, each with a `run` that gives the exit status. Only the one that is asked for is imported."""
 
 from argparse import Namespace
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +20,7 @@ class Call:
         self.host = host.aimed_at(arguments.platform)
         self.console = console
         self.outputs = Outputs(arguments, console)
+        self.later = ExitStack()
 
     def options(self, **more: Any) -> Options:
         given = self.arguments
@@ -33,4 +35,4 @@ class Call:
         )
         if given.platform and given.command not in ("notices", "obligations") and not is_image(given.path):
             raise GateError(f"--platform chooses from an image's index, and {given.path} is no image")
-        return replace(options, workers=self.host.cores, progress=self.console.progress, **more)
+        return replace(options, workers=self.host.cores, progress=self.console.progress, later=self.later, **more)

@@ -21,7 +21,7 @@ class Npm(Ecosystem):
         ("manifest", r"package\.(?:json5?|yaml)|pnpm-workspace\.yaml"),
         ("unsupported", r"deno\.lock|shrinkwrap\.yaml|vlt-lock\.json"),
     )
-    guesses_platforms = True
+    guesses_platforms = goes_first = True
     install_folders = ("node_modules",)
 
     def survey(self, site: Site) -> Survey:

@@ -94,7 +94,7 @@ class Distribution:
             return self._headers.get("requires-dist", [])
         return _egg_requirements(text_of(self.read(join(self.info, "requires.txt")) or b""))
 
-    def dossier(self) -> Dossier:
+    def dossier(self, *, with_parts: bool = True) -> Dossier:
         declared = self.declarations
         collector = Collector(self.place, anchor=self._metadata or None)
         listing = collector.listing(self.info)
@@ -112,7 +112,9 @@ class Distribution:
         if not collector.has_own and self._metadata:
             collector.add_readme(self._metadata, _split(self.read(self._metadata) or b"")[1])
         parts: list[Part] = []
-        for name in collector.listing(join(self.info, "sboms")).files if "sboms" in listing.folders else ():
+        for name in (
+            collector.listing(join(self.info, "sboms")).files if with_parts and "sboms" in listing.folders else ()
+        ):
             path = f"{self.info}/sboms/{name}"
             parts += sbom_parts(self.read(path) or b"", collector.source(path), self.name)
         files = DistributionFiles(self.place, paths, self.name, self.info)
@@ -157,9 +159,10 @@ class Distribution:
             return self._top_level_files(collector)
         # Python loads what is in __pycache__ only for a source file that is there.
         lines = [line for line in text_of(record).replace("\\", "/").splitlines() if "__pycache__/" not in line]
-        paths = (next(csv.reader([x[:_LONGEST_LINE]]))[0] if x[:1] == '"' else x.partition(",")[0] for x in lines)
+        paths = [next(csv.reader([x[:_LONGEST_LINE]]))[0] if x[:1] == '"' else x.partition(",")[0] for x in lines]
         own = f"{self.info}/"
-        return [path for path in paths if path and not path.startswith(own) and _is_installed_path(path)]
+        paths = [path for path in paths if path and not path.startswith(own)]
+        return [path for path in paths if not (".." in path or ":" in path or path[0] == "/") or _is_installed(path)]
 
     def _top_level_files(self, collector: Collector) -> list[str]:
         """Eggs and Debian's packages have no RECORD. Failing a list of its modules or one of its name, all unowned."""
@@ -207,10 +210,9 @@ def _egg_requirements(sections: str) -> list[str]:
     return Egg().requires or []
 
 
-def _is_installed_path(path: str) -> bool:
+def _is_installed(path: str) -> bool:
     """A wheel's programs and data go above site-packages. Any other path that leads out is not followed."""
-    may_lead_out = ".." in path or ":" in path or path[0] == "/"
-    return not (may_lead_out and leads_out(resolve("", path))) or bool(_BESIDE_SITE_PACKAGES.fullmatch(path))
+    return not leads_out(resolve("", path)) or bool(_BESIDE_SITE_PACKAGES.fullmatch(path))
 
 
 def _shallowest(files: list[tuple[str, Role]]) -> list[tuple[str, Role]]:

@@ -184,7 +184,10 @@ class PythonSurvey(Survey):
                     for key in self._linker.find(wanted, file, scope):
                         self._builder.connect(source, key, wanted, scope)
 
-    def evidence(self, item: Item) -> list[Dossier]:
+    def own_evidence(self, item: Item) -> list[Dossier]:
+        return self.evidence(item, with_parts=False)
+
+    def evidence(self, item: Item, *, with_parts: bool = True) -> list[Dossier]:
         entry = item.first
         conda = self._builder.environment.conda
         if _is_conda(item):
@@ -203,16 +206,15 @@ class PythonSurvey(Survey):
             return [self.origins.with_licence_above(dossier, entry.folder)]
         # An absent folder outside the repository is often the build machine's, as in a freeze of a conda environment.
         if copy and (entry.folder is None or leads_out(entry.folder)):
-            dossier = self._with_checkout(copy)
+            dossier = self._with_checkout(copy, copy.dossier(with_parts=with_parts))
             # Conda strips some distributions of their licence files, and keeps its own word for the licence.
             spare = (p.dossier.declarations for p in conda.values() if copy.info in p.distributions)
             return [dossier if dossier.declarations else dossier._replace(declarations=next(spare, ()))]
         record = self.site.recorded("python", list(item.entries.values()))
         return [record.cited()] if record else []
 
-    def _with_checkout(self, copy: Distribution) -> Dossier:
+    def _with_checkout(self, copy: Distribution, dossier: Dossier) -> Dossier:
         """An editable install can leave its licence files at the top of its checkout, outside its metadata."""
-        dossier = copy.dossier()
         checkout = self._builder.environment.source_folders.get(copy)
         if checkout is None or any(document.role in ("own", "named") for document in dossier.documents):
             return dossier

@@ -28,17 +28,17 @@ class Allowance:
     """What is left for a package, and for the file in hand."""
 
     def __init__(self) -> None:
-        self._bytes = self._comments = 0
+        self._bytes = self.comments = 0
         self.next_file()
 
     def next_file(self) -> None:
         self._most_bytes = min(self._bytes + BINARY_BYTES, PACKAGE_BYTES)
-        self._most_comments = min(self._comments + FILE_COMMENTS, PACKAGE_COMMENTS)
+        self._most_comments = min(self.comments + FILE_COMMENTS, PACKAGE_COMMENTS)
 
     def spend(self, size: int = 0, comments: int = 0) -> None:
         self._bytes += size
-        self._comments += comments
-        if self._bytes > self._most_bytes or (comments and self._comments > self._most_comments):
+        self.comments += comments
+        if self._bytes > self._most_bytes or (comments and self.comments > self._most_comments):
             raise Exhausted
 
     def spend_on_package(self, size: int) -> None:

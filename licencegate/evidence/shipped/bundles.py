@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import chain
+from itertools import chain, product
 
 from licencegate.errors import GateError
 from licencegate.evidence.shipped import binaries, libraries, sections
@@ -21,9 +21,9 @@ _WASM = b"AGFzbQEAAAA"
 """The start of wasm, in base64."""
 _ENCODED_WASM = re.compile(rb"(AGFzbQEAAAA[A-Za-z0-9+/]*+)")
 _ENCODED = [re.compile(opening + rb"([A-Za-z0-9+/]{40,}+)") for opening in (b'"', b"'", b"base64,")]
-_LOADERS = (b"H4sIA", b"WebAssembly.")
-"""The start of gzip in base64, and what runs wasm. With either, a packed string may be a program."""
-_PACKED = [re.compile(rb"(%s[A-Za-z0-9+/]{200,}+)" % start) for start in (b"H4sI", rb"""e(?<=["'`,]e)[AFJN]""")]
+_PACKED = re.compile(rb"[A-Za-z0-9+/]{202,}+")
+_PACKED_STARTS = {b"H4sIA": [b"H4sI"], b"WebAssembly.": [b"%ce%c" % pair for pair in product(b"\"'`,", b"AFJN")]}
+"""The start of gzip in base64, and what runs wasm. With either, a string that starts so may be a packed program."""
 _YENC = b"dynEncode01"
 _YENC_TEXT = re.compile(_YENC + rb"""([0-9a-f]{2})[0-9a-f]{8}([^`]{40,}+)`""")
 """Wasm, often deflated, as simple-yenc writes it: what was added to each byte, a checksum, and the bytes as text."""
@@ -32,7 +32,7 @@ _NUMBERS = re.compile(rb"allocate\(\[([\d,]{40,%d}+)" % PIECE_BYTES)
 
 @cache
 def search() -> Search:
-    return Search([*libraries.scripts().strings, *_COMPILED, _WASM, *_LOADERS, _YENC])
+    return Search([*libraries.scripts().strings, *_COMPILED, _WASM, *_PACKED_STARTS, _YENC])
 
 
 def libraries_in(script: bytes, allowance: Allowance) -> Iterator[tuple[Library, int | None]]:
@@ -52,13 +52,25 @@ def libraries_in(script: bytes, allowance: Allowance) -> Iterator[tuple[Library,
             pieces = _decoded(script, *run.span(1))
             is_gzip = script.startswith(b"H4sI", run.start(1))
             strings.search(_inflated(pieces) if is_gzip else pieces)
-    for pattern, word in zip(_PACKED, _LOADERS, strict=True):
-        for run in pattern.finditer(script) if word in hits else ():
-            strings.search(_if_a_program(_decoded(script, *run.span(1)), allowance))
+    for span in (span for word in _PACKED_STARTS if word in hits for span in _packed(script, word)):
+        strings.search(_if_a_program(_decoded(script, *span), allowance))
     for run in _YENC_TEXT.finditer(script) if _YENC in hits else ():
         wasm = _from_yenc(run[2], int(run[1], 16))
         strings.search([wasm] if sections.is_executable(wasm) else _inflated([wasm], -zlib.MAX_WBITS))
     yield from ((library, None) for library in strings.libraries())
+
+
+@cache
+def _search_packed(word: bytes) -> Search:
+    return Search(_PACKED_STARTS[word])
+
+
+def _packed(script: bytes, word: bytes) -> Iterator[tuple[int, int]]:
+    done = 0
+    for at, start in _search_packed(word).hits(script):
+        if at >= done and (run := _PACKED.match(script, at + (not start.isalnum()))):
+            done = run.end()
+            yield run.span()
 
 
 def _if_a_program(packed: Iterator[bytes], allowance: Allowance) -> Iterator[bytes]:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 
 from licencegate import limits
 from licencegate.evidence import file_names
@@ -75,8 +76,9 @@ class Doubts:
 
     def have_other_headers(self, paths: list[str]) -> bool:
         """A project's licence files also cover its tools, which are under other terms than its library's files."""
-        others = sum(bool(_PERMISSIVE_HEADER.search(self._files.text(path)[:2000])) for path in paths)
-        return others > _NEARLY_ALL * len(paths)
+        rest = (path for path in paths if not _PERMISSIVE_HEADER.search(self._files.text(path)[:2000]))
+        most = len(paths) - int(_NEARLY_ALL * len(paths)) - 1
+        return next(islice(rest, most, None), None) is None
 
     def without_relicensed(self, entry: Bundled, paths: list[str]) -> list[str]:
         """Less those in a subfolder with a licence file of its own, as a library has below its project's programs."""

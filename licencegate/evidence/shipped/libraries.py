@@ -42,7 +42,7 @@ class Table:
         self.rows = [row for builds in self._builds.values() for row in builds]
         self._by_file = {name: row for row in self.rows for name in row.file_names}
         self._ported = {row.name.lower(): row for row in self.rows if row.signs and row.file_names}
-        self._prefixes = sorted((name for name in self._by_file if name.endswith("*")), key=len, reverse=True)
+        self._starts = tuple(sorted((name[:-1] for name in self._by_file if name.endswith("*")), key=len, reverse=True))
         self.strings = [string for row in self.rows for sign in row.signs for string in sign]
 
     def called(self, name: str) -> Library | None:
@@ -65,8 +65,8 @@ class Table:
                 if stem in self._ported:
                     return self._ported[stem]
                 continue
-            key = next((name for name in self._prefixes if stem.startswith(name[:-1])), None)
-            if found := self._by_file.get(stem) or self._by_file.get(key or ""):
+            start = next(filter(stem.startswith, self._starts)) if stem.startswith(self._starts) else ""
+            if found := self._by_file.get(stem) or self._by_file.get(f"{start}*"):
                 return found
         return None
 

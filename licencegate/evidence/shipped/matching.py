@@ -14,6 +14,7 @@ from licencegate.files.parsing import text_of
 from licencegate.model import Bundled, BundledKind
 
 _METADATA = re.compile(r"(?:(.*)/)?([^/]*?)(?:-[^/]*)?\.(?:dist|egg)-info/(?:licen[sc]es/|license_files/)?(.*)")
+_NO_LETTERS = bytes(set(range(1, 256)).difference(b"abcdefghijklmnopqrstuvwxyz0123456789"))
 
 
 @cache
@@ -131,7 +132,8 @@ class Matching:
     def _letters(self) -> dict[str, str]:
         """Just the letters and digits of each path and of its libraries' names, in which a key is quickly found."""
         paths = self._files.forms
-        letters = dict(zip(paths, re.sub(r"[^a-z0-9\0]+", "", "\0".join(paths).lower()).split("\0"), strict=False))
+        folded = "\0".join(paths).lower().encode(errors="replace").translate(None, _NO_LETTERS).decode()
+        letters = dict(zip(paths, folded.split("\0"), strict=False))
         named = {path: "".join(self._library_keys(path)) for path in self._findings.libraries if path in paths}
         return letters | {path: letters[path] + names for path, names in named.items()}
 

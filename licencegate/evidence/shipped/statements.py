@@ -164,11 +164,11 @@ class _Comment:
 
     def _parallel(self, grant: Clause, clauses: list[Clause]) -> list[str]:
         """One holder who writes "Licensed under A. Licensed under B." for the whole file offers a choice."""
-        text = " ".join(said.plain for said in self._prose)
+        bare = [clause for clause in clauses if clause.said.plain.startswith("licensed under")]
+        text = " ".join(said.plain for said in self._prose) if grant in bare else ""
         if len(pattern("copyright").findall(text)) != 1 or pattern("of_a_part").search(text):
             return []
-        bare = [clause for clause in clauses if clause.said.plain.startswith("licensed under")]
-        return [name for clause in bare for name in clause.licences] if grant in bare else []
+        return [name for clause in bare for name in clause.licences]
 
     def _settled(self, name: str) -> str:
         """A name with no version has the one that the comment gives elsewhere. Else it stands for its whole family."""

@@ -4,6 +4,7 @@ import codecs
 from collections import deque
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from licencegate.evidence.file_names import SOURCE, Spare
@@ -102,9 +103,13 @@ class Use:
 
     def _spread(self, steps: dict[str, _Step], include_folders: Sequence[str]) -> dict[str, _Step]:
         pending = deque(sorted(steps))
+        # The files of a folder all include the same few headers.
+        followed: set[tuple[str, includes.Include]] = set()
         while pending:
             named, included = self._references_of(path := pending.popleft())
-            for found in (*named, *includes.resolved(self._files, path, included, include_folders)):
+            new = [one for one in zip(repeat(path.rpartition("/")[0]), included) if one not in followed]
+            followed.update(new)
+            for found in chain(named, *(includes.resolved(self._files, *one, include_folders) for one in new)):
                 if found not in steps:
                     steps[found] = _Step(path)
                     pending.append(found)
@@ -138,10 +143,10 @@ class Use:
 
 
 def _chain(path: str, steps: dict[str, _Step]) -> str:
-    chain = [path]
-    while not steps[chain[-1]].is_first:
-        chain.append(steps[chain[-1]].referrer)
-    chain += filter(None, [steps[chain[-1]].referrer])
-    if len(chain) > _LONGEST_CHAIN:
-        chain[_LONGEST_CHAIN // 2 : -_LONGEST_CHAIN // 2] = ["…"]
-    return " → ".join(reversed(chain))
+    way = [path]
+    while not steps[way[-1]].is_first:
+        way.append(steps[way[-1]].referrer)
+    way += filter(None, [steps[way[-1]].referrer])
+    if len(way) > _LONGEST_CHAIN:
+        way[_LONGEST_CHAIN // 2 : -_LONGEST_CHAIN // 2] = ["…"]
+    return " → ".join(reversed(way))

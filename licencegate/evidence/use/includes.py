@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -36,14 +36,16 @@ def written(source: bytes, *, in_comments: bool = False) -> list[Include]:
     return list(dict.fromkeys(Include(os.fsdecode(one[2].replace(b"\\", b"/")), one[1] != b"<") for one in live))
 
 
-def resolved(files: PackageFiles, path: str, includes: Sequence[Include], folders: Sequence[str]) -> Iterator[str]:
-    """A quoted name that no known folder has may be in any, since not every compiler option can be seen."""
-    for name, is_quoted in includes:
-        if namesakes := files.by_name.get(posixpath.basename(name)):
-            beside = _resolve(posixpath.dirname(path), name)
-            if is_quoted and beside in files.forms:
-                yield beside
-                continue
-            found = [one for folder in (*folders, "") if (one := _resolve(folder, name)) in files.forms]
-            ending = "/" + _resolve("", name).replace("../", "")
-            yield from found or (one for one in namesakes if (is_quoted or "/" in name) and f"/{one}".endswith(ending))
+def resolved(files: PackageFiles, here: str, include: Include, folders: Sequence[str]) -> list[str]:
+    """From a file in the folder `here`.
+
+    A quoted name that no known folder has may be in any, since not every compiler option can be seen.
+    """
+    name, is_quoted = include
+    if not (namesakes := files.by_name.get(posixpath.basename(name))):
+        return []
+    if is_quoted and (beside := resolve(here, name)) in files.forms:
+        return [beside]
+    found = [one for folder in (*folders, "") if (one := _resolve(folder, name)) in files.forms]
+    ending = "/" + _resolve("", name).replace("../", "")
+    return found or [one for one in namesakes if (is_quoted or "/" in name) and f"/{one}".endswith(ending)]

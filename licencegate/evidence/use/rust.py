@@ -9,7 +9,10 @@ from licencegate.evidence.listing import PackageFiles
 from licencegate.files.tree import resolve
 
 _MODULE = re.compile(rb"mod\s+(?:r#)?(\$?\w+)\s*;")
-_FOLDER = re.compile(rb'(?:dir!\s*\(|#\[\s*(?:folder|path)\s*=)\s*"(?:\$CARGO_MANIFEST_DIR/)?([^"\n]{1,300})"')
+_FOLDERS = [
+    re.compile(start + rb'\s*"(?:\$CARGO_MANIFEST_DIR/)?([^"\n]{1,300})"')
+    for start in (rb"dir!\s*\(", rb"#\[\s*(?:folder|path)\s*=")
+]
 
 
 def declared(files: PackageFiles, path: str, content: bytes) -> Iterator[str]:
@@ -18,6 +21,6 @@ def declared(files: PackageFiles, path: str, content: bytes) -> Iterator[str]:
     for name in map(os.fsdecode, _MODULE.findall(content)):
         endings = (".rs",) if name[0] == "$" else (f"/{name}.rs", f"/{name}/mod.rs")
         yield from (found for found in below if f"/{found}".endswith(endings))
-    for written in map(os.fsdecode, _FOLDER.findall(content)):
+    for written in (os.fsdecode(found) for pattern in _FOLDERS for found in pattern.findall(content)):
         for start in (here, f"/{path}".rpartition("/src/")[0][1:]):
             yield from files.brought_by(f"{resolve(start, written)}/")

@@ -52,9 +52,12 @@ _PROPER_NAME = re.compile(r"[A-Z]+[a-z]")
 _LONG_SENTENCE = 8
 _ALSO_NAMES = ("May", "Nor", "Per", "You")
 _LETTERS = re.compile(r"[^\W\d_]+")
+_ONLY_LETTERS = bytes(byte if chr(byte).isalpha() else 32 for byte in range(256))
 _LIKE_A_PATH = re.compile(r"\w\.\w|_|/.*/|^/|/$")
 _DIGIT = re.compile(r"\d")
-_YEAR_OR_VERSION = re.compile(r"(?i)\b(?:19|20)\d\d(?:-\d\d)*\b|\b(?:version |v)\d[\d.]*|(?<![$€£\d.])\d+(?:\.\d+)+")
+_YEAR_OR_VERSION = re.compile(
+    r"(?i)(?=[\dv])(?:\b(?:19|20)\d\d(?:-\d\d)*\b|\b(?:version |v)\d[\d.]*|(?<![$€£\d.])\d+(?:\.\d+)+)"
+)
 _COPYRIGHT_LINE = re.compile(r"Copyright (?=[(©\dA-Z])(.{1,160})(?=\n(?:\s*\n|Copyright |All rights))")
 _HOLDER_WORDS = frozenset(["c", "and", "the", "other", "contributors", "authors", "present", "rights", "reserved"])
 _NO_HOLDER = NAMES.triggers | LOADED | _VERBS | {"under", "domain", "party", "from", "commons", "spdx"}
@@ -62,6 +65,11 @@ _SHORT_FILE = 12_000
 _LONGEST_NAME = 24
 _SPARE_NAMES = 2
 """How many words of a sentence may be taken for names because of their place alone."""
+
+
+def _letters(text: str) -> list[str]:
+    """Its runs of letters. The table is several times quicker than the pattern."""
+    return text.encode().translate(_ONLY_LETTERS).decode().split() if text.isascii() else _LETTERS.findall(text)
 
 
 def digest(text: str) -> str:
@@ -98,7 +106,7 @@ def without_holders(text: str) -> str:
     """A short text with one stand-in for each line that names a copyright holder and says nothing else."""
 
     def stand_in(line: re.Match[str]) -> str:
-        written = _LETTERS.findall(_without_addresses(line[1]))
+        written = _letters(_without_addresses(line[1]))
         has_only_names = not line[1].isupper() and all(w[0].isupper() or w in _HOLDER_WORDS for w in written)
         is_plain = has_only_names and _NO_HOLDER.isdisjoint(map(str.lower, written)) and "icen" not in line[1].lower()
         return HOLDER if is_plain else line[0]
@@ -111,7 +119,7 @@ def is_paperwork(written: str, known: frozenset[str]) -> bool:
     """`known` holds the words of the licences' names in the sentence."""
     text = " ".join(_without_addresses(written).replace("icenc", "icens").replace("ICENC", "ICENS").split())
     lower = text.lower()
-    words = frozenset(_LETTERS.findall(lower))
+    words = frozenset(_letters(lower))
     if _TERMS.first(lower, words):
         return False
     if len(lower) == len(text):
@@ -133,7 +141,7 @@ def is_remark(said: Sentence) -> bool:
     rest = said.plain
     for match in kinds:
         rest = rest.replace(match[0], " ")
-    return _BINDING.isdisjoint(_LETTERS.findall(rest)) and not _TERMS.first(rest, said.words)
+    return _BINDING.isdisjoint(_letters(rest)) and not _TERMS.first(rest, said.words)
 
 
 def _is_title(said: Sentence) -> bool:
@@ -145,24 +153,24 @@ def _is_list(said: Sentence) -> bool:
     """Of paths or of coordinates such as `org.example:knob:1.2`, after one name at most."""
     tokens = said.written.split()
     is_all_parts = bool(tokens) and all(map(_PART.search, tokens[1:] or tokens))
-    return is_all_parts and _BINDING.isdisjoint(_LETTERS.findall(said.written.lower()))
+    return is_all_parts and _BINDING.isdisjoint(_letters(said.written.lower()))
 
 
 def strange_words(text: str, usual: frozenset[str], known: frozenset[str], previous: str = "the") -> Iterator[str]:
     """The words that are neither usual, nor known, nor names. `previous` is the word before the text."""
-    words = set(_LETTERS.findall(text.lower()))
+    words = set(_letters(text.lower()))
     verbs = words & _VERBS
     # Where every word has a capital, a capital no longer marks a name.
     is_shouted = text.isupper() or (bool(verbs) and text.istitle())
     doubtful = words.difference(usual, known)
-    if not is_shouted and LOADED.isdisjoint(doubtful) and doubtful.isdisjoint(_LETTERS.findall(text)):
+    if not is_shouted and LOADED.isdisjoint(doubtful) and doubtful.isdisjoint(_letters(text)):
         return
     tokens = _TOKEN.findall(text)
     lists_holders = not verbs and bool(_HOLDERS.search(text))
     spare = _SPARE_NAMES
     for (gap, token), (after, following) in pairwise([*tokens, (text[-2:].strip("."), "")]):
         word = token.lower()
-        parts = [] if word in usual else [p for p in _LETTERS.findall(word) if p not in usual and p not in known]
+        parts = [] if word in usual else [p for p in _letters(word) if p not in usual and p not in known]
         if parts and not _LIKE_A_PATH.search(gap[-1:] + word) and not (token in _ALSO_NAMES and gap):
             if not LOADED.isdisjoint(parts):
                 yield word
