@@ -42,7 +42,7 @@ class Ecosystem:
     guesses_platforms = False
     """Where its lockfile names no platforms, it takes any optional package to be possibly another platform's."""
     goes_first = False
-    """Its components have the most packages, and so the most work that the cores cannot share."""
+    """Much of its work is a survey, which the cores cannot share. One that came last would leave them idle."""
     takes_the_rest = False
     """Its one component is at the top, and is surveyed last, for what no other accounts for. Its names are paths."""
     configured_by: str | None = None

@@ -17,6 +17,7 @@ _POINTER = re.compile(r"(?<!\bor )\bsee licen[sc]e in (.{1,200})", re.IGNORECASE
 _ABSENT = file_names.folders("absent")
 _SAMPLES = file_names.folders("test", "template")
 """Their licence files speak for nothing, unless inspection finds code in use beside them."""
+_CODE = tuple(file_names.USUAL_FORMS)
 _STUB_BYTES = 400
 _MOST_OWN_LICENCES = 20
 
@@ -177,6 +178,7 @@ def paths_with(paths: Sequence[str], words: Iterable[str]) -> list[str]:
 
 def licence_files(paths: Sequence[str], *, nested: bool = True) -> list[tuple[str, Role]]:
     """The licence files among the paths of a package; if `nested`, only those below its top folder."""
+    paths = [path for path in paths if not path.endswith(_CODE)]
     names = ((path, path.rpartition("/")[2].lower()) for path in paths_with(paths, file_names.STEMS))
     roles = ((path, file_names.role_of(name)) for path, name in names if any(s in name for s in file_names.STEMS))
     return [(path, role) for path, role in roles if role and role != "readme" and ("/" in path or not nested)]

@@ -4,6 +4,7 @@ import os
 import re
 import struct
 import tarfile
+import zlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -80,13 +81,14 @@ def _plain(header: bytes, start: int) -> tuple[Member, int] | None:
     """The member whose bytes begin at `start`, and where the next header is."""
     try:
         name, size, checksum, kind, link, magic, prefix = _FIELDS.unpack(header)
-        is_whole = int(checksum.strip(b" \0"), 8) == sum(header) - sum(checksum) + 8 * ord(" ")
+        # The low half of Adler-32 is the sum of the bytes, and far quicker to get. Where it overflows, tarfile decides.
+        is_whole = int(checksum.strip(b" \0"), 8) == (zlib.adler32(header, 0) & 0xFFFF) - sum(checksum) + 8 * ord(" ")
         size = int(size.strip(b" \0"), 8)
     except (struct.error, ValueError):
         return None
     if not is_whole or kind not in _PLAIN + _NOTES or magic not in (_POSIX, _GNU) or size < 0:
         return None
     path = b"%b/%b" % (prefix.partition(b"\0")[0], name) if prefix[0] else name
-    names = os.fsdecode(path.partition(b"\0")[0]), os.fsdecode(link.partition(b"\0")[0])
+    names = os.fsdecode(path.partition(b"\0")[0]), os.fsdecode(link.partition(b"\0")[0]) if link[0] else ""
     stored = -(-size // _BLOCK) * _BLOCK if kind == tarfile.REGTYPE or kind in _NOTES else 0
     return Member(names[0], kind, names[1], (start, size)), start + stored

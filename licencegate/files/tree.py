@@ -51,7 +51,8 @@ def join(folder: str, name: str) -> str:
 
 def resolve(folder: str, path: str) -> str:
     """A path that a file in `folder` names, as a path from the top."""
-    found = posixpath.normpath(posixpath.join(folder, path.replace("\\", "/")))
+    path = path.replace("\\", "/")
+    found = posixpath.normpath(posixpath.join(folder, path) if folder else path)
     return "" if found == "." else found
 
 

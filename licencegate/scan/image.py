@@ -100,7 +100,7 @@ class ImageScan:
         below = system.survey(replace(site, disk=self._image.tree, rest=self._rest._replace(files=lambda: paths)))
         self._of_the_system |= below.held
         yield self._part(tree, "", name, below)
-        wanted = [path for path in paths if not self._is_excluded(path)]
+        wanted = [path for path in paths if not self._is_excluded(path)] if self._exclude else paths
         unseen = set(wanted)
         yield from self._installed(tree, site, wanted, unseen)
         loose = [path for path in wanted if path in unseen and self._is_loose(tree, path)]

@@ -10,7 +10,7 @@ from licencegate.scan.options import Progress
 from licencegate.scan.workers import in_parallel
 
 _SHORT = 12_000
-_WORTH_A_WORKER = 100_000
+_WORTH_A_WORKER = 30_000
 """Characters that take longer to read than a process takes to start."""
 
 

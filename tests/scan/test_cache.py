@@ -26,7 +26,7 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _scan_every_time(monkeypatch):
-    monkeypatch.setattr(scan, "remembered", lambda folder, question, host, afresh, workers: afresh(host))
+    monkeypatch.setattr(scan, "remembered", lambda folder, question, host, afresh, options: afresh(host))
 
 
 def report(repository, *options):

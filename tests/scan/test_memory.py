@@ -129,6 +129,17 @@ def test_every_path_that_a_scan_touches_is_noted(root, monkeypatch):
     assert len(inside) > 30 and inside - noted == set()
 
 
+def test_a_large_report_is_kept_by_the_time_that_the_command_ends(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    files = {f"node_modules/a/{number:0200}.js": "" for number in range(2500)}
+    root = write(tmp_path / "app", npm_app({"a": "MIT"}) | files)
+    if (root / "package.json").stat().st_ctime_ns % 10**9 == 0:
+        pytest.skip("this file system's times are too coarse for a fresh file to be cached")
+    assert gate(root).returncode == 0
+    assert len(list((tmp_path / "cache/licencegate").glob("report-*"))) == 1
+    assert gate(write(root, {max(files): GPL_HEADER})).returncode == 1
+
+
 def test_an_empty_floor_is_not_the_same_question_as_none(root):
     assert (gate(root).returncode, gate(root, "--floor=").returncode) == (1, 2)
 

@@ -15,7 +15,7 @@ _TRACES = (".rustc_info.json", ".package-cache")
 class Cargo(Ecosystem):
     name, title, purl_type = "cargo", "Cargo", "cargo"
     markers = (("lockfile", r"cargo\.lock"), ("manifest", r"cargo\.toml"))
-    links_statically = True
+    links_statically = goes_first = True
 
     def survey(self, site: Site) -> Survey:
         from licencegate.ecosystems.cargo.survey import CargoSurvey

@@ -20,7 +20,7 @@ class Go(Ecosystem):
     name, title, purl_type = "go", "Go", "golang"
     markers = (("lockfile", r"go\.work"), ("manifest", r"go\.mod"), ("unsupported", r"gopkg\.lock|glide\.lock"))
     install_folders = ("vendor", "testdata")
-    links_statically = True
+    links_statically = goes_first = True
     file_kind = "a Go program that records its modules"
 
     def survey(self, site: Site) -> Survey:

@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Callable
+from functools import lru_cache
 from json.encoder import encode_basestring_ascii as quoted
+from operator import add, attrgetter
 from typing import Any
 
 from licencegate.model import SCHEMA, Package, Report
@@ -10,6 +12,7 @@ from licencegate.model import SCHEMA, Package, Report
 _PACKAGE_FIELDS = """name version purl scope direct licence elected verdict fails reason rule remedy offending why via
 required_by stray location conflict evidence bundled ecosystem category url unexplained inspected
 unidentified unread_files decided_by""".split()  # noqa: SIM905
+_OF_PACKAGE = attrgetter(*_PACKAGE_FIELDS)
 _BUNDLED_FIELDS = (
     "licence",
     "source",
@@ -26,6 +29,7 @@ _BUNDLED_FIELDS = (
 )
 
 
+_CONTAINERS = (dict, list, tuple)
 _SCALARS: dict[type, Callable[[Any], str]] = {
     str: quoted,
     bool: ("false", "true").__getitem__,
@@ -41,17 +45,20 @@ def dump(document: object, indent: int | None = 2) -> str:
 
 
 def _indented(value: object, margin: str, step: str) -> str:
-    """Before Python 3.14, `json` takes four times as long to indent, while the other cores are idle."""
+    """Before Python 3.14, `json` takes three times as long to indent, while the other cores are idle."""
+    if not (isinstance(value, _CONTAINERS) and value):
+        return "[]" if value in ((), []) else json.dumps(value)
     inner, scalar = margin + step, _SCALARS.get
-    if isinstance(value, dict) and value:
-        items = [
-            f"{quoted(key)}: {write(one) if (write := scalar(type(one))) else _indented(one, inner, step)}"
-            for key, one in value.items()
-        ]
-        return f"{{{inner}{f',{inner}'.join(items)}{margin}}}"
-    if isinstance(value, list | tuple):
-        return f"[{inner}{f',{inner}'.join([_indented(one, inner, step) for one in value])}{margin}]" if value else "[]"
-    return scalar(type(value), json.dumps)(value)
+    values = value.values() if isinstance(value, dict) else value
+    items = [write(one) if (write := scalar(type(one))) else _indented(one, inner, step) for one in values]
+    if isinstance(value, dict):
+        return f"{{{inner}{f',{inner}'.join(map(add, _labels(tuple(value)), items))}{margin}}}"
+    return f"[{inner}{f',{inner}'.join(items)}{margin}]"
+
+
+@lru_cache
+def _labels(keys: tuple[str, ...]) -> list[str]:
+    return [f"{quoted(key)}: " for key in keys]
 
 
 def render(report: Report) -> str:
@@ -84,7 +91,7 @@ def render(report: Report) -> str:
 
 def package_json(package: Package) -> dict[str, Any]:
     """The records inside a package are written field by field."""
-    found = {name: getattr(package, name) for name in _PACKAGE_FIELDS}
+    found = dict(zip(_PACKAGE_FIELDS, _OF_PACKAGE(package), strict=True))
     found |= {name: [vars(record) for record in found[name]] for name in ("evidence", "unexplained")}
     found["bundled"] = [{name: getattr(entry, name) for name in _BUNDLED_FIELDS} for entry in package.bundled]
     if package.layer:

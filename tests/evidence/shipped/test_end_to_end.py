@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 
 import pytest
 
@@ -120,7 +121,7 @@ def test_a_fetched_module_is_judged_as_a_cached_one(tmp_path, proxy, imported, v
 def warm(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     # A remembered report would hide what the cache of inspections does.
-    monkeypatch.setattr(scan, "remembered", lambda folder, question, host, afresh, workers: afresh(host))
+    monkeypatch.setattr(scan, "remembered", lambda folder, question, host, afresh, options: afresh(host))
     root = app(tmp_path / "app", {"a.js": " " * len(GPL), "test/b.js": LGPL})
     if (root / "package.json").stat().st_ctime_ns % 10**9 == 0:
         pytest.skip("this file system's times are too coarse for a fresh file to be cached")
@@ -144,6 +145,32 @@ def test_an_edit_that_keeps_the_size_and_the_time_is_noticed(warm):
 
 def test_a_new_file_is_noticed(warm):
     assert outcome(write(warm, {"node_modules/a/deep/c.js": GPL}))[0] == "denied"
+
+
+@pytest.fixture
+def reinstalled(warm):
+    """A package with many headers to read, whose files are all new since it was scanned."""
+    files = {f"node_modules/a/test/{number}.js": LGPL for number in range(150)}
+    before = audit(write(warm, files))
+    shutil.move(warm / "node_modules", warm.parent / "old")
+    shutil.copytree(warm.parent / "old", warm / "node_modules")
+    return warm, before
+
+
+def test_a_costly_inspection_holds_for_a_fresh_install(reinstalled, monkeypatch):
+    root, before = reinstalled
+    monkeypatch.delattr(inspection, "inspect")
+    assert audit(root) == before
+
+
+def test_it_does_not_hold_for_other_content(reinstalled):
+    assert outcome(write(reinstalled[0], {"node_modules/a/a.js": GPL}))[0] == "denied"
+
+
+def test_what_a_package_bundles_is_read_only_if_it_is_judged(tmp_path):
+    root = app(tmp_path, {"lib/a.js": "", "lib/COPYING": full_text("GPL-3.0")})
+    assert outcome(write(root, {"licencegate.toml": 'scopes = ["dev"]'})) == ("skipped", [])
+    assert outcome(write(root, {"licencegate.toml": ""}))[0] == "denied"
 
 
 def embedding(root, files):
