@@ -150,7 +150,7 @@ def test_a_new_file_is_noticed(warm):
 @pytest.fixture
 def reinstalled(warm):
     """A package with many headers to read, whose files are all new since it was scanned."""
-    files = {f"node_modules/a/test/{number}.js": LGPL for number in range(150)}
+    files = {f"node_modules/a/test/{number}.js": LGPL * 4 for number in range(150)}
     before = audit(write(warm, files))
     shutil.move(warm / "node_modules", warm.parent / "old")
     shutil.copytree(warm.parent / "old", warm / "node_modules")
