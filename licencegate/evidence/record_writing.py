@@ -29,6 +29,9 @@ def _ships(shipped: Mapping[str, Inspection]) -> Iterator[Mapping[str, object]]:
             }
         yield from ({"kind": "unidentified", "in": source, **place} for source in one.unidentified)
         yield from ({"kind": "set-aside", "in": e.source, "note": e.value, **place} for e in one.set_aside)
+        for passage in one.unexplained:
+            quoted = {"lines": [*passage.lines], "digest": passage.digest, "text": passage.text}
+            yield {"kind": "unexplained", "in": passage.source, **quoted, **place}
 
 
 def render_records(records: Iterable[Record]) -> str:

@@ -47,6 +47,7 @@ _SHIPS_KEYS = (
     "note",
     "needs",
     "folder",
+    *("lines", "digest", "text"),
 )
 
 
@@ -75,14 +76,8 @@ class Record(NamedTuple):
 
     def cited(self, folders: Collection[str] = (WHOLE,)) -> Dossier:
         """The dossier for a user of these folders, with sources that say where it is from."""
-        found = (
-            [self.shipped.get(folder or WHOLE, Inspection()) for folder in folders] if self.shipped is not None else []
-        )
-        inspection = Inspection(
-            tuple(entry for one in found for entry in one.bundled),
-            tuple(source for one in found for source in one.unidentified),
-            tuple(remark for one in found for remark in one.set_aside),
-        ).under(CITED)
+        found = ((self.shipped or {}).get(folder or WHOLE, Inspection()) for folder in folders)
+        inspection = Inspection.of_all(found).under(CITED)
 
         def cite(declarations: tuple[Declaration, ...]) -> tuple[Declaration, ...]:
             return tuple(found._replace(source=CITED + found.source) for found in declarations)
@@ -185,18 +180,14 @@ def _document(value: object) -> Document:
         )
         for found in array(item.get("findings")) or plain
     )
-    passages = tuple(
-        Passage(
-            int(found["lines"][0]),
-            int(found["lines"][1]),
-            string(found["digest"]),
-            string(found["text"]),
-            not found.get("remark"),
-        )
-        for found in array(item.get("unexplained"))
-    )
+    passages = tuple(map(_passage, array(item.get("unexplained"))))
     reading = Reading(licence, findings, bool(item.get("choice")), passages)
     return Document(_choice(item["role"], get_args(Role)), string(item["path"]), b"", reading)
+
+
+def _passage(item: dict[str, Any]) -> Passage:
+    first, last = map(int, item["lines"])
+    return Passage(first, last, string(item["digest"]), string(item["text"]), not item.get("remark"))
 
 
 def _about(item: dict[str, Any], folder: str) -> About:
@@ -253,20 +244,26 @@ def _record(value: object, folder_of_texts: str) -> Record:
 
 
 def _shipped(items: list[Any]) -> dict[str, Inspection]:
-    found: dict[str, tuple[list[Bundled], list[str], list[Evidence]]] = {}
+    found: dict[str, list[Inspection]] = {}
     for item in (_only(value, *_SHIPS_KEYS) for value in items):
-        bundled, unidentified, set_aside = found.setdefault(string(item.get("folder", WHOLE)), ([], [], []))
-        source, note = string(item["in"]), string(item.get("note", ""))
-        kind = _choice(item["kind"], (*get_args(BundledKind), "unidentified", "unread", "set-aside"))
-        if kind == "unidentified":
-            unidentified.append(source)
-        elif kind == "set-aside":
-            set_aside.append(Evidence(kind, source, note))
-        elif kind == "unread":
-            bundled.append(Bundled(UNREAD, source, kind="code", note="it was past a limit; run: licencegate fetch"))
-        else:
-            bundled.append(_bundled(item, Bundled(_expression(item["licence"]), source, kind=kind, note=note)))
-    return {folder: Inspection(tuple(one[0]), tuple(one[1]), tuple(one[2])) for folder, one in found.items()}
+        found.setdefault(string(item.get("folder", WHOLE)), []).append(_ships(item))
+    return {folder: Inspection.of_all(parts) for folder, parts in found.items()}
+
+
+def _ships(item: dict[str, Any]) -> Inspection:
+    source, note = string(item["in"]), string(item.get("note", ""))
+    match _choice(item["kind"], (*get_args(BundledKind), "unidentified", "unread", "set-aside", "unexplained")):
+        case "unidentified":
+            return Inspection(unidentified=(source,))
+        case "set-aside":
+            return Inspection(set_aside=(Evidence("set-aside", source, note),))
+        case "unexplained":
+            return Inspection(unexplained=(_passage(item).found_in(source),))
+        case "unread":
+            entry = Bundled(UNREAD, source, kind="code", note="it was past a limit; run: licencegate fetch")
+        case kind:
+            entry = _bundled(item, Bundled(_expression(item["licence"]), source, kind=kind, note=note))
+    return Inspection((entry,))
 
 
 def _bundled(item: dict[str, Any], entry: Bundled) -> Bundled:

@@ -54,7 +54,7 @@ def conclude(copies: Sequence[Dossier], reading_of: ReadingOf, reviewed: Collect
     if len(copies) == 1:
         return _conclude(copies[0], reading_of, reviewed)
     every = [_conclude(dossier, reading_of, reviewed) for dossier in copies]
-    unexplained = _distinct(passage for found in every for passage in found.unexplained)
+    unexplained = distinct_passages(passage for found in every for passage in found.unexplained)
     distinct: dict[Expression | None, Conclusion] = {}
     for conclusion in every:
         distinct.setdefault(conclusion.licence, conclusion)
@@ -138,16 +138,16 @@ def _weigh(dossier: Dossier, files: list[File], reading_of: ReadingOf, reviewed:
 def _unexplained(files: list[File], licence: Expression | None, reviewed: Collection[str]) -> tuple[Unexplained, ...]:
     """A file that is wholly somebody's own terms has nothing left over, once those terms are the package's licence."""
     is_own_terms = licence is not None and any(term.licence in _OWN_TERMS for term in terms(licence))
-    return _distinct(
-        Unexplained(document.source, (first, last), digest, text, may_set_terms)
+    return distinct_passages(
+        passage.found_in(document.source)
         for document, reading in files
         if not (is_own_terms and reading.licence in _OWN_TERMS)
-        for first, last, digest, text, may_set_terms in reading.unexplained
-        if digest not in reviewed
+        for passage in reading.unexplained
+        if passage.digest not in reviewed
     )
 
 
-def _distinct(passages: Iterable[Unexplained]) -> tuple[Unexplained, ...]:
+def distinct_passages(passages: Iterable[Unexplained]) -> tuple[Unexplained, ...]:
     first: dict[str, Unexplained] = {}
     for passage in passages:
         first.setdefault(passage.digest, passage)

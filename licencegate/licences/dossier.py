@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from licencegate.errors import GateError
 from licencegate.files.contents import Contents
-from licencegate.model import Inspection
+from licencegate.model import Inspection, Unexplained
 
 FindingKind = Literal["text", "notice", "tag", "url", "restriction"]
 DeclarationKind = Literal["expression", "field", "classifier", "alternative", "reviewed"]
@@ -50,6 +50,9 @@ class Passage(NamedTuple):
     text: str
     may_set_terms: bool = True
     """False for a title, thanks, a history or a list of parts."""
+
+    def found_in(self, source: str) -> Unexplained:
+        return Unexplained(source, (self.first_line, self.last_line), self.digest, self.text, self.may_set_terms)
 
 
 class Reading(NamedTuple):

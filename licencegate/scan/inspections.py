@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
-from itertools import compress
+from itertools import compress, starmap
 from typing import Any
 
 from licencegate.errors import GateError
@@ -14,7 +14,7 @@ from licencegate.licences.conclusion import Conclusion, conclude
 from licencegate.licences.declarations import ReadingOf
 from licencegate.licences.dossier import Dossier
 from licencegate.licences.expression import Expression
-from licencegate.model import Bundled, Evidence, Inspection
+from licencegate.model import Bundled, Evidence, Inspection, Unexplained
 from licencegate.scan.cache import Store, digest
 from licencegate.scan.workers import in_parallel
 
@@ -82,7 +82,7 @@ class Inspections:
             found = _restored(result)
         else:
             found = inspect_copy(dossier, self._reading_of, conclusion)
-            marks, result = _marks(files), [list(map(_fields, found.bundled)), found[1], list(map(_fields, found[2]))]
+            marks, result = _marks(files), _stored(found)
             is_costly = key and files.effort >= max(_LEAST_EFFORT, _EFFORT_A_FILE * len(files.opened))
             content = _content_digest(files, marks) if is_costly else ""
         stamps = list(self._stamps(files, marks)) if key else [""]
@@ -121,13 +121,19 @@ def _content_digest(files: PackageFiles, marks: Sequence[str]) -> str:
     return ""
 
 
+def _stored(found: Inspection) -> list[Any]:
+    records = found.bundled, found.set_aside, found.unexplained
+    return [found.unidentified, *([list(vars(record).values()) for record in some] for some in records)]
+
+
 def _restored(result: Sequence[Any]) -> Inspection:
-    entries = tuple(Bundled(*_tuples(fields)) for fields in result[0])
-    return Inspection(entries, tuple(result[1]), tuple(Evidence(*fields) for fields in result[2]))
-
-
-def _fields(record: Bundled | Evidence) -> list[Any]:
-    return list(vars(record).values())
+    unidentified, bundled, set_aside, unexplained = _tuples(result)
+    return Inspection(
+        tuple(starmap(Bundled, bundled)),
+        unidentified,
+        tuple(starmap(Evidence, set_aside)),
+        tuple(starmap(Unexplained, unexplained)),
+    )
 
 
 def _key(files: PackageFiles, conclusion: Conclusion) -> str:

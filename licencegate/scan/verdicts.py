@@ -16,7 +16,7 @@ from licencegate.evidence.records import CITED
 from licencegate.files.parsing import text_of
 from licencegate.files.tree import Tree, join
 from licencegate.licences import categories
-from licencegate.licences.conclusion import Conclusion
+from licencegate.licences.conclusion import Conclusion, distinct_passages
 from licencegate.licences.expression import parse
 from licencegate.model import (
     PROBLEMS,
@@ -103,7 +103,9 @@ def _package(
     if conclusion and item.scope in one.rules.scopes:
         inspected = facts.inspected or ()
         conclusion = judge.clarify_files(
-            subject, _as_inspected(conclusion, inspected, one.survey.features(item)), partial(_paths, one, item)
+            subject,
+            _as_inspected(conclusion, inspected, one.survey.features(item), one.rules.reviewed),
+            partial(_paths, one, item),
         )
     own, conclusion = conclusion, judge.clarify(subject, conclusion)
     judgement = judge.judge(subject, item.scope, item.here, conclusion)
@@ -214,7 +216,7 @@ def _with_lack(one: Inventory, item: Item, judgement: Judgement) -> tuple[Judgem
 
 
 def _as_inspected(
-    conclusion: Conclusion, inspected: Sequence[Inspection], features: Collection[str] | None
+    conclusion: Conclusion, inspected: Sequence[Inspection], features: Collection[str] | None, reviewed: Collection[str]
 ) -> Conclusion:
     """`features` are those that are on, if that is known."""
     if not inspected:
@@ -222,7 +224,8 @@ def _as_inspected(
             bundled=tuple(replace(e, path=e.source.removeprefix(CITED)) for e in conclusion.bundled)
         )
     bundled = []
-    for entry in (entry for found in inspected for entry in found.bundled):
+    found = Inspection.of_all(inspected)
+    for entry in found.bundled:
         if features is None or not entry.needs or any(set(way).issubset(features) for way in entry.needs):
             bundled.append(entry)
         elif entry.licence != UNREAD:
@@ -230,8 +233,10 @@ def _as_inspected(
             bundled.append(
                 replace(entry, kind="aside", linking=None, note=f"it is built only with {ways}, which is off")
             )
-    set_aside = (remark for found in inspected for remark in found.set_aside)
-    return conclusion._replace(evidence=(*conclusion.evidence, *set_aside), bundled=tuple(bundled))
+    passages = (*conclusion.unexplained, *(passage for passage in found.unexplained if passage.digest not in reviewed))
+    return conclusion._replace(
+        evidence=conclusion.evidence + found.set_aside, bundled=tuple(bundled), unexplained=distinct_passages(passages)
+    )
 
 
 @cache

@@ -59,10 +59,21 @@ class CrateFiles(PackageFiles):
         if form == "rust" and top and path.startswith(f"{top}/"):
             # A folder below the library's is a module, whatever its name. Tests and programs are built only by name.
             inner = path[len(top) + 1 :]
-            is_program = inner == "main.rs" or inner.startswith("bin/")
+            is_program = (
+                inner == "main.rs" or inner.startswith("bin/") or re.split("[/.]", inner)[0] in self._of_the_program
+            )
             is_test = file_names.spare(inner, form) == "test" or self._is_for_tests(path)
             return "uncompiled" if is_program else "test" if is_test else None
         return super().spare(path) or (None if form in _RUN_ELSEWHERE else "uncompiled")
+
+    @cached_property
+    def _of_the_program(self) -> set[str]:
+        """The modules that `main.rs` declares. If the library declares one too, that overrules this."""
+        from licencegate.evidence.use.rust import MODULE
+
+        main = join(posixpath.dirname(self._library), "main.rs")
+        has_both = self._library in self.forms and main in self.forms and main != self._library
+        return set(map(os.fsdecode, MODULE.findall(self.text(main)))) if has_both else set()
 
     def _is_for_tests(self, path: str) -> bool:
         """Whether it, or a module that holds it, is declared under `#[cfg(test)]`."""

@@ -15,6 +15,7 @@ from licencegate.files.tree import Place, resolve
 ENTRY_KEYS = ("main", "bin")
 _GYP = "binding.gyp"
 _GYP_STRING = re.compile(rb"""#.*|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'""")
+_LEFT_OUT = re.compile(rb"""["']sources!["']\s*:\s*\[[^\]]*\]""")
 _VARIABLE = re.compile(r"[<>]@?\([^()]*\)")
 _HANDED_OVER = re.compile(
     rb"""sources["']\s*:\s*\[[^\]]*<!|<!@?\(.*\b(?:ls|find|glob|readdirSync)\b|["']action["']\s*:"""
@@ -38,6 +39,8 @@ class NpmFiles(PackageFiles):
         return "script" if is_run else form
 
     def spare(self, path: str) -> Spare | None:
+        if file_names.pattern("package-test").fullmatch(path.lower()):
+            return "test"
         if (found := super().spare(path)) or _GYP not in self.forms:
             return found
         is_vendored_script = self.form(path) in ("py", "shell", "bare") and file_names.vendored_part(path)
@@ -60,7 +63,7 @@ class NpmFiles(PackageFiles):
 
     def _named_by_gyp(self, project: str) -> Iterator[str]:
         """Its sources, its folders of headers and the other gyp files, under every condition."""
-        content, folder = self.text(project), posixpath.dirname(project)
+        content, folder = _LEFT_OUT.sub(b"", self.text(project)), posixpath.dirname(project)
         if _HANDED_OVER.search(content):
             found = self.brought_by(folder and f"{folder}/")
             yield from (path for path in found if path.lower().endswith(file_names.ENDINGS["compiled"]))

@@ -18,13 +18,14 @@ _MARKS: dict[Form, bytes] = {
     "shell": rb"\#",
     "other": rb"\#|--|;|%|!|[Cc*](?=\s)",
     **dict.fromkeys(_AS_IN_C, rb"//|\#(?=[\s#])|%(?=[\s%])|[;@](?=\s)"),
-    "basic": rb"'",
+    "basic": rb"'|::|@?(?i:rem)(?=\s)",
 }
+_COFFEE = b"###", b"\n###"
 _BLOCKS: dict[Form, tuple[tuple[bytes, bytes], ...]] = {
     "py": ((b'"""', b'"""'), (b"'''", b"'''")),
     "shell": ((b"<#", b"#>"), (b"\n=head1", b"\n=cut"), (b"\n=pod", b"\n=cut")),
     "ml": ((b"(*", b"*)"), (b"/*", b"*/"), (b"{\n", b"}"), (b"{\r", b"}")),
-    "other": ((b"/*", b"*/"), (b"--[[", b"]]"), (b"{-", b"-}"), (b"#=", b"=#"), (b"=begin", b"=end")),
+    "other": ((b"/*", b"*/"), (b"--[[", b"]]"), (b"{-", b"-}"), (b"#=", b"=#"), (b"=begin", b"=end"), _COFFEE),
     "markup": ((b"/*", b"*/"), (b"<!--", b"-->")),
     # esbuild gathers every banner into one comment, each in brackets.
     "script": ((b"(*!", b"*)"), (b"(**", b"*)"), (b"/*", b"*/")),

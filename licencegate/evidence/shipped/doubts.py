@@ -15,9 +15,10 @@ from licencegate.evidence.shipped.repeats import can_fail, repeats
 from licencegate.evidence.use import Use
 from licencegate.licences import spdx
 from licencegate.licences.declarations import ReadingOf
-from licencegate.licences.dossier import TooIrregular
+from licencegate.licences.dossier import Passage, TooIrregular
 from licencegate.licences.expression import parse, terms
 from licencegate.licences.grants import Grant, grants
+from licencegate.licences.tables import vocabulary
 from licencegate.model import Bundled
 
 _NOT_FOR_BUSINESS = re.compile(
@@ -95,7 +96,18 @@ class Doubts:
         """Whether a folder's licence file has words that may set terms, and no licence file there has a licence."""
         if not self._speaks_for_its_folder(path) or any(self._grants_beside(Bundled("", path))):
             return False
-        return any(passage.may_set_terms for passage in self._reading_of(self.text(path)).unexplained)
+        return bool(self._passages(path))
+
+    def riders(self, path: str) -> list[Passage]:
+        """Unexplained words that may bind, in a folder's one licence. A list of several has prose that does not."""
+        found = self.grants(path) if self._speaks_for_its_folder(path) else ()
+        if len(found) != 1 or spdx.REF in str(found[0].expression):
+            return []
+        binding = vocabulary("loaded", "binding")
+        return [one for one in self._passages(path) if not binding.isdisjoint(re.findall("[a-z]+", one.text.lower()))]
+
+    def _passages(self, path: str) -> list[Passage]:
+        return [passage for passage in self._reading_of(self.text(path)).unexplained if passage.may_set_terms]
 
     def _speaks_for_its_folder(self, path: str) -> bool:
         name = posixpath.basename(path).lower()

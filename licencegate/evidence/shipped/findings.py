@@ -66,7 +66,7 @@ class Findings:
         for path, data in zip(wanted, self._files.small(wanted), strict=True):
             form = forms[path]
             if data is not None and form not in SOURCE:
-                form = form if form in _PACKED else _form_by_content(data[:_HEAD_BYTES], form)
+                form = form if form in _PACKED else _form_by_content(path, data[:_HEAD_BYTES], form)
             if data is None or form in _PACKED:
                 yield path, forms[path], None
             elif form != "data" and (may_state(data) or data.startswith(sources.UTF_16)):
@@ -92,7 +92,7 @@ class Findings:
         with closing(file):
             if form not in SOURCE:
                 head = file.read(0, _HEAD_BYTES)
-                form = _form_by_content(head, form)
+                form = _form_by_content(place.path, head, form)
             if form in SOURCE:
                 return self._read_source(path, form, *sources.source_of(file, form, self._allowance))
             if form == "binary":
@@ -194,13 +194,16 @@ def _is_jar(path: str) -> bool:
     return path.lower().endswith(file_names.ENDINGS["java"])
 
 
-def _form_by_content(head: bytes, form: Form) -> Form:
+def _form_by_content(path: str, head: bytes, form: Form) -> Form:
     if head.startswith(b"\x1f\x8b"):
         return "data" if form == "odd" else "archive"
+    if head.startswith(b"PK\3\4"):
+        return "archive"
     if form == "binary" or sections.is_executable(head):
         return "binary"
     if head.startswith(b"#!"):
         program = head.partition(b"\n")[0]
         return "script" if b"node" in program else "py" if b"python" in program else "shell"
     is_commented = head.lstrip().startswith((b"/*", b"//", b"#if", b"#pragma"))
-    return "like c" if b"\0" not in head and (form == "odd" or is_commented) else "data"
+    may_be_any = form == "odd" and not path.lower().endswith(file_names.ENDINGS["text"])
+    return "like c" if b"\0" not in head and (may_be_any or is_commented) else "data"

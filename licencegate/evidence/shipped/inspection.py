@@ -8,7 +8,7 @@ from licencegate.evidence import file_names
 from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.shipped import bounds
 from licencegate.evidence.shipped.findings import Findings
-from licencegate.evidence.shipped.manifests import is_packed_pom
+from licencegate.evidence.shipped.manifests import is_of_a_jar
 from licencegate.evidence.shipped.repeats import can_fail, is_owed
 from licencegate.licences.declarations import ReadingOf
 from licencegate.licences.expression import Expression, parse
@@ -46,7 +46,7 @@ class _Inspector:
         """For an archive, nothing is `known`."""
         findings = Findings(files, self._own, self.allowance, self.inspect)
         paperwork = [path for path in _paperwork(files) if known is None or "/" in path]
-        poms = filter(is_packed_pom, files.paths) if known is None else ()
+        poms = filter(is_of_a_jar, files.paths) if known is None else ()
         unread = [path for path in (*paperwork, *poms) if path not in (known or ())]
         inner_terms = [path for path in paperwork if files.forms[path] == "licence" and "-info/" not in path]
         is_found = findings.entries or findings.inner or findings.set_aside or findings.unidentified
@@ -56,16 +56,18 @@ class _Inspector:
 
         placing = Placing(files, findings, self._reading_of, is_archive=known is None)
         stated = [*stated, *(entry for path in unread for entry in placing.stated_by(path))]
+        unexplained = tuple(placing.unexplained(inner_terms))
         inner_terms = sorted(set(inner_terms).difference(entry.source for entry in stated))
         stated = [
             entry for entry in stated if not (can_fail(entry.licence) and is_owed(parse(entry.licence), self._own))
         ]
         bundled = {*placing.of_findings(), *placing.of_statements(stated), *placing.of_unknown_terms(inner_terms)}
-        inner = [found.under(f"{path}!/") for path, found in findings.inner.items()]
+        inner = Inspection.of_all(found.under(f"{path}!/") for path, found in findings.inner.items())
         return Inspection(
             tuple(sorted(bundled, key=lambda entry: (entry.source, entry.licence, entry.components, entry.kind))),
-            (*placing.unidentified(stated), *(path for found in inner for path in found.unidentified)),
-            (*findings.set_aside, *(remark for found in inner for remark in found.set_aside)),
+            (*placing.unidentified(stated), *inner.unidentified),
+            (*findings.set_aside, *inner.set_aside),
+            unexplained,
         )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from licencegate.errors import GateError
 from licencegate.evidence import file_names
+from licencegate.evidence.stated import in_bundle_header
 from licencegate.files.parsing import load_json, load_toml, strings_in, text_of
 from licencegate.licences import spdx
 from licencegate.licences.expression import Expression, all_of, any_of, terms
@@ -15,9 +16,9 @@ from licencegate.licences.names import normalise
 _IN_POM = re.compile(r"<license>(?:\s*+<(?!name)\w+>[^<]*+</\w+>)*+\s*+<name>([^<]*+)<")
 
 
-def is_packed_pom(path: str) -> bool:
-    """Maven puts one in a jar for the jar itself, and for each library that is shaded into it."""
-    return path.startswith("META-INF/maven/") and path.endswith("/pom.xml")
+def is_of_a_jar(path: str) -> bool:
+    """Its manifest, or a POM. Maven packs one for the jar itself, and for each library that is shaded into it."""
+    return path == "META-INF/MANIFEST.MF" or (path.startswith("META-INF/maven/") and path.endswith("/pom.xml"))
 
 
 def declared_in(name: str, content: bytes) -> Expression | None:
@@ -25,9 +26,9 @@ def declared_in(name: str, content: bytes) -> Expression | None:
     if b"icense" not in content:
         return None
     with contextlib.suppress(GateError):  # Test data and templates hold broken ones.
-        if name == "pom.xml":
-            found = _known(_IN_POM.findall(re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text_of(content))))
-            # A POM's wording is too loose to show that other terms are not open source.
+        if name in ("pom.xml", "MANIFEST.MF"):
+            found = list(_in_a_jar(name, text_of(content)))
+            # A jar's wording is too loose to show that other terms are not open source.
             return any_of(found) if any(spdx.is_gnu(term.licence) for one in found for term in terms(one)) else None
         kind = file_names.MANIFESTS[name.lower()]
         if kind == "headers":
@@ -40,6 +41,13 @@ def declared_in(name: str, content: bytes) -> Expression | None:
             if found := _known([one for one in strings_in(table.get("classifiers")) if "License ::" in one]):
                 return all_of(found)
     return None
+
+
+def _in_a_jar(name: str, text: str) -> Iterator[Expression]:
+    if name == "pom.xml":
+        yield from _known(_IN_POM.findall(re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text)))
+    for header in re.findall(r"(?m)^Bundle-License: (.*)", re.sub(r"\r?\n ", "", text)):
+        yield from _known([one.spelt for one in in_bundle_header(header.strip())])
 
 
 def _tables(document: dict[str, Any]) -> Iterator[dict[str, Any]]:

@@ -8,7 +8,7 @@ from licencegate.evidence import file_names
 from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.shipped import libraries
 from licencegate.evidence.shipped.findings import Findings
-from licencegate.evidence.shipped.manifests import is_packed_pom
+from licencegate.evidence.shipped.manifests import is_of_a_jar
 from licencegate.evidence.shipped.repeats import can_fail
 from licencegate.files.parsing import text_of
 from licencegate.model import Bundled, BundledKind
@@ -42,7 +42,7 @@ class Matching:
         """The subfolder that a licence file speaks for. A wheel's metadata keeps the paths of its source tree."""
         if metadata := _METADATA.fullmatch(source):
             return f"{metadata[1]}/{metadata[2]}" if metadata[1] else ""
-        if is_packed_pom(source):
+        if is_of_a_jar(source):
             return ""
         above, name = posixpath.split(folder := posixpath.dirname(source))
         is_holder = name == "META-INF" or (file_names.is_licence_folder(name) and not self._has_code(folder))

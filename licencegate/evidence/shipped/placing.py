@@ -10,14 +10,14 @@ from licencegate.evidence import file_names
 from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.shipped.doubts import Doubts, families_of
 from licencegate.evidence.shipped.findings import Findings
-from licencegate.evidence.shipped.manifests import declared_in, is_packed_pom
+from licencegate.evidence.shipped.manifests import declared_in, is_of_a_jar
 from licencegate.evidence.shipped.matching import Matching, key_of
 from licencegate.evidence.shipped.repeats import can_fail, has_permissive_branch
 from licencegate.evidence.use import Usage, Use
 from licencegate.licences import categories, spdx
 from licencegate.licences.declarations import ReadingOf
 from licencegate.licences.expression import parse
-from licencegate.model import UNREAD, Bundled, BundledKind, Linking
+from licencegate.model import UNREAD, Bundled, BundledKind, Linking, Unexplained
 
 _NOT_CODE = re.compile(r"\b(?:fonts?|documentation|docs|data|icons?|images?|logos?)\b", re.IGNORECASE)
 _KINDS: tuple[BundledKind, ...] = ("code", "library", "aside")
@@ -76,9 +76,9 @@ class Placing:
 
     def stated_by(self, path: str) -> Iterator[Bundled]:
         """The licences in a manifest or a licence file that is no part of the package's own evidence."""
-        if not file_names.folders("template").isdisjoint(path.lower().split("/")):
+        if self._is_a_sample(path):
             return
-        if self._files.form(path) == "manifest" or is_packed_pom(path):
+        if self._files.form(path) == "manifest" or is_of_a_jar(path):
             found = [licence] if (licence := declared_in(posixpath.basename(path), self._doubts.text(path))) else []
             yield from (
                 Bundled(str(licence), path)
@@ -93,13 +93,20 @@ class Placing:
         ):
             yield from stated
 
+    def _is_a_sample(self, path: str) -> bool:
+        """A generator has licence files for the projects that it writes. But a page may load code from templates."""
+        if file_names.folders("template").isdisjoint(path.lower().split("/")) or self._is_vendored(path):
+            return False
+        return not any(map(self._use.is_reached, self._code_in(self._matching.folder_of(path))))
+
+    def _code_in(self, folder: str) -> Iterator[str]:
+        return (path for path in self._files.below(folder) if self._matching.kind_of(path) != "aside")
+
     def _is_vendored(self, path: str) -> bool:
         return self._is_archive or file_names.vendored_part(path) is not None
 
     def _holds_code_in_use(self, folder: str) -> bool:
-        return any(
-            self._use.of(path).is_used for path in self._files.below(folder) if self._matching.kind_of(path) != "aside"
-        )
+        return any(self._use.of(path).is_used for path in self._code_in(folder))
 
     def of_statements(self, entries: Sequence[Bundled]) -> Iterator[Bundled]:
         """Each with its kind, less those that a finding stands for, and harmless choices."""
@@ -114,9 +121,17 @@ class Placing:
     def of_unknown_terms(self, paths: Sequence[str]) -> Iterator[Bundled]:
         """Beside code in use, a licence file with no licence in it counts as the package's own would."""
         for path in paths:
-            if file_names.folders("template").isdisjoint(path.split("/")) and self._doubts.has_unknown_terms(path):
+            if self._doubts.has_unknown_terms(path) and not self._is_a_sample(path):
                 placed = self._placed(Bundled(spdx.UNKNOWN_TERMS, path))
                 yield from [placed] * (placed.kind in ("code", "library"))
+
+    def unexplained(self, paths: Sequence[str]) -> Iterator[Unexplained]:
+        """Beside code that is loaded, words that follow a known licence count as in the package's own file."""
+        for path in paths:
+            if (passages := self._doubts.riders(path)) and not self._is_a_sample(path):
+                code = self._code_in(self._matching.folder_of(path))
+                if any(self._use.of(one).is_used and self._use.is_loaded(one) for one in code):
+                    yield from (passage.found_in(path) for passage in passages)
 
     def unidentified(self, entries: Sequence[Bundled]) -> list[str]:
         """The libraries in use that neither the table nor a licence file accounts for."""

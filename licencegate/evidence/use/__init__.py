@@ -66,7 +66,11 @@ class Use:
 
     def is_loaded(self, path: str) -> bool:
         """Whether a file in use is more than an option."""
-        return self._files.is_all_loaded or any(path in steps for steps in self._from_starts.values())
+        return self._files.is_all_loaded or self.is_reached(path)
+
+    def is_reached(self, path: str) -> bool:
+        """Whether references lead to it from where use starts."""
+        return any(path in steps for steps in self._from_starts.values())
 
     def _ways_to(self, path: str) -> dict[Features, dict[str, _Step]]:
         steps = self._from_starts[_ALWAYS]
@@ -98,7 +102,7 @@ class Use:
 
     @cached_property
     def _from_the_rest(self) -> dict[str, _Step]:
-        source = self._files.of_form(*SOURCE, "bare", "manifest")
+        source = self._files.of_form(*SOURCE, "bare", "manifest", "binary")
         return self._spread({path: _Step("", True) for path in source if not self._files.spare(path)}, ())
 
     def _spread(self, steps: dict[str, _Step], include_folders: Sequence[str]) -> dict[str, _Step]:
@@ -132,6 +136,8 @@ class Use:
         form = self._files.forms[path]
         if form == "manifest" and path.endswith("package.json"):
             yield from scripts.entry_points(self._files, path)
+        if form == "binary":
+            yield from self._modules.imported_natively(path)
         if content and form != "c":
             yield from self._literals.named(path, content)
             if form == "rust":

@@ -14,6 +14,13 @@ _PATH = re.compile(rb"""["']([\w@./\\+{}-]{1,300}+)(?=["'])|\}(/[\w@./-]{1,300}+
 _UP_TO_FOLDER = re.compile(rb"""(?:["'`]|url\(|src=)(?:[\w@~#$][\w@.-]*+/|/){0,20}\Z""")
 _FROM_FOLDER = re.compile(rb"""(?:[\w@./-]|["']\s*,\s*["'](?=[\w@./-]+["']\s*\))){1,300}+(?=["'`)>? ])""")
 """The last argument of `path.join` may be a string of its own."""
+_ENDS_A_FOLDER = re.compile(rb"""[/.]?["'`]|[/.][*{$%]""")
+_TEXT = (".txt", ".dat", *file_names.ENDINGS["text"])
+_LOADS_ANY = re.compile(
+    rb"""(?:import_module|__import__|\brequire|\bimport)\(\s*+(?!["'][^"'\n]*["']\s*[,)])"""
+    rb"|\b(?:spec_from_file_location|SourceFileLoader|load_source|run_path|run_module|iter_modules|exec)\((?<!\.exec\()"
+)
+"""Code that loads a module whose name is worked out as it runs."""
 
 
 class Literals:
@@ -33,6 +40,8 @@ class Literals:
     def named(self, path: str, content: bytes) -> Iterator[str]:
         if self._names and next(iter(self._names.hits(content)), None):
             yield from self._by_name(path, content)
+        if self._folders and self._files.forms[path] in ("py", "script", "bare"):
+            yield from self._listed(self._folders, path, content)
         if self._folders and self._files.forms[path] in ("script", "markup", "like c", "gofile"):
             for tail in set(_tails(self._folders, content)):
                 for above in self._above.get(tail.partition("/")[0], ()):
@@ -43,10 +52,17 @@ class Literals:
         names = set(re.split(r"[/\\]", os.fsdecode(b"/".join(map(b"".join, _PATH.findall(content))))))
         here = posixpath.dirname(f"/{path}")
         # A text that is only opened, and not imported, is data, such as a template for a licence header.
-        for name in (name for name in names & self._files.by_name.keys() if not name.endswith((".txt", ".dat"))):
+        for name in (name for name in names & self._files.by_name.keys() if not name.endswith(_TEXT)):
             for found in self._files.by_name[name]:
                 if names.issuperset(posixpath.relpath(f"/{found}", here).replace("../", "").split("/")):
                     yield found
+
+    def _listed(self, folders: Search, path: str, content: bytes) -> Iterator[str]:
+        """Code that loads modules by a computed name may load any in a folder of its own that it names."""
+        names = {os.fsdecode(name) for at, name in folders.hits(content) if _is_last_name(content, at, at + len(name))}
+        for name in names if names and _LOADS_ANY.search(content) else ():
+            for above in (above for above in self._above[name] if f"{path}/".startswith(above and f"{above}/")):
+                yield from self._files.brought_by(posixpath.join(above, name, ""))
 
     def _imported(self, path: str, target: str, *, is_one_word: bool) -> list[str]:
         if path.endswith(".go"):
@@ -54,6 +70,11 @@ class Literals:
         found = [] if is_one_word else module_at(self._files, target)
         # Such a string may be a route or an address, so it never stands for a whole folder.
         return [one for one in found if not one.startswith(f"{target}/") or one.startswith(f"{target}/index.")]
+
+
+def _is_last_name(content: bytes, start: int, end: int) -> bool:
+    """Whether this is a string, or the last fixed part of a path in one."""
+    return content[start - 1 : start] in b"\"'`/." and bool(_ENDS_A_FOLDER.match(content, end))
 
 
 def _tails(folders: Search, content: bytes) -> Iterator[str]:

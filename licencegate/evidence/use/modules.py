@@ -3,10 +3,14 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from functools import cached_property
 
 from licencegate.evidence import file_names
 from licencegate.evidence.listing import PackageFiles
+from licencegate.evidence.shipped.binaries import pieces_of
+from licencegate.evidence.shipped.libraries import is_extension_module
+from licencegate.evidence.shipped.search import Search
 
 _IMPORT = re.compile(
     rb"(?:^|[:;\r])[ \t]*+(?:from[ \t]*([\w.]+)(?:[ \t]|\\\r?\n)*)?"
@@ -16,6 +20,7 @@ _IMPORT = re.compile(
 _DOTTED = re.compile(rb"""(?:["']|__(?:name|package)__\})(\.*[A-Za-z_][\w.]{0,200}+)(?=["'{%:])""")
 """A module's name in a string. One that ends in a dot is completed at run time."""
 _LOADER = re.compile(rb"(?:import_module|__import__|iter_modules|walk_packages)\(([^\n]*)")
+_NATIVE = re.compile(rb"(?<=\0)([\w.]{1,200}+)\0")
 _STRING = re.compile(rb"""["']\.*([\w.]+)["']""")
 
 
@@ -41,6 +46,20 @@ class Modules:
             yield from (found := self.of(parts))
             for root in () if dots or found else roots:
                 yield from self.of([*root, *parts])
+
+    def imported_natively(self, path: str) -> Iterator[str]:
+        """An extension module holds the names of what it imports among its strings."""
+        if not (self._tops and is_extension_module(path) and (file := self._files.open(path))):
+            return
+        with closing(file):
+            for piece in pieces_of(file, file.read(0, 1024)):
+                names = {found[1] for at, _ in self._tops.hits(piece) if (found := _NATIVE.match(piece, at))}
+                yield from (one for name in sorted(names) for one in self.of(os.fsdecode(name).split(".")))
+
+    @cached_property
+    def _tops(self) -> Search | None:
+        tops = {os.fsencode(path.partition("/")[0] + ".") for path in self._files.of_form("py") if "/" in path}
+        return Search(sorted(tops)) if tops else None
 
     def _roots(self, package: list[str], content: bytes) -> Iterator[list[str]]:
         """Where else it finds modules: in the folders above it that are no packages, and those put on `sys.path`."""

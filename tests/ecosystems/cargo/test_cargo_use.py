@@ -178,3 +178,12 @@ def test_what_is_embedded_or_copied(tmp_path, files, path):
 def test_an_archive_for_making_installers_is_not_built(tmp_path):
     files = {"build.rs": 'fn main() { cmake::build("up"); }', "up/packaging/a.zip": "", "up/deps/b.zip": ""}
     assert set(usage(tmp_path, files)) == {*WHOLE, "up/deps/b.zip"}
+
+
+def test_a_module_that_only_the_program_declares_is_not_in_use(tmp_path):
+    files = {"src/lib.rs": "mod both;", "src/main.rs": "mod both; mod cli;", "src/both.rs": "", "src/cli/mod.rs": ""}
+    assert set(usage(tmp_path, files)) == {"src/both.rs"}
+
+
+def test_an_included_text_is_in_use(tmp_path):
+    assert set(usage(tmp_path, {"src/lib.rs": 'include!("table.txt");', "src/table.txt": ""})) == {"src/table.txt"}

@@ -96,6 +96,14 @@ def test_a_fetched_tarball_is_judged_as_an_installed_one(tmp_path, registry):
     assert outcome(bare) == (verdict, found)
 
 
+def test_a_record_keeps_the_unexplained_words_of_a_vendored_licence(tmp_path, registry):
+    rider = "Whoever sails with this on board owes the author a postcard."
+    files = {"index.js": "require('./knob')", "knob/index.js": "", "knob/LICENSE": f"{MIT}\n{rider}\n"}
+    bare = npm_project(tmp_path / "bare", {"a": registry.publish("a", "1.0.0", files, license="MIT")})
+    fetch(bare)
+    assert [passage.text for passage in packages(bare)["a"].unexplained] == [rider]
+
+
 @pytest.mark.parametrize(("imported", "verdict"), [("a", "allowed"), ("a/codec", "denied")])
 def test_a_fetched_module_is_judged_as_a_cached_one(tmp_path, proxy, imported, verdict):
     files = {

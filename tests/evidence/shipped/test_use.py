@@ -8,7 +8,7 @@ import brotli
 import pytest
 
 from tests.evidence.shipped.packages import ELF, X264, found, notice
-from tests.licences.texts.samples import full_text
+from tests.licences.texts.samples import MIT, full_text
 from tests.support.packing import tarred, zipped
 from tests.support.repository import SITE, distribution, gate, npm_app, packages, under, write
 
@@ -455,3 +455,97 @@ def test_the_pom_in_a_jar_counts(tmp_path, names, verdict):
 @pytest.mark.parametrize(("call", "verdict"), [('require("./{}")', "denied"), ('open(join(here, "{}"))', "allowed")])
 def test_a_text_is_code_if_it_is_imported_and_data_if_it_is_opened(tmp_path, name, call, verdict):
     assert npm(tmp_path, {"index.js": call.format(name), name: GPL}).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "index", "verdict"),
+    [
+        ("knob.md", GPL, "require('./knob.md')", "denied"),
+        ("knob.yaml", GPL, "require('./knob.yaml')", "denied"),
+        ("knob.md", GPL, "", "allowed"),
+        ("knob.yaml", HASHED, "load('./knob.yaml')", "allowed"),
+        ("knob.pack", zipped({"a.js": GPL}), "open('./knob.pack')", "denied"),
+        ("knob.pack", zipped({"a.js": GPL}), "", "allowed"),
+        ("app.asar", b'\4\0\0\0{"files":{}}\0\0' + f"/*\n{notice(mark='')}*/".encode(), "", "denied"),
+        ("run.bat", notice(mark="REM "), "", "denied"),
+        ("knob.coffee", f"###\n{notice(mark='')}###\n", "", "denied"),
+        ("spec/knobSpec.js", GPL, "", "allowed"),
+        ("e2e/knob.js", GPL, "", "allowed"),
+        ("spec/schema.js", GPL, "", "denied"),
+        ("e2e/knob.js", GPL, "require('./e2e/knob')", "denied"),
+    ],
+)
+def test_rarer_names_and_forms(tmp_path, name, content, index, verdict):
+    assert npm(tmp_path, {name: content, "index.js": index}).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict"),
+    [
+        ("for file in (HERE / 'examples').glob('*.py'):\n    spec_from_file_location(file.stem, file)", "denied"),
+        ("FOLDER = 'a.examples'\nimport_module(f'{FOLDER}.{name}')", "denied"),
+        ("for file in glob(f'{here}/examples/*.py'):\n    exec(open(file).read())", "denied"),
+        ("KEYS = ['examples']\nimport_module('json')", "allowed"),
+        ("import_module(name)", "allowed"),
+    ],
+)
+def test_python_that_loads_by_a_computed_name_may_load_a_folder_that_it_names(tmp_path, code, verdict):
+    assert wheel(tmp_path, {"a/__init__.py": code, "a/examples/knob.py": HASHED}).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict"), [("require(path.join(top, folder, name))", "denied"), ("pattern.exec(folder)", "allowed")]
+)
+def test_so_may_javascript(tmp_path, code, verdict):
+    assert npm(tmp_path, {"index.js": f"const folder = 'examples'; {code}", "examples/knob.js": GPL}).verdict == verdict
+
+
+@pytest.mark.parametrize(("name", "verdict"), [(b"a._vendor.knob", "denied"), (b"a._vendor.other", "allowed")])
+def test_what_an_extension_module_imports_is_in_use(tmp_path, name, verdict):
+    files = {"a/__init__.py": "", "a/fast.abi3.so": ELF + name + b"\0", "a/_vendor/knob.py": HASHED}
+    assert wheel(tmp_path, files).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("folder", "index", "verdict"),
+    [
+        ("templates/app", "", "allowed"),
+        ("templates/app", "require('./templates/app/knob')", "denied"),
+        ("templates/vendor/knob", "", "denied"),
+    ],
+)
+def test_a_licence_among_templates_is_a_sample_unless_its_code_is_loaded_or_vendored(tmp_path, folder, index, verdict):
+    files = {f"{folder}/knob.js": "", f"{folder}/LICENSE": full_text("GPL-3.0"), "index.js": index}
+    assert npm(tmp_path, files).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("header", "verdict"),
+    [
+        ("https://www.gnu.org/licenses/gp\r\n l-3.0.html", "denied"),
+        ("AGPL-3.0-only;link=https://example.test", "denied"),
+        ("EPL-2.0, Apache-2.0, LGPL-2.1-only", "allowed"),
+    ],
+)
+def test_the_manifest_of_a_jar_in_a_package_counts(tmp_path, header, verdict):
+    jar = zipped({"META-INF/MANIFEST.MF": f"Bundle-License: {header}\r\n", "org/knob/A.class": ""})
+    assert npm(tmp_path, {"lib/knob.jar": jar}).verdict == verdict
+
+
+@pytest.mark.parametrize(("lists", "verdict"), [('"sources!": ["b.c"]', "allowed"), ('"sources": ["b.c"]', "denied")])
+def test_what_gyp_only_leaves_out_is_not_in_use(tmp_path, lists, verdict):
+    files = {"binding.gyp": f'{{"sources": ["a.c"], "conditions": [["x", {{{lists}}}]]}}', "a.c": "", "b.c": GPL}
+    assert npm(tmp_path, files).verdict == verdict
+
+
+def test_words_that_may_bind_after_a_vendored_licence_are_unexplained(tmp_path):
+    def with_words(words, policy=""):
+        files = {"a/__init__.py": "", "a/knob/__init__.py": "", "a/knob/LICENSE": f"{MIT}\n{words}\n"}
+        return wheel(write(tmp_path, {"licencegate.toml": policy}), files)
+
+    rider = "Whoever sails with this on board owes the author a postcard."
+    (passage,) = with_words(rider).unexplained
+    assert passage.source.endswith("a/knob/LICENSE") and passage.text == rider
+    assert with_words(rider, 'unexplained = "fail"').verdict == "unknown"
+    assert with_words(rider, f'unexplained = "fail"\nreviewed = ["{passage.digest}"]').verdict == "allowed"
+    assert with_words("Knob has been renamed to Dial.").unexplained == ()
