@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import webencodings
+
 from licencegate import limits
 from licencegate.errors import GateError
 from licencegate.files.addresses import without_secrets
@@ -16,15 +18,16 @@ _JSONC_EXTRAS = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)
 
 def text_of(content: bytes) -> str:
     """For text that is parsed or matched, where a stray byte makes no difference."""
-    return content.decode(json.detect_encoding(content), "replace")
+    return str(webencodings.decode(content, webencodings.UTF8)[0])
 
 
 def quotable_text_of(content: bytes) -> str:
-    """For text that is passed on to people. It also reads cp1252."""
-    if content.isascii():
-        return text_of(content)  # The library is slow to import, and logs a warning for an empty file.
+    """For text that is passed on to people. It also reads cp1252, but its library is too slow for a plain run."""
+    import logging
+
     from bs4 import UnicodeDammit
 
+    logging.getLogger("bs4.dammit").disabled = True  # It warns of an empty file.
     return UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from licencegate.evidence.texts import tidy
 from tests.licences.texts.samples import BSD_3, MIT
 from tests.support.fetching import entries, fetch, npm_project
 from tests.support.registries.npm import NpmRegistry
@@ -83,3 +84,8 @@ def test_a_recorded_remark_is_still_no_warning(tmp_path, no_tools):
     with NpmRegistry() as registry:
         fetch(npm_project(tmp_path, {"one": registry.publish("one", "1.0.0", {"LICENSE": licence}, license="MIT")}))
     assert [passage.may_set_terms for passage in packages(tmp_path)["one"].unexplained] == [False]
+
+
+@pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf"])
+def test_an_empty_text_draws_no_warning(content, caplog):
+    assert (tidy(content), caplog.text) == (b"", "")

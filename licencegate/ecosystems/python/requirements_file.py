@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from codecs import BOM_UTF32_BE, BOM_UTF32_LE
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -58,9 +59,14 @@ def read_requirements(tree: Tree, file: str, text: str | None = None) -> list[Li
     return lines
 
 
+def _decoded(content: bytes) -> str:
+    """pip knows the byte-order marks of UTF-32 too."""
+    return content.decode("utf-32", "replace") if content.startswith((BOM_UTF32_LE, BOM_UTF32_BE)) else text_of(content)
+
+
 def is_list(content: bytes, file: str) -> bool:
     """Whether most of its lines are pip's. Notes and other tools' files can have the name of a requirements file."""
-    text = text_of(content)
+    text = _decoded(content)
     refuse_conflict(text, file)
     balance = 0
     for line in islice(filter(None, (line for _, line, _ in _logical_lines(text))), _LINES_SAMPLED):
@@ -92,7 +98,7 @@ class _Reader:
             content = self._tree.read(file)
             if content is None:
                 raise GateError(f"{chain[-1]} includes {file}, which is not there" if chain else f"{file} is not there")
-            refuse_conflict(text := text_of(content), file)
+            refuse_conflict(text := _decoded(content), file)
         last: Line | None = None
         for number, line, comment in _logical_lines(text):
             try:
