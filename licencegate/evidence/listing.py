@@ -52,6 +52,10 @@ class PackageFiles(Contents):
         """Why it is presumed not to be in use. A start, or a reference from a file in use, overrules that."""
         return file_names.spare(path, self.form(path))
 
+    def needs(self, path: str) -> Features:
+        """The features without which a file that is presumed to be in use is not."""
+        return frozenset()
+
     def starts(self) -> Iterable[Start]:
         return ()
 

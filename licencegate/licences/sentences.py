@@ -49,9 +49,10 @@ HTML = re.compile(
 _XML_TAG = re.compile(r"</?[a-z]{2,20}/?>")
 _BADGE = re.compile(r"\[?!\[[^\[\]]{0,100}+\][(\[][^\s()\[\]]{0,400}+[)\]](?:\]\([^()]{0,400}+\))?")
 _URL = re.compile(
-    r"(?:https?://|ftp://|\bwww\.|\bcommon-licenses/|"
+    r"(?:https?://|ftp://|magnet:\?|\bwww\.|\bcommon-licenses/|"
     r"\b(?:opensource|creativecommons|gnu|apache)\.org/)[^\s<>()\[\]\"'`]+"
 )
+_SIGNS_OF_URL = ("://", "www.", ".org/", "-licenses/", "magnet:")
 _LICENCE_FILE = re.compile(
     r"\b(?:(?:LICEN[CS]E|COPYING)[-._](?!\d)[\w.+-]{0,40}\w|[Ll]icen[cs]e[-._][\w.-]{0,40}\.(?:txt|md)|"
     r"[A-Z][\w.]{1,12}[-_.]LICEN[CS]E(?:\.\w+)?|[\w+-][\w.+-]{0,40}\.(?:txt|TXT|md|rst|html))\b"
@@ -160,7 +161,7 @@ def _spellings(written: str) -> _Spellings:
     if "![" in written:
         written = _BADGE.sub(" ", written)
     text, urls = written, []
-    if "://" in text or "www." in text or ".org/" in text or "-licenses/" in text:
+    if any(map(text.__contains__, _SIGNS_OF_URL)):
         urls = _URL.findall(text)
         text = _URL.sub(" \0 ", text)
     if _SIGN_OF_FILE.search(text):

@@ -29,7 +29,8 @@ class Literal(NamedTuple):
     text: str
     when: When
     calls: tuple[str, ...]
-    """The calls that it is an argument of. `exists` stands for a test of their result, and `git` for that command."""
+    """The calls that it is an argument of. `exists` stands for a test of their result, `git` for that command, and
+    `==` for a comparison."""
 
 
 def both(one: When, other: When) -> When:
@@ -179,7 +180,8 @@ class Script:
             around = (*tokens[max(at - 2, 0) : at], *["exists"] * is_tested) if token[0] == "(" else ()
             self._walk(token, when, (*calls, *(word for word in around if isinstance(word, str))))
         elif token[0] == '"':
-            self._literals.append((self._function, Literal(token[1:-1], when, calls)))
+            is_compared = tokens[at - 2 : at] in (["=", "="], ["!", "="]) or tokens[at + 1 : at + 3] == ["=", ">"]
+            self._literals.append((self._function, Literal(token[1:-1], when, calls + ("==",) * is_compared)))
             for name in re.findall(r"\{([A-Z]\w*)", token):
                 self._mentions.setdefault(name, []).append((self._function, when))
         else:

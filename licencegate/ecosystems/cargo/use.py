@@ -8,9 +8,10 @@ from functools import cache, cached_property
 from typing import Any
 
 from licencegate.ecosystems.cargo.build_script import ALWAYS, Literal, Script, When, both
+from licencegate.ecosystems.cargo.features import feature_key
 from licencegate.evidence import file_names
 from licencegate.evidence.file_names import Spare
-from licencegate.evidence.listing import PackageFiles, Start
+from licencegate.evidence.listing import Features, PackageFiles, Start
 from licencegate.files.parsing import load_toml, text_of
 from licencegate.files.tree import join, resolve
 
@@ -77,12 +78,22 @@ class CrateFiles(PackageFiles):
 
     def _is_for_tests(self, path: str) -> bool:
         """Whether it, or a module that holds it, is declared under `#[cfg(test)]`."""
+        return any(name in self._test_modules(parent) for parent, name in self._declarations(path))
+
+    def needs(self, path: str) -> Features:
+        """Those that it, or a module that holds it, is declared under."""
+        from licencegate.evidence.use.rust import features_of
+
+        found = self._declarations(path) if self.forms.get(path) == "rust" else ()
+        return frozenset(feature_key(one) for parent, name in found for one in features_of(self.text(parent), name))
+
+    def _declarations(self, path: str) -> Iterator[tuple[str, bytes]]:
+        """For its module and each that holds it, the file that would declare it, and its name."""
         above, name = posixpath.split(path.removesuffix(".rs").removesuffix("/mod"))
         is_top = above == posixpath.dirname(self._library)
-        for parent in [self._library] if is_top else [f"{above}.rs", f"{above}/mod.rs"]:
-            if parent in self.forms and os.fsencode(name) in self._test_modules(parent):
-                return True
-        return not is_top and bool(above) and self._is_for_tests(above)
+        parents = [self._library] if is_top else [f"{above}.rs", f"{above}/mod.rs"]
+        yield from ((parent, os.fsencode(name)) for parent in parents if parent in self.forms)
+        yield from self._declarations(above) if above and not is_top else ()
 
     @cached_property
     def _test_modules(self) -> Callable[[str], list[bytes]]:
@@ -116,24 +127,35 @@ class CrateFiles(PackageFiles):
         lists = not _LISTERS.isdisjoint(script.words)
         takes_folders = hands_over or lists or "glob" in script.words
         folders = self._folders(literals)
-        files = {found: [] if folders[found] else self._files(found, texts) for found in literals}
+        stems = {found.text.rpartition("/")[2] for found in literals if "==" not in found.calls}
+        files = {found: [] if folders[found] else self._files(found, stems) for found in literals}
         named = {path for paths in files.values() for path in paths}
         compiled = {path for path in named if _is_compiled(path)}
         whole: list[str] = []
+        taken: list[str] = []
         for found in literals:
             yield from (Start(path, name, needs) for path in files[found] for needs in found.when)
-            is_built = _ONLY_LOOKED_AT.isdisjoint(found.calls) and not found.text.lstrip().startswith("-I")
+            is_built = _ONLY_LOOKED_AT.isdisjoint(found.calls) and not found.text.lstrip().startswith(("-I", "-is"))
             for folder, when in folders[found].items():
                 # A folder with named files in it is only where their paths begin, unless something lists folders.
                 is_whole = is_built and (takes_folders or compiled.isdisjoint(self.below(folder)))
                 whole += (sources := self._sources(folder, hands_over) if is_whole else [])
+                taken += [folder] * is_whole
                 yield from (Start(path, name, needs) for path in (folder, *sources) for needs in when)
         # A script that names no source may find it in a way that cannot be seen here.
         is_lost = not whole and (hands_over or lists or not (compiled or self._only_probes(script)))
+        is_lost = is_lost or (hands_over and self._builds_from_the_top(taken, literals))
         unnamed = set(self.of_form("archive", "compressed")).difference(named, whole)
         yield from (
             Start(path, name) for path in self._sources("", hands_over and is_lost) if is_lost or path in unnamed
         )
+
+    def _builds_from_the_top(self, taken: list[str], literals: list[Literal]) -> bool:
+        """Whether the build file that the script hands over may be the one in the crate's own folder."""
+        from licencegate.evidence.use.builds import has_build_file
+
+        is_named = any(one.text in (".", "./") and {"build", "new"} & set(one.calls) for one in literals)
+        return has_build_file(self, "") and (is_named or not any(has_build_file(self, folder) for folder in taken))
 
     def _only_probes(self, script: Script) -> bool:
         """Whether it has no means to compile anything, nor to hand its folder to another crate."""
@@ -171,7 +193,7 @@ class CrateFiles(PackageFiles):
                     found[literal][folder] = found[literal].get(folder, When()) | both(literal.when, when)
         return found
 
-    def _files(self, literal: Literal, texts: set[str]) -> list[str]:
+    def _files(self, literal: Literal, stems: set[str]) -> list[str]:
         text = literal.text
         is_ending = bool(re.fullmatch(r"\.\w+", text)) or "with_extension" in literal.calls
         glob = "*." + text.lstrip(".") if is_ending else _glob(text)
@@ -184,7 +206,7 @@ class CrateFiles(PackageFiles):
             return []
         found = self.matching(glob) or self.matching(f"*{glob}")
         # What fills a placeholder, or comes before an ending, is most often another of the script's strings.
-        stems = {one.rpartition("/")[2] for one in texts} if is_ending or "{" in text else set()
+        stems = stems if is_ending or "{" in text else set()
         filled = [path for path in found if posixpath.basename(path).rpartition(".")[0] in stems]
         return filled if filled or is_ending else found
 
@@ -200,7 +222,7 @@ class CrateFiles(PackageFiles):
 
 def _glob(text: str) -> str:
     """As a path from the crate's top, where it begins with a placeholder for that."""
-    text = re.sub(r"^.*?(?:-I|=)|^\s+", "", _PLACEHOLDER.sub("*", text).replace("\\\\", "/"))
+    text = re.sub(r"^.*?(?:-I|-isystem ?|=)|^\s+", "", _PLACEHOLDER.sub("*", text).replace("\\\\", "/"))
     text = re.sub(r"\[(\w)\w*\]$", r"\1", text)
     return resolve("", re.sub(r"\*+(?:/\*+)*", "*", text).removeprefix("*/").lstrip("/"))
 

@@ -16,10 +16,11 @@ ENTRY_KEYS = ("main", "bin")
 _GYP = "binding.gyp"
 _GYP_STRING = re.compile(rb"""#.*|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'""")
 _LEFT_OUT = re.compile(rb"""["']sources!["']\s*:\s*\[[^\]]*\]""")
+_DEFINED = re.compile(rb"""["'](\w+)%?["']\s*:\s*\[?\s*["']([^"'\n]{0,200})["']""")
 _VARIABLE = re.compile(r"[<>]@?\([^()]*\)")
 _HANDED_OVER = re.compile(
     rb"""sources["']\s*:\s*\[[^\]]*<!|<!@?\(.*\b(?:ls|find|glob|readdirSync)\b|["']action["']\s*:"""
-    rb"""|libraries["']\s*:\s*\[[^\]]*\.a["']"""
+    rb"""|libraries["']\s*:\s*\[[^\]]*(?:\.a["']|["']-L(?:\.|<\(module_root_dir))"""
 )
 """A command lists the sources, or something else builds them."""
 
@@ -63,7 +64,7 @@ class NpmFiles(PackageFiles):
 
     def _named_by_gyp(self, project: str) -> Iterator[str]:
         """Its sources, its folders of headers and the other gyp files, under every condition."""
-        content, folder = _LEFT_OUT.sub(b"", self.text(project)), posixpath.dirname(project)
+        content, folder = _expanded(_LEFT_OUT.sub(b"", self.text(project))), posixpath.dirname(project)
         if _HANDED_OVER.search(content):
             found = self.brought_by(folder and f"{folder}/")
             yield from (path for path in found if path.lower().endswith(file_names.ENDINGS["compiled"]))
@@ -76,3 +77,9 @@ class NpmFiles(PackageFiles):
                 yield from [path] * bool(written and (path in self.forms or self.below(path)))
             elif glob.endswith((*file_names.ENDINGS["compiled"], ".gyp")):
                 yield from self.matching("*" + glob.replace("*/", "*"))
+
+
+def _expanded(gyp: bytes) -> bytes:
+    """The file, and then the file with the values that it gives to its variables."""
+    values = dict(_DEFINED.findall(gyp))
+    return gyp + b"\n" + re.sub(rb"<@?\((\w+)\)", lambda used: values.get(used[1], used[0]), gyp)

@@ -12,6 +12,8 @@ from licencegate.files.tree import Place, join
 
 _INSTALLED_AS = re.compile(r"[^/]*\.data/[^/]*/")
 """A wheel keeps its commands in `NAME.data/scripts`, and may keep its modules in `NAME.data/purelib`."""
+_MAY_BE_NO_TEST = re.compile(r"(?:.*/)?(?!test)\w+_tests?\.py")
+_SIGN_OF_A_TEST = re.compile(rb"(?i)def test|(?:unit|py|doc|absl)test|testcase|\.testing\b|\bassert\b")
 _ENTRY_POINT = re.compile(rb"=\s*([\w.]+)")
 
 
@@ -24,10 +26,24 @@ class DistributionFiles(PackageFiles):
         self._entry_points = join(info, "entry_points.txt")
 
     def spare(self, path: str) -> Spare | None:
-        top, _, rest = (path := _INSTALLED_AS.sub("", path, count=1)).partition("/")
+        top, _, rest = (installed := _INSTALLED_AS.sub("", path, count=1)).partition("/")
         if top in self._tops and not rest:
             return None
-        return file_names.spare(rest if top in self._tops else path, self.form(path))
+        inner, form = rest if top in self._tops else installed, self.form(path)
+        found = file_names.spare(inner, form)
+        if found and form == "py" and (plain := self._as_a_module(path, inner, found)):
+            return file_names.spare(plain, form)
+        return found
+
+    def _as_a_module(self, path: str, inner: str, found: Spare | None) -> str | None:
+        """For a public module whose name misleads, a path that does not."""
+        folders = inner.split("/")[:-1]
+        if found == "tool" and f"{path.rpartition('/')[0]}/__init__.py" in self.forms:
+            return "/".join([*(name for name in folders if name.lower() not in file_names.folders("tool")), "a.py"])
+        # A statistical test has such a name, and defines things without testing any.
+        plain = "/".join([*folders, "a.py"])
+        text = self.text(path) if _MAY_BE_NO_TEST.fullmatch(inner) and not file_names.spare(plain, "py") else b""
+        return plain if re.search(rb"(?m)^(?:def|class) ", text) and not _SIGN_OF_A_TEST.search(text) else None
 
     @cached_property
     def _tops(self) -> set[str]:

@@ -70,6 +70,8 @@ def clauses_in(said: Sentence, is_signed: bool) -> Iterator[Clause]:
             is_near = len(lead_in) <= _LONGEST_LEAD_IN or pattern("this_code").search(before)
             if is_near and not pattern("comparison").search(lead_in) and not after.startswith("compatib", 1):
                 yield Clause(said, licences, before, after)
+        elif moved := pattern("moved_to").search(text, 0, start):
+            yield Clause(said, licences, text[: moved.start()], after)
         elif pattern("cue_after").match(after) or (is_signed and _stands_alone(text[:start], after)):
             yield Clause(said, licences, text[:start], after)
         done = named[-1].end

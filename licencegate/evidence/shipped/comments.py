@@ -40,6 +40,7 @@ _SEQUEL = re.compile(rb"[\s/*#;!%-]{0,200}(?:As a special exception|Alternativel
 _BEFORE_A_DOCSTRING = re.compile(
     rb"(?:\A(?:\xef\xbb\xbf)?|[^=(,\[{+\\\s]\s*\n|\A\s*\n|__(?:copyright|licen[sc]e|doc)__ *=)[ \t]*[rRuU]?\Z"
 )
+_OF_ITS_OWN_CODE = re.compile(rb"opyright|is free software|(?i:code|function|class) (?:is|was) \w+ from")
 
 _QUOTED = rb'"(?:[^"\\\n]++|\\.)*+"|' + rb"'(?:[^'\\\n]++|\\.)*+'"
 _C_COMMENTS = rb"//[^\n]*+|/\*.*?\*/"
@@ -78,8 +79,8 @@ def comment_around(data: bytes, at: int, form: Form) -> Comment | None:
         text = text.replace(b"\\r", b"").replace(b"\\n", b"\n").replace(b"\\t", b" ").replace(b'\\"', b'"')
     if data.startswith((b'"""', b"'''"), start):
         is_header = all(line.lstrip(b"\xef\xbb\xbf \t")[:1] in b"#rRuU" for line in data[floor:start].splitlines())
-        # A function's docstring is about what it loads or calls, unless it bears a copyright or the GNU notice.
-        is_notice = is_header or b"opyright" in text or b"is free software" in text
+        # A function's docstring is about what it loads or calls, unless it says whose its own code is.
+        is_notice = is_header or _OF_ITS_OWN_CODE.search(text)
         return Comment(start, end, text, is_header) if is_notice else None
     opens = start < _HEADER_BYTES or data[start - 1 : start] == b'"'
     return Comment(start, end, text, opens or data.startswith((b"/*!", b"(*!"), start))

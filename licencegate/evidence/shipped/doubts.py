@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 
@@ -91,6 +92,15 @@ class Doubts:
             if self._speaks_for_its_folder(path) and self.grants(path)
         }
         return [path for path in paths if not path.startswith(tuple(nearer))]
+
+    def with_its_exception(self, entry: Bundled) -> Bundled:
+        """A header that only says "the LGPL" means that of its project's licence file, with any exception there."""
+        folder, found = posixpath.dirname(entry.source) if spdx.family_members(entry.licence) else "", set[str]()
+        while folder and not found:
+            found = {str(grant.expression) for grant in self._grants_beside(Bundled("", f"{folder}/"))}
+            folder = posixpath.dirname(folder)
+        kin = [licence for licence in found if families_of(licence) == families_of(entry.licence)]
+        return replace(entry, licence=kin[0]) if len(kin) == 1 and " WITH " in kin[0] else entry
 
     def has_unknown_terms(self, path: str) -> bool:
         """Whether a folder's licence file has words that may set terms, and no licence file there has a licence."""

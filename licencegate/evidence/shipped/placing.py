@@ -41,7 +41,7 @@ class Placing:
         self._doubts = Doubts(files, findings, self._matching, self._use, reading_of)
 
     def of_findings(self) -> Iterator[Bundled]:
-        for entry in self._findings.entries:
+        for entry in map(self._doubts.with_its_exception, self._findings.entries):
             usage = self._usage(entry.source, entry)
             # Unless it is in use, a file of unknown form may be anything, and one that is not read is no finding.
             if usage.is_used or not (entry.licence == UNREAD or self._files.form(entry.source) == "odd"):

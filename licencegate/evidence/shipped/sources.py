@@ -27,7 +27,7 @@ _WORDS = (
     *(b" MPL", b"EUPL", b"CDDL", b"CeCILL", b"BUSL", b"SSPL", b"BY-NC", b"by-nc", b"yForm ", b"s Source L"),
     *(b"rcial", b"MMERCIAL", b"oprietary", b"OPRIETARY", b"hibited", b"s Clause"),
     *(b"l Source Lic", b"Code Licen", b"h Licen", b"y Licen", b"h purposes only", b"h use only", b"h only"),
-    *(b"c use only", b"a licen"),
+    *(b"c use only", b"a licen", b"y forbidden", b"y not redis", b"t be redistr"),
 )
 _ONLY_AFTER: dict[bytes, bytes | tuple[bytes, ...]] = {
     b"s Source L": b"s",

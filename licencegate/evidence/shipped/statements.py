@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from licencegate.evidence.shipped.clauses import GRAMMAR, Clause, clauses_in, pattern, prose_of
@@ -99,7 +99,8 @@ class _Comment:
     def statements(self) -> Iterator[Statement]:
         if not self._has_tags:
             yield from self._closed_terms()
-        if all(is_mild(name.licence) for name in self._named) and not any("gnu.org" in s.written for s in self._prose):
+        linked = filter(None, (addressed(url) for said in self._prose for url in said.urls))
+        if all(map(is_mild, chain((name.licence for name in self._named), linked))):
             return
         clauses = [found for at, said in enumerate(self._prose) for found in clauses_in(said, self._is_signed(at))]
         # Each clause is weighed against the whole comment, so those past a bound are taken at their word.
@@ -125,11 +126,12 @@ class _Comment:
         return any(_search("owner", said.plain) for said in near) or (at == 0 and self._subjects.is_header)
 
     def _in_the_disclaimer(self) -> list[Clause]:
-        """The second paragraph of a GNU notice names its licence again, which helps where the first is worded oddly."""
+        """The later paragraphs of a GNU notice name its licence again, which helps where the first is worded oddly."""
         return [
             Clause(said, [name.licence], "this file ", "")
-            for above, said in zip(self._prose, self._prose[1:], strict=False)
-            if above.plain.endswith("particular purpose.") and said.plain.startswith("see ")
+            for above, said in pairwise(self._prose)
+            if (above.plain.endswith("particular purpose.") and said.plain.startswith("see "))
+            or (said.plain.startswith("you should have received a copy") and not self._subjects.has_own_licence)
             for name in mentions(said)[:1]
             if spdx.is_gnu(stem_of(name.licence))
         ]

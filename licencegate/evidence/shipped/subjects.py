@@ -27,7 +27,7 @@ _PAST = {"originally", "previously", "formerly", "once", "initially"}
 _VERB_GROUP = _FINITE | _SUPPOSED | _NEGATIVE | _PAST | {"be", "been", "also", "now", "hereby", "dual", "made", "only"}
 _OPENS_A_CLAUSE = r"[,:()]|\b(?:and|but|because|since|as|although|though|while|that|however|note)\b"
 _CLAUSE = r"[;|]| - "
-_AFTER_THE_HEAD = r" (?:of|in|for|from|by|with|used|included|contained|shipped|below|above)\b.*"
+_AFTER_THE_HEAD = r" (?:of|in|for|(?:\w+ed )?from|by|with|used|included|contained|shipped|below|above)\b.*"
 
 
 class Subjects:
@@ -62,6 +62,8 @@ class Subjects:
         """Why the closed terms that start here do not count, if they do not."""
         if not pattern("this_code").search(said.plain) and pattern("content").search(said.plain):
             return SetAside.CONTENT
+        if re.match(r"the (?:\w+ )?(?:api|service) is\b", said.plain):
+            return SetAside.OTHER
         about = self._of(said.plain[:start], "")
         return about if isinstance(about, SetAside) else None
 
@@ -70,11 +72,11 @@ class Subjects:
         verbs: set[str] = set()
         while words and (words[-1] in _VERB_GROUP or (words[-1].endswith("ly") and verbs.isdisjoint(_FINITE))):
             verbs.add(words.pop())
-        lead = " ".join(words)
+        lead = pattern("and_more").sub(r"\1", " ".join(words))
         subject = re.split(_OPENS_A_CLAUSE, lead)[-1].strip() or lead.strip(" ,:(")
         if verbs & _NEGATIVE or re.search(r"\b(?:if|unless|whether|when)\b[^,]*$", lead):
             return None
-        if verbs & _PAST:
+        if verbs & _PAST or lead.endswith("used to") or ("was" in verbs and lead.startswith(("until", "before"))):
             return SetAside.LAPSED
         if re.search(r"\b(?:which|that|who)$", lead):
             return "this file" if pattern("copied").search(lead) else SetAside.OTHER

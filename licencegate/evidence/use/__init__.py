@@ -53,7 +53,8 @@ class Use:
         spare = self._files.spare(path)
         if not spare:
             steps = self._from_starts[_ALWAYS] if with_chain else {}
-            return Usage(True, _chain(path, steps) if any(steps.get(path, ())[:1]) else self._files.usual_use)
+            note = _chain(path, steps) if any(steps.get(path, ())[:1]) else self._files.usual_use
+            return Usage(True, note, (tuple(sorted(needs)),) if (needs := self._files.needs(path)) else ())
         found = self._ways_to(path)
         while any(self._drops_a_link(path, steps) for steps in found.values()):
             for name in ("_from_starts", "_from_the_rest"):
@@ -86,7 +87,8 @@ class Use:
                 if path not in self._cleaned:
                     self._cleaned.add(path)
                     del self._references[path]
-                if named not in self._references_of(path)[0]:
+                still_named, included = self._references_of(path)
+                if named not in still_named and not included:
                     return True
         return False
 
@@ -125,7 +127,8 @@ class Use:
             is_read = (form in SOURCE or form in ("odd", "bare")) and form != "map"
             content = self._files.text(path).removeprefix(codecs.BOM_UTF8) if is_read else b""
             named = set(self._named(path, without_inert(content, form) if path in self._cleaned else content))
-            self._references[path] = sorted(named), includes.written(content) if form in ("c", "odd", "other") else []
+            may_include = form in ("c", "odd", "other") or (form == "rust" and b"#include" in content)
+            self._references[path] = sorted(named), includes.written(content) if may_include else []
         return self._references[path]
 
     @cached_property

@@ -16,13 +16,15 @@ TEST_MODULE = re.compile(
     rb"#\[cfg\((?:all\(\s*)?test\s*[,)][^\]\n]*\](?:\s|//.*+|#\[[^\]\n]*\])*+"
     rb"(?:pub\b[\w(): ]{0,40}?\s+)?mod\s+(\w+)\s*;"
 )
+_INLINE_TESTS = re.compile(rb"(?m)^#\[cfg\(test\)\]\s+mod \w+ \{\r?\n(?:[ \t].*+\n|\r?\n)*+\}")
+"""As rustfmt lays one out."""
 
 
 def without_inert(content: bytes, form: Form) -> bytes:
     if form == "py":
         return _PYTHON.sub(_unless_inert, content)
     if form == "rust":
-        content = TEST_MODULE.sub(b"", content)
+        content = _INLINE_TESTS.sub(b"", TEST_MODULE.sub(b"", content))
     return _COMMENT.sub(b"", content)
 
 

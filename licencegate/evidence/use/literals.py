@@ -10,11 +10,13 @@ from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.shipped.search import Search
 from licencegate.evidence.use.scripts import module_at
 
-_PATH = re.compile(rb"""["']([\w@./\\+{}-]{1,300}+)(?=["'])|\}(/[\w@./-]{1,300}+)`""")
+_PATH = re.compile(rb"""["']([\w@./\\+{}-]{1,300}+)(?=["'])|(?:\}|%s)(/[\w@./-]{1,300}+)""")
 _UP_TO_FOLDER = re.compile(rb"""(?:["'`]|url\(|src=)(?:[\w@~#$][\w@.-]*+/|/){0,20}\Z""")
 _FROM_FOLDER = re.compile(rb"""(?:[\w@./-]|["']\s*,\s*["'](?=[\w@./-]+["']\s*\))){1,300}+(?=["'`)>? ])""")
 """The last argument of `path.join` may be a string of its own."""
 _ENDS_A_FOLDER = re.compile(rb"""[/.]?["'`]|[/.][*{$%]""")
+_MARKERS = {"__init__.py", "setup.py"}
+"""Code names these to tell what kind of folder it is looking at."""
 _TEXT = (".txt", ".dat", *file_names.ENDINGS["text"])
 _LOADS_ANY = re.compile(
     rb"""(?:import_module|__import__|\brequire|\bimport)\(\s*+(?!["'][^"'\n]*["']\s*[,)])"""
@@ -52,7 +54,7 @@ class Literals:
         names = set(re.split(r"[/\\]", os.fsdecode(b"/".join(map(b"".join, _PATH.findall(content))))))
         here = posixpath.dirname(f"/{path}")
         # A text that is only opened, and not imported, is data, such as a template for a licence header.
-        for name in (name for name in names & self._files.by_name.keys() if not name.endswith(_TEXT)):
+        for name in (name for name in (names - _MARKERS) & self._files.by_name.keys() if not name.endswith(_TEXT)):
             for found in self._files.by_name[name]:
                 if names.issuperset(posixpath.relpath(f"/{found}", here).replace("../", "").split("/")):
                     yield found

@@ -14,13 +14,18 @@ from licencegate.evidence.shipped.search import Search
 
 _IMPORT = re.compile(
     rb"(?:^|[:;\r])[ \t]*+(?:from[ \t]*([\w.]+)(?:[ \t]|\\\r?\n)*)?"
-    rb"c?import[ \t(]++((?<=\()[^)]*+|(?:\\\r?\n|[^\r\n#;])*+)",
+    rb"c?import(?:[ \t(]++|(?=\*))((?<=\()(?:[^)#]++|#.*+)*+|(?:\\\r?\n|[^\r\n#;])*+)",
     re.MULTILINE,
 )
-_DOTTED = re.compile(rb"""(?:["']|__(?:name|package)__\})(\.*[A-Za-z_][\w.]{0,200}+)(?=["'{%:])""")
+_DOTTED = re.compile(
+    rb"""(?:["'](?:%s(?=\.)|\{\w*\}(?=\.))?|__(?:name|package)__\}|-m )(\.*[A-Za-z_][\w.]{0,200}+)(?=["'{%:]| -)"""
+)
 """A module's name in a string. One that ends in a dot is completed at run time."""
-_LOADER = re.compile(rb"(?:import_module|__import__|iter_modules|walk_packages)\(([^\n]*)")
+_LOADER = re.compile(rb"(?:import_module|__import__|iter_modules|walk_packages)\(\s*([^\n]*)")
+_OWN_PACKAGE = re.compile(rb"""__(?:name|package)__(?:\}\.\{|\s*\+\s*["']\.["'])""")
+"""The start of the name of any module in the same package."""
 _NATIVE = re.compile(rb"(?<=\0)([\w.]{1,200}+)\0")
+_SEARCH_PATH = re.compile(rb"sys\.path|__path__\.(?:append|insert|extend)|addsitedir")
 _STRING = re.compile(rb"""["']\.*([\w.]+)["']""")
 
 
@@ -39,13 +44,16 @@ class Modules:
 
     def imported(self, path: str, content: bytes) -> Iterator[str]:
         package = path.split("/")[:-1]
-        roots = list(self._roots(package, content))
+        if b"attach_stub" in content and f"{path}i" in self._files.forms:
+            # Such a lazy loader imports what the module's type stub does.
+            content += b"\n" + self._files.text(f"{path}i")
+        roots, is_extended = list(self._roots(package, content)), b"__path__." in content
         for name in set(_names(content, is_init=path.endswith("__init__.py"))):
             dots = len(name) - len(name.lstrip("."))
             parts = [*(package[: len(package) - dots + 1] if dots else ()), *name[dots:].split(".")]
             yield from (found := self.of(parts))
-            for root in () if dots or found else roots:
-                yield from self.of([*root, *parts])
+            for root in roots if is_extended or not (dots or found) else ():
+                yield from self.of([*root, *name[dots:].split(".")])
 
     def imported_natively(self, path: str) -> Iterator[str]:
         """An extension module holds the names of what it imports among its strings."""
@@ -62,10 +70,10 @@ class Modules:
         return Search(sorted(tops)) if tops else None
 
     def _roots(self, package: list[str], content: bytes) -> Iterator[list[str]]:
-        """Where else it finds modules: in the folders above it that are no packages, and those put on `sys.path`."""
+        """Where else it finds modules: in the folders above it that are no packages, and those on a search path."""
         above = [package[:count] for count in range(1, len(package) + 1)]
         yield from (root for root in above if "/".join([*root, "__init__.py"]) not in self._files.forms)
-        for name in map(os.fsdecode, set(_STRING.findall(content))) if b"sys.path" in content else ():
+        for name in map(os.fsdecode, set(_STRING.findall(content))) if _SEARCH_PATH.search(content) else ():
             yield from ([*root, name] for root in above if self._files.below("/".join([*root, name])))
 
     def of(self, parts: list[str]) -> list[str]:
@@ -91,8 +99,10 @@ def _names(content: bytes, *, is_init: bool) -> Iterator[str]:
     for name in map(os.fsdecode, set(_DOTTED.findall(content))):
         # `__all__` and lazy loaders name a package's modules bare.
         yield from [name] if "." in name else [f".{name}"] * is_init
-    for arguments in _LOADER.findall(content):
+    for arguments in (calls := _LOADER.findall(content)):
         yield from _loaded(arguments)
+    if calls and _OWN_PACKAGE.search(content):
+        yield "."
 
 
 def _loaded(arguments: bytes) -> Iterator[str]:

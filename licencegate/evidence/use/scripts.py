@@ -14,11 +14,26 @@ from licencegate.files.tree import join, resolve
 _REST = rb"""([\w@./ +\x80-\xff-]{0,300}+)(\$\{|\*|["'`]\s*\+)?"""
 """Of a path from the script's own folder, and then the sign that more is added to it at run time."""
 # Each begins with a literal, which the regular expression engine finds quickly in a large file.
-_DOTTED = re.compile(rb"""(\.)/(?:(?<=["'`(]\./)|(?<=["'`(]\.\./))""" + _REST)
+_DOTTED = re.compile(rb"""(\.)/(?:(?<=["'`(!]\./)|(?<=["'`(!]\.\./))""" + _REST)
 _FROM_HERE = re.compile(rb"""__dirname(?:\s*[,+]\s*["'`]|\})/?""" + _REST)
 _ENTRY_KEYS = ("bin", "module", "browser", "exports", "imports", "unpkg", "jsdelivr", "svelte", "style", "sass")
 _OLDER_KEYS = ("react-native", "jsnext:main", "umd:main", "es2015", "esnext")
-_ENDINGS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".node", ".wasm", ".vue", ".css", ".scss")
+_ENDINGS = (
+    ".js",
+    ".mjs",
+    ".cjs",
+    ".jsx",
+    ".ts",
+    ".mts",
+    ".cts",
+    ".tsx",
+    ".node",
+    ".wasm",
+    ".vue",
+    ".css",
+    ".scss",
+    ".less",
+)
 
 
 def required(files: PackageFiles, path: str, content: bytes) -> Iterator[str]:

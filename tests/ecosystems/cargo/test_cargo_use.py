@@ -187,3 +187,36 @@ def test_a_module_that_only_the_program_declares_is_not_in_use(tmp_path):
 
 def test_an_included_text_is_in_use(tmp_path):
     assert set(usage(tmp_path, {"src/lib.rs": 'include!("table.txt");', "src/table.txt": ""})) == {"src/table.txt"}
+
+
+@pytest.mark.parametrize(
+    ("body", "files"),
+    [
+        ('let out = cmake::build("."); out.join("up");', {"CMakeLists.txt": "", "up/CMakeLists.txt": ""}),
+        ('Command::new("make"); Path::new("up");', {"Makefile": ""}),
+        ('cmake::build("up");', {"up/CMakeLists.txt": "add_subdirectory(../elf elf)"}),
+        ('cmake::build("up");', {"up/CMakeLists.txt": "aux_source_directory(../elf ALL)"}),
+        ('Command::new("make").current_dir("up");', {"up/Makefile": "OBJECTS = ../elf/read.o"}),
+        ('b.file(format!("elf/{}.c", arch)); if arch == "x86" {}', {"elf/x86.c": ""}),
+        ('b.file("b.c").flag("-isystemelf");', {"b.c": "#include <read.c>"}),
+        ('b.file("up/core/a.c").include("elf");', {"src/lib.rs": "cpp! {{\n#include <read.c>\n}}"}),
+    ],
+)
+def test_less_direct_ways_to_compile_a_file(tmp_path, body, files):
+    assert "elf/read.c" in usage(tmp_path, {"build.rs": f"fn main() {{ {body} }}", **files})
+
+
+def test_a_module_needs_the_features_that_it_is_declared_under(tmp_path):
+    files = {
+        "src/lib.rs": '#[cfg(feature = "x")]\npub mod a;\n#[cfg(feature = "y")]\nmod c;\n#[cfg(windows)]\nmod c;',
+        "src/a/mod.rs": '#[cfg(feature = "y")] mod b;',
+        "src/a/b.rs": "",
+        "src/c.rs": "",
+    }
+    needs = {path: found.needs for path, found in usage(tmp_path, files).items()}
+    assert needs == {"src/a/mod.rs": (("x",),), "src/a/b.rs": (("x", "y"),), "src/c.rs": ()}
+
+
+def test_what_an_inline_test_module_names_is_not_in_use(tmp_path):
+    code = '#[cfg(test)]\nmod tests {\n    const C: &str = include_str!("../up/tests/t.c");\n}\n'
+    assert usage(tmp_path, {"src/lib.rs": code}) == {}

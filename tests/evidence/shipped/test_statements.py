@@ -2,7 +2,7 @@ import pytest
 
 from licencegate.evidence.shipped.statements import granted, tagged
 from licencegate.evidence.shipped.subjects import SetAside
-from tests.evidence.shipped.packages import notice
+from tests.evidence.shipped.packages import licences, notice
 
 
 def read(text, is_header=True):
@@ -219,3 +219,53 @@ def test_a_grant_behind_many_mentions_still_counts():
 
 def test_a_tag_that_is_all_brackets_is_no_error():
     assert read("// SPDX-License-Identifier: " + "(" * 150 + "MIT") == []
+
+
+SIGNED = "# Copyright 2014 Jo\n# "
+OWN = "# Copyright 2014 Jo. Licensed under the MIT license.\n# "
+
+
+@pytest.mark.parametrize(
+    ("text", "licence"),
+    [
+        ("# Knob \U0001f680 AGPL-3.0 License - https://example.test/license", "AGPL-3.0-only"),
+        (f"{SIGNED}This software and its documentation are distributed under the GPL v3.", "GPL-3.0-only"),
+        (f"{SIGNED}License: https://example.test/opensource.org/licenses/GPL-3.0", "GPL-3.0-only"),
+        (f"// @license magnet:?xt=urn:btih:{'1f' * 20}&dn=gpl-3.0.txt GPL-v3-or-Later", "GPL-3.0-or-later"),
+        (f"{OWN}The CRC routine below comes from Knob and is licensed under the GPL v2.", "GPL-2.0-only"),
+        (f"{SIGNED}This file was relicensed from MIT to GPLv3.", "GPL-3.0-only"),
+        (f"{SIGNED}You should have received a copy of the GNU General Public License with this.", "LicenseRef-GPL"),
+        (f"{SIGNED}See LICENSE file (GPLv3) for details.", "GPL-3.0-only"),
+        (f"{SIGNED}Copying policy: GPL v2", "GPL-2.0-only"),
+        (f"{SIGNED}Knob is free software; see the GNU GPL version 2 for conditions.", "GPL-2.0-only"),
+        (f"{SIGNED}Sie d\u00fcrfen es unter den Bedingungen der GNU GPL v3 weitergeben.", "GPL-3.0-only"),
+        (f"{SIGNED}This software is the confidential and proprietary information of Knob.", "LicenseRef-Proprietary"),
+        (f"{SIGNED}Copying is strictly forbidden unless prior written permission is had.", "LicenseRef-Proprietary"),
+        (f"{SIGNED}You may not redistribute this file without written permission.", "LicenseRef-Proprietary"),
+        (f"{SIGNED}Commercial use requires a license.", "LicenseRef-Proprietary"),
+        (f"{SIGNED}License: GPL v2 / 3 point BSD", "GPL-2.0-only OR LicenseRef-BSD"),
+    ],
+)
+def test_a_rarer_grant_is_found_and_read(tmp_path, text, licence):
+    assert read(text) == [licence]
+    name = "a.js" if text.startswith("//") else "a.py"
+    assert licences(tmp_path, {name: text}) == [licence] * (" OR " not in licence)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "This file used to be licensed under the LGPL.",
+        "Until version 2.0 this library was distributed under the GPL.",
+        "This code can be used in projects licensed under the GPL.",
+        "The binaries downloaded by this script are licensed under the GPL.",
+        "This wrapper talks to Knob. Knob is free software distributed under the GNU GPL v3.",
+        "The API is free for non-commercial use only.",
+        "TODO: drop knob (LGPL).",
+        "Replacement for the GPL-licensed knob package.",
+        "When linked against Knob, the combined work is distributed under the GPL.",
+        "The weight files adapted from Knob are under CC BY-NC 4.0.",
+    ],
+)
+def test_a_copyright_line_makes_no_grant_of_a_remark(sentence):
+    assert read(SIGNED + sentence) == read(OWN + sentence) == []

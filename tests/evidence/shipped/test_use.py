@@ -549,3 +549,59 @@ def test_words_that_may_bind_after_a_vendored_licence_are_unexplained(tmp_path):
     assert with_words(rider, 'unexplained = "fail"').verdict == "unknown"
     assert with_words(rider, f'unexplained = "fail"\nreviewed = ["{passage.digest}"]').verdict == "allowed"
     assert with_words("Knob has been renamed to Dial.").unexplained == ()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a/__init__.py": "from ._vendor import (\n    six,  # (re-export)\n    knob,\n)"},
+        {"a/__init__.py": "from ._vendor.knob import*"},
+        {"a/__init__.py": "import_module('%s._vendor.knob' % __name__)"},
+        {"a/__init__.py": "import_module('{}._vendor.{}'.format(__name__, name))"},
+        {"a/__init__.py": "os.system('python -m a._vendor.knob --all')"},
+        {"a/__init__.py": "os.system(f'python {HERE}/_vendor/knob.py --all')"},
+        {"a/__init__.py": "__path__.append(join(HERE, '_vendor'))\nfrom . import knob"},
+        {"a/__init__.py": "lazy.attach_stub(__name__, __file__)", "a/__init__.pyi": "from ._vendor import knob"},
+        {"a/b.py": "from . import _vendor", "a/_vendor/__init__.py": "import_module(\n    '.' + n, __name__\n)"},
+        {"a/b.py": "from . import _vendor", "a/_vendor/__init__.py": "m = f'{__name__}.{n}'\nimport_module(m)"},
+    ],
+)
+def test_python_s_indirect_imports(tmp_path, files):
+    assert wheel(tmp_path, {"a/__init__.py": "", "a/_vendor/knob.py": HASHED, **files}).verdict == "denied"
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "verdict"),
+    [
+        ("a/dip_test.py", "def dip(): pass", "denied"),
+        ("a/dip_test.py", "def test_dip(): pass", "allowed"),
+        ("a/tests/dip_test.py", "def dip(): pass", "allowed"),
+        ("a/vendor/knob/contrib/__init__.py", "", "denied"),
+        ("a/_vendor/knob/contrib/__init__.py", "", "allowed"),
+        ("a/setup.py", "", "allowed"),
+    ],
+)
+def test_a_public_module_may_be_named_like_a_test_or_a_tool(tmp_path, path, code, verdict):
+    assert wheel(tmp_path, {"a/__init__.py": "MARKERS = ['setup.py']", path: HASHED + code}).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "gyp",
+    [
+        "{'variables': {'d%': 'deps/knob'}, 'sources': ['a.c'], 'include_dirs': ['<(d)/include']}",
+        "{'variables': {'all': ['<!@(python list.py)']}, 'sources': ['a.c', '<@(all)']}",
+        "{'sources': ['a.c'], 'libraries': ['-L../deps/knob/out', '-lknob']}",
+    ],
+)
+def test_gyp_s_variables_and_libraries(tmp_path, gyp):
+    files = {"binding.gyp": gyp, "a.c": "#include <knob.h>", "deps/knob/include/knob.h": GPL}
+    assert npm(tmp_path, files).verdict == "denied"
+
+
+def test_a_header_that_only_names_its_project_s_licence_has_that_licence_s_exception(tmp_path):
+    terms = (
+        "Knob is provided under the terms of the GNU Library General Public License, version 2.\n\n"
+        "Static linking of applications and widgets to the FLTK library does not constitute a derivative work.\n"
+    )
+    package = npm(tmp_path, {"knob/COPYING": terms, "knob/src/a.js": "// This file is under the LGPL.\n"})
+    assert (package.verdict, package.bundled[0].licence) == ("allowed", "LGPL-2.0-only WITH FLTK-exception")
