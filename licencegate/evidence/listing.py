@@ -61,8 +61,11 @@ class PackageFiles(Contents):
 
     @cached_property
     def forms(self) -> dict[str, Form]:
-        usual = file_names.USUAL_FORMS.get
-        return {path: usual(path[path.rfind(".") :]) or self.form(path) for path in self.in_order}
+        usual, data = file_names.USUAL_FORMS.get, file_names.ENDINGS["data"]
+        return {
+            path: "data" if path.endswith(data) else usual(path[path.rfind(".") :]) or self.form(path)
+            for path in self.in_order
+        }
 
     def of_form(self, *forms: Form) -> list[str]:
         return [path for path, form in self.forms.items() if form in forms]

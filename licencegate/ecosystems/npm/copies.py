@@ -14,6 +14,7 @@ from licencegate.files.tree import Listing, Place, Tree, join
 from licencegate.licences.dossier import About, Declaration, Dossier, Part
 
 _KEPT = ("dependencies", "optionalDependencies", "peerDependencies")
+_ABOUT = ("repository", "homepage", "bugs", "author", "authors", "maintainers")
 _FORGES = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
 _SHORTHAND = re.compile(rf"(?:({'|'.join(_FORGES)}):)?([\w-]+/[\w.-]+)(?:#.*)?")
 
@@ -27,7 +28,8 @@ class Copy:
     declarations: tuple[Declaration, ...]
     needs: dict[str, Any]
     bundles: object
-    about: About
+    about: dict[str, Any]
+    """The keys of its manifest that say whose it is. They are read with its evidence, when all cores are at work."""
     entries: dict[str, Any]
     """The keys of its manifest that name its files."""
     resolved: object = None
@@ -52,7 +54,9 @@ class Copy:
         paths = collector.walk(self.listing, skip=("node_modules",)) if with_files else []
         collector.add_bundled(licence_files(paths))
         parts = [Part(copy.name, copy.declarations) for copy in self.bundled() if copy.declarations]
-        return collector.dossier(declared, parts, NpmFiles(self.place, paths, self.entries))._replace(about=self.about)
+        return collector.dossier(declared, parts, NpmFiles(self.place, paths, self.entries))._replace(
+            about=_about(self.about)
+        )
 
     def could_be_from(self, source: "Copy") -> bool:
         """It has nothing at its top that a source folder lacks, and it says the same of its licence."""
@@ -100,7 +104,7 @@ def open_copy(place: Place, name: str) -> Copy | None:
         declarations(manifest, source),
         needs,
         manifest.get("bundleDependencies") or manifest.get("bundledDependencies"),
-        _about(manifest),
+        {key: manifest[key] for key in _ABOUT if key in manifest},
         {key: manifest[key] for key in ENTRY_KEYS if key in manifest},
         resolved=manifest.get("_resolved"),
     )

@@ -1,6 +1,7 @@
 """Searching bytes for many strings in one pass."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import zip_longest
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
@@ -10,18 +11,19 @@ OVERLAP = 128
 """Longer than any string searched for, so that none is lost between two pieces."""
 _MOST_IN_ONE_PASS = 64
 """The library compares up to this many strings with many bytes at once, which is several times faster."""
+_GROUPS = 16
 
 
 class Search:
     """Of two strings that overlap in the text, only the first may be found. It is quickest if their starts are rare."""
 
     def __init__(self, strings: Iterable[bytes], *, is_large: bool = False) -> None:
-        distinct = list(dict.fromkeys(strings))
-        passes = 1 if is_large else -(-len(distinct) // _MOST_IN_ONE_PASS)
+        distinct = sorted(set(strings))
+        passes = -(-len(distinct) // _MOST_IN_ONE_PASS)
         kind = Implementation.ContiguousNFA if is_large else Implementation.DFA
         self._passes = [
             (BytesAhoCorasick(some, MatchKind.LeftmostFirst, kind).find_matches_as_indexes, some)
-            for some in (distinct[at::passes] for at in range(passes))
+            for some in ([distinct] if is_large else map(_dealt, _in_parts(distinct, passes)))
         ]
 
     def hits(self, data: bytes) -> Iterable[tuple[int, bytes]]:
@@ -46,3 +48,13 @@ class Search:
     def tests(self) -> list[Callable[[bytes], object]]:
         """One of them gives something true for bytes that hold a string. They spare a hot loop all other calls."""
         return [find for find, _ in self._passes]
+
+
+def _in_parts(strings: list[bytes], count: int) -> list[list[bytes]]:
+    return [strings[at * len(strings) // count : (at + 1) * len(strings) // count] for at in range(count)]
+
+
+def _dealt(strings: list[bytes]) -> list[bytes]:
+    """The library deals strings into groups in turn. It has fewer false starts if those of a group begin alike."""
+    groups = sorted(_in_parts(strings, _GROUPS), key=len, reverse=True)
+    return [string for row in zip_longest(*groups) for string in row if string]
