@@ -82,9 +82,10 @@ def test_only_the_registry_imports_from_an_ecosystems_folder():
 
 
 def names_an_ecosystem(tree):
-    """Code cannot branch on an ecosystem, or look one up, without a string that is its name or its purl's type."""
+    """Code cannot branch on an ecosystem, or look one up, without its name, its purl's type or a file of its own."""
     # "source" is also the usual name for where a thing was read, and "system" is also a scope.
     words = {word for one in ECOSYSTEMS.values() for word in (one.name, one.purl_type)} - {"", "source", "system"}
+    words |= {".go", "go.mod", "go.work", "Cargo.toml"}
     return [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant) and node.value in words]
 
 

@@ -27,7 +27,6 @@ _DOCKERFILE = re.compile(r"(?:Docker|Container)file(?:[.-](?!.*dockerignore).+)?
 _SUBMODULE = re.compile(r'^\s*path\s*=\s*"?(.+?)"?\s*$', re.MULTILINE)
 _FILL_VENDOR = ("Bundler", "Composer")
 """Managers that install into a vendor folder. Their projects are unread already."""
-_VENDORED_MODULE = re.compile(r"^# (\S+)", re.MULTILINE)
 _LEVELS_BEHIND_A_LINK = 3
 
 
@@ -251,8 +250,7 @@ class Discovery:
     def _note_vendor(self, top: str) -> None:
         """Beside what a package manager put there, a vendor folder may hold a project of the repository's own."""
         beside = self.entered[posixpath.dirname(top)]
-        listed = self._tree.read(f"{top}/modules.txt") if beside.file("go.mod") or beside.file("go.work") else None
-        modules = {join(top, module) for module in _VENDORED_MODULE.findall(text_of(listed or b""))}
+        modules = {folder for one in ECOSYSTEMS.values() for folder in one.copied_into(self._tree, top, beside)}
         if not any(owner in _FILL_VENDOR for owner, _ in _marks(beside)):
             self._note_projects(top, "vendor folders are not searched", lambda path: path not in modules)
 

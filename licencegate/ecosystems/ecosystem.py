@@ -71,6 +71,10 @@ class Ecosystem:
         """Of each program or archive in a built product that records its packages, after its path."""
         return ()
 
+    def unaccounted(self, paths: Sequence[str]) -> Iterable[tuple[str, str]]:
+        """Among a built product's files that no package owns, one of each that looks like a package, with why."""
+        return ()
+
     def fetcher(self) -> "FetcherClass | None":
         return None
 
@@ -87,6 +91,10 @@ class Ecosystem:
 
     def installed_in(self, listing: Listing) -> Collection[str]:
         """If the folder is an environment, those of its subfolders that an installer fills."""
+        return ()
+
+    def copied_into(self, tree: Tree, vendor: str, beside: Listing) -> Collection[str]:
+        """The folders of the packages that its package manager lists in a vendor folder."""
         return ()
 
     def is_vendored(self, listing: Listing) -> bool:

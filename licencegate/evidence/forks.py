@@ -15,8 +15,8 @@ from licencegate.licences.declarations import meaning
 from licencegate.licences.dossier import Declaration, Dossier, Reading
 from licencegate.licences.expression import Expression, parse, terms
 
-_INSTALLED = frozenset({"node_modules", "site-packages"})
-_LEFTOVERS = ("node_modules", "__pycache__")
+_INSTALLED = file_names.folders("installed")
+_LEFTOVERS = file_names.folders("installed", "absent")
 _UNDEMANDING = ("public-domain", "permissive", "unknown")
 
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from string import Template
 from typing import Any, NamedTuple
 
 from licencegate import limits
@@ -53,7 +54,7 @@ def open_image(path: str, name: str, platform: str | None, progress: Callable[[s
         top = open_archive(DiskTree("").at(path, name), kind=_LayerTar)
         whole = top.tree
         assert isinstance(whole, Tar)
-        if INDEX not in whole.files and MANIFEST not in whole.files:
+        if "etc" in top.listing().folders or (INDEX not in whole.files and MANIFEST not in whole.files):
             return _exported(whole, name)
     manifest = chosen_manifest(top, name, platform)
     if manifest.platform.startswith("windows"):
@@ -63,11 +64,12 @@ def open_image(path: str, name: str, platform: str | None, progress: Callable[[s
     with shape_of(f"the configuration of {name}"):
         settings = dig(manifest.config, "config")
         command = [*array(settings.get("Entrypoint")), *array(settings.get("Cmd"))]
+        environ = dict(string(line).partition("=")[::2] for line in array(settings.get("Env")))
         return Image(
             overlay([tree for tree, _ in opened], digests),
             _described(digests, manifest.config),
-            dict(string(line).partition("=")[::2] for line in array(settings.get("Env"))),
-            " ".join(map(string, command)),
+            environ,
+            Template(" ".join(map(string, command))).safe_substitute(environ),
         )
 
 

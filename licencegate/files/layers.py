@@ -75,6 +75,7 @@ def overlay(layers: Sequence[IndexedTree], digests: Sequence[str]) -> Overlay:
     losses = [stack.apply(at) for at in range(len(layers))]
     top = Overlay(layers, digests, stack.origins)
     top.lost = {at: Overlay(layers, digests, lost) for at, lost in enumerate(losses) if lost}
+    top.earlier = list(reversed(top.lost.values()))
     return top
 
 

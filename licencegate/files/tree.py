@@ -77,13 +77,19 @@ def followed(path: str, target_of: Callable[[str], str | None]) -> str:
     return "/".join(done)
 
 
+class TooLarge(GateError):
+    """For a reader that can go on without it."""
+
+
 def too_large(name: str, limit: int) -> GateError:
-    return GateError(f"{name} is larger than the limit of {limit // limits.MEBIBYTE} MiB")
+    return TooLarge(f"{name} is larger than the limit of {limit // limits.MEBIBYTE} MiB")
 
 
 class Tree(ABC):
     root = ""
     """Its top, as an absolute path begins with it. A tree that is not on the disk is a machine of its own."""
+    earlier: Sequence["Tree"] = ()
+    """In a tree that was made in steps, what each step deleted or replaced, the last step first."""
 
     @abstractmethod
     def listing(self, folder: str = "") -> Listing:
@@ -162,6 +168,10 @@ class Tree(ABC):
     def real(self, path: str) -> str:
         """The path with its links followed. As under `chroot`, `/` is the top of the tree, and nothing is above it."""
         return followed(path, self.target)
+
+    def layer_of(self, path: str) -> int | None:
+        """In a tree that was made in steps, the one that wrote a file."""
+        return None
 
     def rewritten(self, records: Collection[str]) -> Collection[str]:
         """In a tree that was made in steps, the files that a step changed without writing any of these records."""

@@ -11,6 +11,7 @@ from licencegate.model import SCOPES, Component, Package, Report, Unread
 
 Row = tuple[Component, Package]
 ChangeKind = Literal["added", "removed", "changed"]
+_VERSION = re.compile(r"\d+(?:\.\d+)+")
 
 
 class GateChange(NamedTuple):
@@ -62,6 +63,7 @@ class Review:
 
 
 def compare(base: Report, head: Report) -> list[Change]:
+    base = _as_renumbered(base, head)
     old, new = _by_name(base), _by_name(head)
     moved = _moved(base, head)
     unsure = gaps_in_base(base, head)
@@ -84,6 +86,15 @@ def compare(base: Report, head: Report) -> list[Change]:
                 kind: ChangeKind = "changed" if before else "added"
                 changes.append(Change(kind, component, package, before, is_new, is_newly_direct))
     return _with_what_they_drag_in(changes)
+
+
+def _as_renumbered(base: Report, head: Report) -> Report:
+    """A component is the same one if only a version in its path has changed, as in `lib/python3.12`."""
+    was, now = ({(c.path, c.ecosystem) for c in report.components} for report in (base, head))
+    fresh = {(_VERSION.sub("", path), ecosystem): path for path, ecosystem in sorted(now - was)}
+    paths = {key: fresh.pop((_VERSION.sub("", key[0]), key[1]), key[0]) for key in sorted(was - now)}
+    components = (replace(one, path=paths.get((one.path, one.ecosystem), one.path)) for one in base.components)
+    return replace(base, components=tuple(components))
 
 
 def _relicensed_under_clarification(before: Package, after: Package) -> Package | None:

@@ -25,7 +25,7 @@ from licencegate.scan.folder_rules import FolderRules
 from licencegate.scan.options import Options
 
 _MAY_BE_COMPILED = ("binary", "bare", "odd")
-_NO_FILES_OF_ITS = ("/__pycache__/", "/.git/")
+_NOT_SHIPPED = [f"/{name}/" for name in file_names.folders("absent")]
 
 
 class Part(NamedTuple):
@@ -50,12 +50,13 @@ class ImageScan:
         self._exclude = folders.rules("", "").exclude
         self._fetch = shlex.join(["licencegate", "fetch", *options.arguments])
         self._of_the_system: set[str] = set()
+        self._ownerless: set[str] = set()
         self.has_found_any = False
-        """A program that needs no package counts too."""
+        """Whether it has a package, or a program that records its packages, even if those are none."""
         self._unread = {folder: f"it cannot be listed: {why}" for folder, why in image.closed.items()}
 
     def unread(self) -> list[Unread]:
-        """Once all its parts have been asked for."""
+        """It is complete only after `parts` has run to its end."""
         rows = ((posixpath.dirname(file), file, why) for file, why in sorted(self._unread.items()))
         return [
             Unread(folder or ".", file, why, self._folders.rules(folder, "").unread == "fail")
@@ -87,10 +88,23 @@ class ImageScan:
             # Only some of a package's files may be gone, and those need not make sense by themselves.
             with suppress(GateError):
                 for part in filter(self._is_read, self._parts_in(lost)):
-                    if gone := [
-                        item for item in part.items if (part.ecosystem, item.name, item.version) not in present
-                    ]:
-                        yield part._replace(items=gone, deleted_by=self._image.layers[at])
+                    absent = [one for one in part.items if (part.ecosystem, one.name, one.version) not in present]
+                    left = [item for item in absent if self._is_left(part, item, lost)]
+                    gone = [item for item in absent if item not in left]
+                    yield from [part._replace(items=left)] * bool(left)
+                    yield from [part._replace(items=gone, deleted_by=self._image.layers[at])] * bool(gone)
+
+    def _is_left(self, part: Part, item: Item, lost: Overlay) -> bool:
+        """Whether a later layer deleted only a package's metadata, and its code is still in the image."""
+        final, layer = self._image.tree, lost.layer_of(_file_of(item))
+        code = [
+            path
+            for copy in (part.survey.evidence(item) if part.survey.is_on_disk(item) else ())
+            for path in _files(lost, copy)
+            if path.startswith(part.folder) and path in self._ownerless and final.layer_of(path) == layer
+        ]
+        self._unread = {file: why for file, why in self._unread.items() if file not in code}
+        return any(file_names.form_of(posixpath.basename(path)) in (*file_names.SOURCE, "binary") for path in code)
 
     def _parts_in(self, tree: Overlay) -> Iterator[Part]:
         paths = sorted(path for path in tree.files if path not in tree.links)
@@ -107,7 +121,7 @@ class ImageScan:
         yield from self._built(tree, [path for path in loose if not path.startswith(tuple(below.vendored))])
 
     def _is_loose(self, tree: Overlay, path: str) -> bool:
-        if path in self._of_the_system or any(name in f"/{path}" for name in _NO_FILES_OF_ITS):
+        if path in self._of_the_system or any(name in f"/{path}" for name in _NOT_SHIPPED):
             return False
         return tree is self._image.tree or not self._image.tree.is_same(path, tree)
 
@@ -138,7 +152,7 @@ class ImageScan:
                 scope: Scope = "runtime" if own else "system"
                 item.scope, item.here, item.scopes = scope, scope, dict.fromkeys(item.scopes, scope)
                 item.required_in = (own or marks)[0]
-                # So `fetch` leaves it alone, and never takes the image's settings for its own.
+                # Otherwise `fetch` would download it, from a registry that a file in the image names.
                 item.first.unpublished = True
                 items.append(item)
         unseen -= reported
@@ -159,7 +173,9 @@ class ImageScan:
                 yield self._part(tree, path, name, survey)
         paths = [path for path in paths if path not in held]
         if tree is self._image.tree:
+            self._ownerless = set(paths)
             self._unread.update(foreign.installed(paths))
+            self._unread.update(row for one in ECOSYSTEMS.values() for row in one.unaccounted(paths))
         name, rest = next((name, one) for name, one in ECOSYSTEMS.items() if one.takes_the_rest)
         site = replace(
             self._top, tree=tree, rest=self._rest._replace(files=lambda: paths, programs={one.path for one in programs})

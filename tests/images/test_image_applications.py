@@ -240,3 +240,59 @@ def test_a_rust_program_has_the_crates_that_cargo_auditable_recorded(image, tmp_
         "builder": "skipped dev",
         "forked": "missing runtime",
     }
+
+
+def test_a_package_still_ships_when_only_its_metadata_is_deleted(image):
+    slimmed = image(wheel("a", "GPL-3.0-only"), {f"{SITE}/.wh.a-1.0.dist-info": ""})
+    found = report(slimmed)
+    assert (found["by_name"]["a"]["verdict"], found["warnings"], found["unread"]) == ("denied", [], [])
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {f"{SITE}/a/__init__.py": ""},
+        {f"app/META-INF/maven/org.example/{name}/pom.xml": "<project/>" for name in "ab"},
+    ],
+)
+def test_what_looks_like_a_package_and_has_no_owner_is_unread(image, files):
+    assert [one["file"] for one in report(image(files))["unread"]] == [min(files)]
+
+
+def test_a_system_with_no_database_is_unread(image):
+    found = report(image({"var/lib/.wh.dpkg": ""}, wheel("a", "MIT")))
+    assert [one["file"] for one in found["unread"]] == ["etc/os-release"]
+
+
+def test_deleting_the_docs_hides_no_system_packages_licence(image):
+    assert verdicts(image(debian({"shell": "AGPL-3+"}), {"usr/share/.wh.doc": ""})) == {"shell": "denied system"}
+
+
+def test_what_a_later_layer_adds_to_a_toolchain_is_not_the_toolchains(image):
+    jdk = {
+        "usr/lib/jvm/knob/release": 'JAVA_VERSION="17"',
+        "usr/lib/jvm/knob/lib/own.js": GPL_HEADER.replace("#", "//"),
+    }
+    added = {"usr/lib/jvm/knob/lib/ext/added.py": GPL_HEADER}
+    assert applications(image(jdk, added)) == {"jdk": "unknown system", min(added): "denied runtime"}
+
+
+def test_an_application_in_one_zip_file_is_read(image):
+    packed = b"#!/usr/bin/env python3\n" + zipped({".deps/a/a/__init__.py": GPL_HEADER})
+    assert applications(image({"app/app.pex": packed})) == {"app/app.pex": "denied runtime"}
+
+
+@pytest.mark.parametrize("command", ["java -jar -Dmode=live /app/own.jar", "java -jar ${APP}"])
+def test_the_jar_that_is_run_may_follow_options_or_be_in_a_variable(image, command):
+    files = {"app/own.jar": zipped({"META-INF/MANIFEST.MF": "Main-Class: A\n", "A.class": ""})}
+    assert applications(image(files, Cmd=["sh", "-c", command], Env=["APP=/app/own.jar"])) == {}
+
+
+def test_an_exported_root_may_have_a_manifest_of_its_own(tmp_path):
+    assert verdicts(archive(tmp_path, debian() | {"manifest.json": "{}"})) == {"shell": "allowed system"}
+
+
+def test_a_new_python_in_the_base_changes_no_package(image, tmp_path):
+    write(tmp_path, {"old.json": gate("check", image(wheel("a", "MIT")), "--format", "json", cwd=tmp_path).stdout})
+    new = image(wheel("a", "MIT", site=SITE.replace("3.11", "3.12")))
+    assert "0 added, 0 changed, 0 removed" in gate("diff", new, "--base", "old.json", cwd=tmp_path).stdout

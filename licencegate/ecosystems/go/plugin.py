@@ -1,14 +1,16 @@
 """Go, as the registry knows it."""
 
 import os
+import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass, Mark, Runtime
 from licencegate.ecosystems.interface import Loose, Site, Survey
 from licencegate.errors import GateError
 from licencegate.evidence.about import web_address
-from licencegate.files.tree import Listing, Tree
+from licencegate.files.parsing import text_of
+from licencegate.files.tree import Listing, Tree, join
 from licencegate.host import Host
 from licencegate.model import Package
 
@@ -42,6 +44,10 @@ class Go(Ecosystem):
 
             if (survey := BinarySurvey(site, program, is_product=False)).is_component:
                 yield program.path, survey
+
+    def copied_into(self, tree: Tree, vendor: str, beside: Listing) -> Collection[str]:
+        listed = tree.read(f"{vendor}/modules.txt") if beside.file("go.mod") or beside.file("go.work") else None
+        return [join(vendor, module) for module in re.findall(r"(?m)^# (\S+)", text_of(listed or b""))]
 
     def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.go.fetch import GoFetcher

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass, purl
 from licencegate.ecosystems.interface import Loose, Site, Survey
@@ -32,13 +32,21 @@ class Maven(Ecosystem):
             folders.setdefault(path.rpartition("/")[0], []).append(loose.tree.at(path))
         run = [
             f"/{word.removeprefix('./').lstrip('/')}"
-            for word in re.findall(r"""-jar\s+["']?([^\s"']+)""", loose.command)
+            for word in re.findall(r"""-jar(?:\s+-\S+)*\s+["']?([^\s"']+)""", loose.command)
         ]
         for folder, jars in folders.items():
             from licencegate.ecosystems.maven.packed import PackedSurvey
 
             own = [jar for jar in jars if f"/{jar.path}".endswith(tuple(run))]
             yield folder, PackedSurvey(site, own, [jar for jar in jars if jar not in own])
+
+    def unaccounted(self, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+        """One POM among unpacked classes is the product's own. More are those of what was shaded into it."""
+        poms: dict[str, list[str]] = {}
+        for path in (path for path in paths if path.endswith("/pom.xml") and "META-INF/maven/" in path):
+            poms.setdefault(path.partition("META-INF/")[0], []).append(path)
+        reason = "it is of a jar that was unpacked with others; scan the jar or its build"
+        return ((found[0], reason) for found in poms.values() if len(found) > 1)
 
     def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.maven.fetch import MavenFetcher

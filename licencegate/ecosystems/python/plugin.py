@@ -43,6 +43,11 @@ class Python(Ecosystem):
                 if folder.endswith("-packages") or {"setup.py", "setup.cfg", "pyproject.toml"}.isdisjoint(beside):
                     yield folder, path
 
+    def unaccounted(self, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+        likely = (path for path in paths if path.endswith("/__init__.py"))
+        for path in filter(re.compile(r".*/(?:site|dist)-packages/[^/]+/__init__\.py").fullmatch, likely):
+            yield path, "no distribution's metadata owns this module, so only its files were judged"
+
     def survey_installed(self, site: Site) -> Survey:
         """A manifest beside the packages is one that a careless wheel put there, or describes another folder."""
         from licencegate.ecosystems.python.conda import conda_files

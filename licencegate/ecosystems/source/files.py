@@ -1,7 +1,6 @@
 """The repository's files, as inspection and the search for references see them."""
 
 import posixpath
-import re
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 
@@ -10,10 +9,7 @@ from licencegate.evidence.file_names import Form, Spare
 from licencegate.evidence.listing import PackageFiles
 from licencegate.files.tree import Place, Tree, join
 
-_SETTINGS = re.compile(r"(?:^|/)\.|[.](?:config|conf|stories)\.\w+$")
-"""Hidden files and a tool's settings name tests and examples, and ship nothing."""
-_TESTS = re.compile(r"^spec/|(?:^|/)(?:e2e|cypress|[^/]+[-_.][Tt]ests|\w+[a-z]Tests?)/")
-"""As applications name them. In a published package, such a folder may be the product."""
+_SETTINGS, _TESTS = file_names.pattern("own-settings"), file_names.pattern("own-test")
 _FOLDERS_IN_A_BATCH = 64
 _LARGEST_BATCH = 2000
 

@@ -11,7 +11,7 @@ from licencegate.ecosystems.graph import Entry
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.system import apk, dpkg, licences
 from licencegate.ecosystems.system.packages import SystemPackage
-from licencegate.ecosystems.system.toolchains import OF_A_LANGUAGE, toolchains
+from licencegate.ecosystems.system.toolchains import of_a_language, toolchains
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.evidence.about import about
@@ -74,9 +74,11 @@ class SystemSurvey(Survey):
         self.held.difference_update(path for path in site.tree.rewritten(self.places) if is_program(site.tree.at(path)))
         for package in toolchains(site.tree, paths, self.held):
             self._add(package)
-        self.held.update(path for path in paths if _STATE.match(path) or OF_A_LANGUAGE.match(path))
+        self.held.update(filter(_STATE.match, paths), of_a_language(site.tree, paths))
         if self.unread:
             self.vendored.update(_DISTRIBUTIONS)
+        elif self._release and not self.places:
+            self.unread.append(("etc/os-release", "it shows a system, and no database lists that system's packages"))
         self.is_component = bool(self.graph)
         texts = (
             one.content for package in self._packages.values() if package.kind == "deb" for one in self._texts(package)
@@ -101,7 +103,7 @@ class SystemSurvey(Survey):
     def _add(self, package: SystemPackage) -> None:
         files = list(self._found(package.files))
         self.held.update(files)
-        # One file that every package shares is written again by each layer that installs anything.
+        # Its layer is told by one of its own files, since every layer that installs anything writes the database again.
         own = (path for path in files if path in self._present and package.record in self.places)
         file = next(own, package.record)
         key = f"{package.record}:{package.name}:{package.version}:{package.machine}"
@@ -133,7 +135,12 @@ class SystemSurvey(Survey):
         return [Dossier((declared,), documents, parts, about=about([package.url], [package.supplier]))]
 
     def _texts(self, package: SystemPackage) -> tuple[Document, ...]:
-        read = ((path.lstrip("/"), self.site.tree.head(path, limits.LICENCE_FILE_BYTES)) for path in package.texts)
+        """To slim an image, a later layer often deletes the docs."""
+        trees = (self.site.tree, *self.site.tree.earlier)
+        read = (
+            (path.lstrip("/"), next(filter(None, (tree.head(path, limits.LICENCE_FILE_BYTES) for tree in trees)), b""))
+            for path in package.texts
+        )
         return tuple(Document("own", path, content) for path, content in read if content)
 
     def _conclude(

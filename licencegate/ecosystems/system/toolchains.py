@@ -1,6 +1,7 @@
 """A language's own tools and standard library, where they were unpacked and no package database lists them."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from licencegate.ecosystems.system.packages import SystemPackage
 from licencegate.files.tree import Tree
 
-OF_A_LANGUAGE = re.compile(
+_OF_A_LANGUAGE = re.compile(
     r"usr/lib/jvm/|(?:.*/)?(?:lib/node_modules/(?:npm|corepack|yarn)/"
     r"|lib(?:64)?/python\d\.\d+t?/(?!(?:site|dist)-packages/|[^/]*\.dist-info/)"
     r"|(?:site|dist)-packages/(?:pip|setuptools|wheel)-\d[^/]*-info)"
@@ -108,11 +109,26 @@ def toolchains(tree: Tree, paths: Sequence[str], owned: Collection[str]) -> Iter
                 numbers = re.search(one.version[1], tree.head(top + one.version[0].format(part), _VERSION_FILE_BYTES))
                 yield SystemPackage(
                     *("generic", one.name, b".".join(numbers.groups()).decode() if numbers else None, match[0]),
-                    files=[match[0], *filter(owns.match, paths)],
+                    files=[match[0], *_as_unpacked(tree, list(filter(owns.match, paths)))],
                     licence=one.licence,
                     texts=[top + text.format(part) for text in one.texts],
                     url=one.url,
                 )
+
+
+def of_a_language(tree: Tree, paths: Sequence[str]) -> Iterator[str]:
+    places: dict[str, list[str]] = {}
+    for match in filter(None, map(_OF_A_LANGUAGE.match, paths)):
+        places.setdefault(match[0], []).append(match.string)
+    return (path for files in places.values() for path in _as_unpacked(tree, files))
+
+
+def _as_unpacked(tree: Tree, files: list[str]) -> list[str]:
+    """Less what a later layer added to the one that has most of them, as a jar is added to a JDK's `lib/ext`."""
+    layers = [tree.layer_of(path) or 0 for path in files]
+    counts = Counter(layers)
+    main = max(sorted(counts), key=counts.__getitem__, default=0)
+    return [path for path, layer in zip(files, layers, strict=True) if layer <= main]
 
 
 def _holds(tree: Tree, path: str, string: bytes) -> bool:
