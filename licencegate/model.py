@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import date
 from itertools import chain
 from typing import ClassVar, Literal, NamedTuple, get_args
 
@@ -358,8 +357,7 @@ class Report:
     warnings: tuple[str, ...] = ()
     policy: tuple[Setting, ...] = field(default=(), repr=False)
     folder: str = field(default="", compare=False)
-    """The repository, from the working folder, if it is below that. Like `day`, it is not in the JSON report."""
-    day: date = field(default=date(1970, 1, 1), compare=False)
+    """The repository, from the working folder, if it is below that. It is not in the JSON report."""
     unread: tuple[Unread, ...] = ()
     floor: tuple[Setting, ...] = field(default=(), repr=False)
     """The settings of `--floor`, with what it trusts of the policy."""

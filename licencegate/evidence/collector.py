@@ -9,7 +9,7 @@ from licencegate.evidence import file_names
 from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.readme import licence_section
 from licencegate.files.parsing import text_of
-from licencegate.files.tree import Listing, Place, join, leads_out, resolve, too_large
+from licencegate.files.tree import Listing, Place, TooLarge, join, leads_out, resolve
 from licencegate.licences.dossier import Declaration, Document, Dossier, Part, Role
 
 _POINTER = re.compile(r"(?<!\bor )\bsee licen[sc]e in (.{1,200})", re.IGNORECASE)
@@ -50,12 +50,16 @@ class Collector:
             if role in ("own", "named", "subfolder"):
                 self._faults.append((self.source(path), "its licence file is a link that leads out of the package"))
             return True
-        content = (self.place / path).read(limits.LICENCE_FILE_BYTES)
+        try:
+            content = (self.place / path).read(
+                min(limits.LICENCE_FILE_BYTES, limits.PACKAGE_LICENCE_BYTES - self._bytes)
+            )
+        except TooLarge:
+            self._faults.append((self.source(path), "its licence files are past a limit, and this one is not read"))
+            return True
         if content is None:
             return False
         self._bytes += len(content)
-        if self._bytes > limits.PACKAGE_LICENCE_BYTES:
-            raise too_large(f"the licence text in {self.place.name}", limits.PACKAGE_LICENCE_BYTES)
         self._documents[path] = Document(role, self.source(path), content)
         return True
 

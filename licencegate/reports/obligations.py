@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.licences import duties
 from licencegate.licences.duties import Duty
 from licencegate.model import SCHEMA, Package, Unread
@@ -56,6 +57,10 @@ class Obligations:
         found = duties.clauses(use.term, hosted=self.use == "hosted")
         if use.inside and use.inside.kind == "paper":
             return {_NAMED.name: ""} if found != {} and duties.asks_for_source(use.term) else {}
+        # Source that is not compiled is not in the program.
+        is_unused = use.inside and use.inside.kind == "aside" and use.inside.note
+        if is_unused and ecosystem_of(package.ecosystem).links_statically:
+            return {}
         if found is None:
             return {_NOT_COVERED.name: ""}
         if package.attribution.has_notice is False:

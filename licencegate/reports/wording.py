@@ -280,7 +280,8 @@ def advice(package: Package, removed: str = "it") -> str:
         return f"Read that file, then state its licence in a clarification: {why} prints one to paste."
     if package.verdict == "unknown":
         return f"Read its terms, then record a clarification: {why} prints one to paste."
-    if package.verdict == "unlisted":
+    # To allow closed terms for one package's sake would allow them for all.
+    if package.verdict == "unlisted" and "LicenseRef-Proprietary" not in package.offending:
         return f"Add the licence to also-allow, or record an exception: {why} prints one to paste."
     return f"Remove {removed}, or record an exception: {why} prints one to paste."
 

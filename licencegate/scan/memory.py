@@ -98,7 +98,7 @@ class _Unpickler(pickle.Unpickler):
     """It makes nothing but the report's own records, so a cache file cannot run code."""
 
     def find_class(self, module: str, name: str) -> Any:
-        if (module, name) == ("datetime", "date") or module == Report.__module__:
+        if module == Report.__module__:
             found = super().find_class(module, name)
             if isinstance(found, type) and found.__module__ == module:
                 return found

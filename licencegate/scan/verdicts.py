@@ -77,7 +77,7 @@ def assemble(found: Found[Judged], today: date, *, complete: bool) -> Report:
     warnings = [*found.warnings, *(warning for one in results for warning in one.warnings)]
     names = sorted({package.name for component in components for package in component.packages}) if complete else None
     warnings += policy_warnings([one.usage for one in results], today, names)
-    return Report(components, tuple(dict.fromkeys(warnings)), day=today, unread=tuple(found.unread))
+    return Report(components, tuple(dict.fromkeys(warnings)), unread=tuple(found.unread))
 
 
 def _without_false_strays(one: Judged, required: set[tuple[str | None, str]]) -> Component:

@@ -23,12 +23,29 @@ def package_warnings(components: Sequence[Component]) -> Iterator[str]:
             remark = Remark(f"{package.label} in {component.name} {first}{also}")
             remark.about = component.path, package.purl
             yield remark
+    yield from _of_paperwork(package for _, package in passing)
     for about, applies in _LESSER_MATTERS.items():
-        if names := list(dict.fromkeys(package.name for _, package in passing if applies(package))):
-            count = f"{len(names):,} package{'s' * (len(names) > 1)}"
-            remark = Remark(about.format(f"{count} ({', '.join(names)})"))
-            remark.brief = about.format(f"{count} ({some(names)})")
-            yield remark
+        if names := [package.name for _, package in passing if applies(package)]:
+            yield _naming(about, names)
+
+
+def _of_paperwork(packages: Iterable[Package]) -> Iterator[Remark]:
+    """A line for each licence that is the most demanding in some package's."""
+    names: dict[str, list[str]] = {}
+    for package in packages:
+        if found := [e for e in package.bundled if e.effect == "warns" and e.kind in ("aside", "paper")]:
+            first = max(found, key=_weight)
+            names.setdefault(first.licence, []).append(package.name + f" for {first.component}" * bool(first.component))
+    for licence, named in sorted(names.items()):
+        yield _naming(f"{licence} is in the data, docs or paperwork of {{}}; licencegate why shows it", named)
+
+
+def _naming(about: str, names: Iterable[str]) -> Remark:
+    distinct = list(dict.fromkeys(names))
+    count = f"{len(distinct):,} package{'s' * (len(distinct) > 1)}"
+    remark = Remark(about.replace("{}", f"{count} ({', '.join(distinct)})"))
+    remark.brief = about.replace("{}", f"{count} ({some(distinct)})")
+    return remark
 
 
 def deleted_warnings(deleted: Iterable[tuple[Component, Layer]]) -> Iterator[str]:
@@ -66,9 +83,6 @@ def _may_set_terms(package: Package) -> bool:
 
 
 _LESSER_MATTERS: dict[str, Callable[[Package], object]] = {
-    "data, docs or paperwork in {} has a licence that is not allowed; licencegate why shows it": lambda package: any(
-        entry.effect == "warns" and entry.kind in ("aside", "paper") for entry in package.bundled
-    ),
     "the licence files of {} hold text that nothing explains; licencegate why shows it": _may_set_terms,
     "a limit kept files in {} from being read whole; licencegate why names them": lambda p: p.unread_files,
     "an earlier release recorded {}, so what is shipped was not inspected in full; run: licencegate fetch": lambda p: (

@@ -80,7 +80,7 @@ PRODUCT = [
     Fault("cache: a report outlives a changed variable", _MEMORY, "if not (is_same and all(", "if not (all(", _MEMORY_TESTS),
     Fault("cache: a report serves other options", "licencegate/scan/__init__.py", ", replace(options, workers=0, progress=None, later=None))", ")", _MEMORY_TESTS),
     Fault("cache: an inspection outlives its content", "licencegate/scan/inspections.py", "if content and content == _content_digest(files, marks):", "if content:", "tests/evidence/shipped/test_end_to_end.py"),
-    Fault("cache: a report can run code", _MEMORY, 'if (module, name) == ("datetime", "date") or module == Report.__module__:', "return super().find_class(module, name)\n        if True:", _MEMORY_TESTS),
+    Fault("cache: a report can run code", _MEMORY, 'if module == Report.__module__:', "return super().find_class(module, name)\n        if True:", _MEMORY_TESTS),
     Fault("cache: one in the repository is used", "licencegate/scan/options.py", "if options.cache and not is_inside", "if options.cache", "tests/scan/test_cache.py"),
     Fault("a damaged cache believed", "licencegate/scan/cache.py", "if expected == digest(body).encode():", "if body.endswith(b'}'):", "tests/scan/test_cache.py"),
     Fault("use: a reference overrules no name", _USE, "if path in steps or path in (steps := self._from_the_rest):", "if path in steps:", _USE_TESTS),

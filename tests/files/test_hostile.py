@@ -39,8 +39,6 @@ CASES = {
     "too many requirements": (lambda: {"requirements.txt": "one\n" * (limits.ENTRIES + 1)}, "entries"),
     "huge number": (lambda: {"package-lock.json": '{"a":' + "9" * 100_000 + "}"}, "not valid JSON"),
     "huge lockfile": (lambda: {"package-lock.json": " " * (limits.FILE_BYTES + 1)}, "larger than the limit"),
-    "huge licence": (lambda: {"node_modules/one/LICENSE": "x" * (limits.LICENCE_FILE_BYTES + 1)}, "larger than"),
-    "many large licences": (lambda: {f"node_modules/one/{n}/LICENSE": "x" * (1 << 20) for n in range(20)}, "larger"),
     "deep brackets": (lambda: declaring("(" * 3000 + "MIT" + ")" * 3000), "levels of brackets"),
     "long expression": (lambda: declaring(" AND ".join(["(MIT OR ISC)"] * 5000)), "longer than the limit"),
     "deep brackets in a policy": (lambda: {"licencegate.toml": f'allow = ["{"(" * 3000}MIT{")" * 3000}"]'}, "brackets"),

@@ -31,4 +31,4 @@ def test_a_remark_is_listed_and_is_no_warning(tmp_path):
 
 def test_a_copyleft_text_below_the_declared_one_is_a_warning(tmp_path):
     (warning,) = warnings(tmp_path, "MIT", {"LICENSE": f"{MIT}\n{full_text('EPL-1.0')}"})
-    assert "paperwork in 1 package (one)" in warning
+    assert "paperwork of 1 package (one)" in warning

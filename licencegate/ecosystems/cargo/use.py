@@ -70,11 +70,12 @@ class CrateFiles(PackageFiles):
     @cached_property
     def _of_the_program(self) -> set[str]:
         """The modules that `main.rs` declares. If the library declares one too, that overrules this."""
+        from licencegate.evidence.use.inert import without_inert
         from licencegate.evidence.use.rust import MODULE
 
         main = join(posixpath.dirname(self._library), "main.rs")
         has_both = self._library in self.forms and main in self.forms and main != self._library
-        return set(map(os.fsdecode, MODULE.findall(self.text(main)))) if has_both else set()
+        return set(map(os.fsdecode, MODULE.findall(without_inert(self.text(main), "rust")))) if has_both else set()
 
     def _is_for_tests(self, path: str) -> bool:
         """Whether it, or a module that holds it, is declared under `#[cfg(test)]`."""
@@ -85,7 +86,17 @@ class CrateFiles(PackageFiles):
         from licencegate.evidence.use.rust import features_of
 
         found = self._declarations(path) if self.forms.get(path) == "rust" else ()
-        return frozenset(feature_key(one) for parent, name in found for one in features_of(self.text(parent), name))
+        needs = frozenset(feature_key(one) for parent, name in found for one in features_of(self.text(parent), name))
+        return frozenset() if needs and self._may_be_built_anyway(path) else needs
+
+    def _may_be_built_anyway(self, path: str) -> bool:
+        """A build script can turn a feature on, and `include!` or `#[path]` can name a file from anywhere."""
+        names = (b'%s"' % os.fsencode(posixpath.basename(path)), b"rustc-cfg=feature")
+        return any(name in self._all_rust for name in names)
+
+    @cached_property
+    def _all_rust(self) -> bytes:
+        return b"".join(map(self.text, self.of_form("rust")))
 
     def _declarations(self, path: str) -> Iterator[tuple[str, bytes]]:
         """For its module and each that holds it, the file that would declare it, and its name."""
@@ -127,8 +138,9 @@ class CrateFiles(PackageFiles):
         lists = not _LISTERS.isdisjoint(script.words)
         takes_folders = hands_over or lists or "glob" in script.words
         folders = self._folders(literals)
-        stems = {found.text.rpartition("/")[2] for found in literals if "==" not in found.calls}
-        files = {found: [] if folders[found] else self._files(found, stems) for found in literals}
+        stems = {found.text.rpartition("/")[2] for found in literals}
+        compared = {found.text for found in literals if "==" in found.calls}
+        files = {found: [] if folders[found] else self._files(found, stems, compared) for found in literals}
         named = {path for paths in files.values() for path in paths}
         compiled = {path for path in named if _is_compiled(path)}
         whole: list[str] = []
@@ -193,7 +205,7 @@ class CrateFiles(PackageFiles):
                     found[literal][folder] = found[literal].get(folder, When()) | both(literal.when, when)
         return found
 
-    def _files(self, literal: Literal, stems: set[str]) -> list[str]:
+    def _files(self, literal: Literal, stems: set[str], compared: set[str]) -> list[str]:
         text = literal.text
         is_ending = bool(re.fullmatch(r"\.\w+", text)) or "with_extension" in literal.calls
         glob = "*." + text.lstrip(".") if is_ending else _glob(text)
@@ -208,7 +220,9 @@ class CrateFiles(PackageFiles):
         # What fills a placeholder, or comes before an ending, is most often another of the script's strings.
         stems = stems if is_ending or "{" in text else set()
         filled = [path for path in found if posixpath.basename(path).rpartition(".")[0] in stems]
-        return filled if filled or is_ending else found
+        # One that is compared with, as "linux" is, shows a value that the script does not choose.
+        is_open = any(posixpath.basename(path).rpartition(".")[0] in compared for path in filled)
+        return filled if is_ending or (filled and not is_open) else found
 
     def _listed(self, literal: Literal) -> Iterator[Literal]:
         """One string may hold a list of files, and so may a file that it names."""

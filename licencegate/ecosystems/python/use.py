@@ -13,7 +13,7 @@ from licencegate.files.tree import Place, join
 _INSTALLED_AS = re.compile(r"[^/]*\.data/[^/]*/")
 """A wheel keeps its commands in `NAME.data/scripts`, and may keep its modules in `NAME.data/purelib`."""
 _MAY_BE_NO_TEST = re.compile(r"(?:.*/)?(?!test)\w+_tests?\.py")
-_SIGN_OF_A_TEST = re.compile(rb"(?i)def test|(?:unit|py|doc|absl)test|testcase|\.testing\b|\bassert\b")
+_SIGN_OF_A_TEST = re.compile(rb"(?i)def test|(?:unit|py|doc|absl)test|testcase|\.testing\b")
 _ENTRY_POINT = re.compile(rb"=\s*([\w.]+)")
 
 

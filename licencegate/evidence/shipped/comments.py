@@ -40,7 +40,7 @@ _SEQUEL = re.compile(rb"[\s/*#;!%-]{0,200}(?:As a special exception|Alternativel
 _BEFORE_A_DOCSTRING = re.compile(
     rb"(?:\A(?:\xef\xbb\xbf)?|[^=(,\[{+\\\s]\s*\n|\A\s*\n|__(?:copyright|licen[sc]e|doc)__ *=)[ \t]*[rRuU]?\Z"
 )
-_OF_ITS_OWN_CODE = re.compile(rb"opyright|is free software|(?i:code|function|class) (?:is|was) \w+ from")
+_OF_ITS_OWN_CODE = re.compile(rb"opyright|is free software|This (?:code|function|class) (?:is|was) \w+ from")
 
 _QUOTED = rb'"(?:[^"\\\n]++|\\.)*+"|' + rb"'(?:[^'\\\n]++|\\.)*+'"
 _C_COMMENTS = rb"//[^\n]*+|/\*.*?\*/"

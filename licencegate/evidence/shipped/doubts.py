@@ -96,7 +96,8 @@ class Doubts:
     def with_its_exception(self, entry: Bundled) -> Bundled:
         """A header that only says "the LGPL" means that of its project's licence file, with any exception there."""
         folder, found = posixpath.dirname(entry.source) if spdx.family_members(entry.licence) else "", set[str]()
-        while folder and not found:
+        # What a project vendors is not under its licence.
+        while folder and not found and posixpath.basename(folder).lower() not in file_names.folders("vendored"):
             found = {str(grant.expression) for grant in self._grants_beside(Bundled("", f"{folder}/"))}
             folder = posixpath.dirname(folder)
         kin = [licence for licence in found if families_of(licence) == families_of(entry.licence)]

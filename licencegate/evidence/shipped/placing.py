@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
+from licencegate import limits
 from licencegate.evidence import file_names
 from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.shipped.doubts import Doubts, families_of
@@ -79,6 +80,8 @@ class Placing:
         if self._is_a_sample(path):
             return
         if self._files.form(path) == "manifest" or is_of_a_jar(path):
+            if len(self._doubts.text(path)) == limits.LICENCE_FILE_BYTES and not self._files.spare(path):
+                yield Bundled(UNREAD, path, kind="code", note="it is past a limit")
             found = [licence] if (licence := declared_in(posixpath.basename(path), self._doubts.text(path))) else []
             yield from (
                 Bundled(str(licence), path)

@@ -127,11 +127,12 @@ class _Comment:
 
     def _in_the_disclaimer(self) -> list[Clause]:
         """The later paragraphs of a GNU notice name its licence again, which helps where the first is worded oddly."""
+        may_be_gnu = self._subjects.is_signed and not self._subjects.has_own_licence
         return [
             Clause(said, [name.licence], "this file ", "")
             for above, said in pairwise(self._prose)
-            if (above.plain.endswith("particular purpose.") and said.plain.startswith("see "))
-            or (said.plain.startswith("you should have received a copy") and not self._subjects.has_own_licence)
+            if (above.plain.endswith(("particular purpose.", "is free software.")) and said.plain.startswith("see "))
+            or (said.plain.startswith("you should have received a copy") and may_be_gnu)
             for name in mentions(said)[:1]
             if spdx.is_gnu(stem_of(name.licence))
         ]

@@ -48,6 +48,8 @@ class Subjects:
 
     def of(self, clause: Clause) -> SetAside | Literal["this file"] | None:
         """None where the sentence only denies or supposes the grant."""
+        if clause.is_standard and "redistribute" not in clause.said.words and self._is_only_used(clause.before):
+            return SetAside.OTHER
         if clause.is_standard:
             return SetAside.CONTENT if re.search(r"\bfonts?(?: software)? $", clause.before) else "this file"
         is_for_content = clause.licences[0].startswith("CC-") and not pattern("this_code").search(clause.before)
@@ -74,7 +76,7 @@ class Subjects:
             verbs.add(words.pop())
         lead = pattern("and_more").sub(r"\1", " ".join(words))
         subject = re.split(_OPENS_A_CLAUSE, lead)[-1].strip() or lead.strip(" ,:(")
-        if verbs & _NEGATIVE or re.search(r"\b(?:if|unless|whether|when)\b[^,]*$", lead):
+        if verbs & _NEGATIVE or re.search(r"\b(?:if|unless|whether|when)\b[^,]*$|^(?:if|when) linked\b", lead):
             return None
         if verbs & _PAST or lead.endswith("used to") or ("was" in verbs and lead.startswith(("until", "before"))):
             return SetAside.LAPSED
@@ -103,8 +105,15 @@ class Subjects:
             re.search(rf"(?:\b(?:part of|from)|^copyright\b.*) (?:the )?{name}(?!\w)", s.plain) for s in self._prose
         ):
             return True
-        is_used = any(re.search(rf"{pattern('works_with').pattern}{name}(?!\w)", said.plain) for said in self._prose)
-        return not (is_used or self.has_own_licence) and (self.is_signed or self._is_copied)
+        return not (self._works_with(name) or self.has_own_licence) and (self.is_signed or self._is_copied)
+
+    def _is_only_used(self, subject: str) -> bool:
+        """Whether "Knob is free software" is about a thing that the comment says this code works with."""
+        words = subject.split()
+        return len(words) == 1 and words[0] not in ("this", "it") and self._works_with(re.escape(words[0]))
+
+    def _works_with(self, name: str) -> bool:
+        return any(re.search(rf"{pattern('works_with').pattern}{name}(?!\w)", said.plain) for said in self._prose)
 
     def _is_left_unsaid(self, lead: str) -> bool:
         """Whether "licensed under", with no subject or after a description, is about this file."""

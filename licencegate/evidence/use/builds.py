@@ -9,9 +9,9 @@ from licencegate.evidence import file_names
 from licencegate.evidence.listing import PackageFiles
 from licencegate.files.tree import join, resolve
 
-_BUILD_FILE = re.compile(r"(?:^|/)(?:CMakeLists\.txt|Makefile(?:\.am)?|meson\.build)$|\.cmake$")
+_BUILD_FILE = re.compile(r"(?:^|/)(?:CMakeLists\.txt|(?:M|m|GNUm)akefile(?:\.am)?|meson\.build)$|\.cmake$")
 _NO_LIBRARY = re.compile(rb"#.*|(?i:executable)\s*\([^)]*|EXTRA_DIST(?:\\\r?\n|.)*")
-_TOP_FILES = ("CMakeLists.txt", "Makefile", "Makefile.am", "configure", "meson.build")
+_TOP_FILES = ("CMakeLists.txt", "Makefile", "makefile", "GNUmakefile", "Makefile.am", "configure", "meson.build")
 _SUBFOLDER = re.compile(rb"""(?i)add_subdirectory\s*\(\s*"?(?:\$\{\w+\}/)?([\w./+-]+)""")
 _SOURCE_FOLDER = re.compile(rb"""(?i)aux_source_directory\s*\(\s*"?(?:\$\{\w+\}/)?([\w./+-]+)""")
 _PATH = re.compile(rb"([})]/)?([\w./*+-]++)")

@@ -15,12 +15,13 @@ _UP_TO_FOLDER = re.compile(rb"""(?:["'`]|url\(|src=)(?:[\w@~#$][\w@.-]*+/|/){0,2
 _FROM_FOLDER = re.compile(rb"""(?:[\w@./-]|["']\s*,\s*["'](?=[\w@./-]+["']\s*\))){1,300}+(?=["'`)>? ])""")
 """The last argument of `path.join` may be a string of its own."""
 _ENDS_A_FOLDER = re.compile(rb"""[/.]?["'`]|[/.][*{$%]""")
+_AS_A_FOLDER = re.compile(rb"""(?i)(?:(?:dir|folder|path|join|resolve|glob)\w*(?: ?= ?|\([^\n;]*)| / )["'`]\Z""")
 _MARKERS = {"__init__.py", "setup.py"}
 """Code names these to tell what kind of folder it is looking at."""
 _TEXT = (".txt", ".dat", *file_names.ENDINGS["text"])
 _LOADS_ANY = re.compile(
     rb"""(?:import_module|__import__|\brequire|\bimport)\(\s*+(?!["'][^"'\n]*["']\s*[,)])"""
-    rb"|\b(?:spec_from_file_location|SourceFileLoader|load_source|run_path|run_module|iter_modules|exec)\((?<!\.exec\()"
+    rb"|\b(?:spec_from_file_location|SourceFileLoader|load_source|run_path|run_module|iter_modules)\(|\bexec\((?:open|compile)\("
 )
 """Code that loads a module whose name is worked out as it runs."""
 
@@ -61,22 +62,24 @@ class Literals:
 
     def _listed(self, folders: Search, path: str, content: bytes) -> Iterator[str]:
         """Code that loads modules by a computed name may load any in a folder of its own that it names."""
-        names = {os.fsdecode(name) for at, name in folders.hits(content) if _is_last_name(content, at, at + len(name))}
+        names = {os.fsdecode(name) for at, name in folders.hits(content) if _is_a_folder(content, at, at + len(name))}
         for name in names if names and _LOADS_ANY.search(content) else ():
             for above in (above for above in self._above[name] if f"{path}/".startswith(above and f"{above}/")):
                 yield from self._files.brought_by(posixpath.join(above, name, ""))
 
     def _imported(self, path: str, target: str, *, is_one_word: bool) -> list[str]:
-        if path.endswith(".go"):
+        if self._files.forms[path] == "gofile":
             return [one for one in self._files.brought_by(f"{target}/") if posixpath.dirname(one) == target]
         found = [] if is_one_word else module_at(self._files, target)
         # Such a string may be a route or an address, so it never stands for a whole folder.
         return [one for one in found if not one.startswith(f"{target}/") or one.startswith(f"{target}/index.")]
 
 
-def _is_last_name(content: bytes, start: int, end: int) -> bool:
-    """Whether this is a string, or the last fixed part of a path in one."""
-    return content[start - 1 : start] in b"\"'`/." and bool(_ENDS_A_FOLDER.match(content, end))
+def _is_a_folder(content: bytes, start: int, end: int) -> bool:
+    """Whether this word is the last fixed part of a path in a string. Alone, "test" is more often a mode."""
+    before = content[max(start - 60, 0) : start]
+    is_in_a_path = before.endswith((b"/", b".")) or _AS_A_FOLDER.search(before) or content.startswith(b"/", end)
+    return bool(is_in_a_path and before[-1:] in b"\"'`/." and _ENDS_A_FOLDER.match(content, end))
 
 
 def _tails(folders: Search, content: bytes) -> Iterator[str]:

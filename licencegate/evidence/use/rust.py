@@ -14,7 +14,7 @@ _FOLDERS = [
     for start in (rb"dir!\s*\(", rb"#\[\s*(?:folder|path)\s*=")
 ]
 _OPTIONAL = re.compile(
-    rb"""(?m)^#\[cfg\(feature\s*=\s*"([^"\n]+)"\)\](?:\s|//.*+|#\[[^\n]*+)*+(?:pub(?:\([\w ]+\))? )?mod (\w+);"""
+    rb"""(?m)^#\[cfg\(feature\s*=\s*"([^"\n]+)"\)\](?:\s|//.*+|#\[[^\]\n]*+\])*+(?:pub(?:\([\w ]+\))? )?mod (\w+);"""
 )
 _INCLUDED = re.compile(rb'include!\s*\(\s*"([^"\n]{1,300})"')
 
@@ -32,6 +32,6 @@ def declared(files: PackageFiles, path: str, content: bytes) -> Iterator[str]:
 
 
 def features_of(content: bytes, module: bytes) -> list[str]:
-    """The feature that a module's one declaration is under. A `path` attribute could give its file a second."""
-    is_plain = MODULE.findall(content).count(module) == 1 and not re.search(rb"[\[,]\s*path\s*=", content)
-    return [os.fsdecode(feature) for feature, name in _OPTIONAL.findall(content) if is_plain and name == module]
+    """The feature that a module's declaration is under, if it has no other."""
+    is_once = len(re.findall(rb"mod\s+%s\b" % re.escape(module), content)) == 1
+    return [os.fsdecode(feature) for feature, name in _OPTIONAL.findall(content) if is_once and name == module]

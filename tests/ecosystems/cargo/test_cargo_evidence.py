@@ -100,3 +100,9 @@ def test_diff_why_and_notices(tmp_path, home):
     added = [(found["purl"], found["verdict"]) for found in json.loads(done.stdout)["added"]]
     assert (done.returncode, added) == (1, [("pkg:cargo/bignum@1.0.0", "denied")])
     assert "bignum-1.0.0/Cargo.toml" in gate("why", "bignum", tmp_path).stdout
+
+
+def test_source_that_is_not_compiled_brings_no_duties(tmp_path, home):
+    write(home, unpacked("a", files={**LGPL_C, "lame/cli.c": "/* SPDX-License-Identifier: GPL-3.0-only */"}))
+    duties = gate("obligations", write(tmp_path, app("a"))).stdout
+    assert "LGPL-2.1-or-later" in duties and "GPL-3.0" not in duties

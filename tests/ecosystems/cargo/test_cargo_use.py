@@ -220,3 +220,16 @@ def test_a_module_needs_the_features_that_it_is_declared_under(tmp_path):
 def test_what_an_inline_test_module_names_is_not_in_use(tmp_path):
     code = '#[cfg(test)]\nmod tests {\n    const C: &str = include_str!("../up/tests/t.c");\n}\n'
     assert usage(tmp_path, {"src/lib.rs": code}) == {}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"build.rs": 'fn main() { println!("cargo:rustc-cfg=feature=\\"x\\""); }'},
+        {"src/b.rs": '#[path = "a.rs"] mod again;'},
+        {"src/lib.rs": '#[cfg(feature = "x")]\n#[macro_use] extern crate b;\nmod a;'},
+    ],
+)
+def test_a_module_that_may_be_built_without_its_feature_needs_none(tmp_path, files):
+    files = {"src/lib.rs": '#[cfg(feature = "x")]\nmod a;', "src/a.rs": "", **files}
+    assert usage(tmp_path, files)["src/a.rs"].needs == ()

@@ -59,6 +59,16 @@ def test_the_policy_decides_what_a_finding_does(tmp_path, header, policy, verdic
     assert (package.verdict, [found.effect for found in package.bundled]) == (verdict, [effect])
 
 
+def test_closed_terms_are_not_offered_for_the_allow_list(tmp_path):
+    done = gate("check", app(tmp_path, {"a.js": "// Licensed under the AGPL v3 or a commercial license."}))
+    assert "record an exception" in done.stdout and "also-allow" not in done.stdout
+
+
+def test_a_warning_of_paperwork_leads_with_the_licence(tmp_path):
+    warnings = audit(app(tmp_path, {"knob/COPYING": full_text("GPL-3.0")})).warnings
+    assert [warning.partition(" of ")[0] for warning in warnings] == ["GPL-3.0-only is in the data, docs or paperwork"]
+
+
 def test_an_exception_covers_only_its_licence(tmp_path):
     assert outcome(app(tmp_path, {"a.js": GPL}, EXCEPTION))[0] == "excepted"
     assert outcome(app(tmp_path, {"b.js": notice("Affero General", "// ")}, EXCEPTION))[0] == "denied"

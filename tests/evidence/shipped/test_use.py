@@ -605,3 +605,17 @@ def test_a_header_that_only_names_its_project_s_licence_has_that_licence_s_excep
     )
     package = npm(tmp_path, {"knob/COPYING": terms, "knob/src/a.js": "// This file is under the LGPL.\n"})
     assert (package.verdict, package.bundled[0].licence) == ("allowed", "LGPL-2.0-only WITH FLTK-exception")
+
+
+def test_the_name_of_a_mode_is_no_folder(tmp_path):
+    code = "function load(id) { return require(id) }; if (process.env.NODE_ENV === 'test') {}"
+    assert npm(tmp_path, {"index.js": code, "test/knob.js": GPL}).verdict == "allowed"
+
+
+@pytest.mark.parametrize("path", ["LICENSE", "knob/LICENSE", "knob/package.json"])
+def test_oversized_paperwork_fails_its_package_and_not_the_run(tmp_path, path):
+    assert npm(tmp_path, {path: MIT + " " * (5 << 20), "knob/index.js": ""}).verdict == "unknown"
+
+
+def test_so_do_many_large_licence_files(tmp_path):
+    assert npm(tmp_path, {f"{number}/LICENSE": MIT + " " * (1 << 20) for number in range(20)}).verdict == "unknown"
