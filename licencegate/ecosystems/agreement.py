@@ -17,7 +17,7 @@ PUBLIC = ""
 _FLAG = re.compile(r"(?:([^=]+?)=)?((?:sparse\+)?(?:https?|file)://\S+)", re.IGNORECASE)
 
 
-class Named(NamedTuple):
+class NamedRegistry(NamedTuple):
     """A registry, as one setting names it."""
 
     address: str | None
@@ -31,7 +31,7 @@ def plain(address: str) -> str:
     return re.sub(r"(?<=://)[^/]*@|/+$", "", address)
 
 
-def agreed(named: Collection[Named]) -> str | None:
+def agreed(named: Collection[NamedRegistry]) -> str | None:
     """The one address that all of them name; None if there are none."""
     if unknown := [one.setting for one in named if one.address is None]:
         raise GateError(f"its registry cannot be told from {unknown[0]}; name it with --registry")
@@ -42,7 +42,7 @@ def agreed(named: Collection[Named]) -> str | None:
     return max(addresses, key=len, default=None)
 
 
-def disagreement(named: Iterable[Named]) -> GateError:
+def disagreement(named: Iterable[NamedRegistry]) -> GateError:
     shown = (f"{one.setting} ({without_secrets(one.address or 'the public one')})" for one in dict.fromkeys(named))
     return GateError(f"the settings disagree on its registry: {', '.join(shown)}; choose one with --registry")
 
@@ -59,7 +59,9 @@ class Flags:
                 )
             self._flags.append((found[1] or "", found[2]))
 
-    def choice(self, ecosystem: str, package: str, named: Collection[Named], *, is_tied: bool = False) -> str | None:
+    def choice(
+        self, ecosystem: str, package: str, named: Collection[NamedRegistry], *, is_tied: bool = False
+    ) -> str | None:
         """The user's word on a package. `is_tied` says that the settings are for it or its scope, not for all."""
         own = self._given(lambda key: fnmatchcase(package, key))
         general = self._given(lambda key: key == ecosystem) or self._given(lambda key: not key)
@@ -71,5 +73,5 @@ class Flags:
         # The settings' spelling of the address may have a login.
         return chosen and max(chosen, stated.get(plain(chosen), ""), key=len)
 
-    def _given(self, applies: Callable[[str], bool]) -> list[Named]:
-        return [Named(address, "--registry") for key, address in self._flags if applies(key)]
+    def _given(self, applies: Callable[[str], bool]) -> list[NamedRegistry]:
+        return [NamedRegistry(address, "--registry") for key, address in self._flags if applies(key)]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 from urllib.parse import quote
 
-from licencegate.ecosystems.graph import Archive
+from licencegate.ecosystems.graph import PinnedFile
 from licencegate.ecosystems.interface import Loose, Site, Survey
 from licencegate.ecosystems.witness import Witness
 from licencegate.files.tree import Listing, Tree
@@ -119,7 +119,7 @@ class Ecosystem:
         """A package's source, where its name says that."""
         return None
 
-    def archives_in_use(self, archives: list[Archive]) -> list[Archive]:
+    def archives_in_use(self, archives: list[PinnedFile]) -> list[PinnedFile]:
         """Of those that a lockfile pins for one package, the ones that an SBOM describes."""
         return archives
 

@@ -22,7 +22,7 @@ class Edge(NamedTuple):
     """False when it is only for another platform or Python version."""
 
 
-class Archive(NamedTuple):
+class PinnedFile(NamedTuple):
     """A file that a lockfile pins. `fetch` downloads it, and a recorded entry must match its checksum."""
 
     url: str | None
@@ -50,7 +50,7 @@ class Entry:
     here: bool = True
     stray: bool = False
     declarations: tuple[Declaration, ...] = ()
-    archives: Iterable[Archive] = ()
+    archives: Iterable[PinnedFile] = ()
     index: tuple[Any, ...] = ()
     """Where its package manager looks for it, in the form that its ecosystem's fetcher takes."""
     unpublished: bool = False

@@ -15,7 +15,7 @@ from licencegate import limits
 from licencegate.errors import GateError
 from licencegate.files.indexed import IndexedTree
 from licencegate.files.sampling import Sampling
-from licencegate.files.spool import Budget, Spool, Stored
+from licencegate.files.spool import ByteBudget, Spool, Stored
 from licencegate.files.tar_headers import members
 from licencegate.files.tree import Opened, Place, Statuses, leads_out, resolve
 from licencegate.files.unpacking import Brotli, decoder_for, unpack
@@ -32,7 +32,7 @@ _LARGEST_KEPT = 8 * limits.MEBIBYTE
 
 
 def open_archive(
-    place: Place, sampled: str = "", kind: "type[Tar] | None" = None, budget: Budget | None = None
+    place: Place, sampled: str = "", kind: "type[Tar] | None" = None, budget: ByteBudget | None = None
 ) -> Place:
     """Its top, called `a.jar!`, so that a file in it is `a.jar!/b.txt`. A compressed file holds one: its content.
 
@@ -41,7 +41,7 @@ def open_archive(
     """
     stored = Stored(place)
     outer = place.tree if isinstance(place.tree, Archive) else None
-    budget = outer.budget if outer else budget or Budget(place.name, stored.size())
+    budget = outer.budget if outer else budget or ByteBudget(place.name, stored.size())
     if outer and outer.depth >= limits.ARCHIVE_DEPTH:
         raise GateError(f"{place.name} lies inside more than {limits.ARCHIVE_DEPTH} archives")
     start = stored.read(0, tarfile.BLOCKSIZE)
@@ -66,7 +66,7 @@ def is_tar(start: bytes) -> bool:
 class Archive(IndexedTree):
     most_members = limits.ARCHIVE_MEMBERS
 
-    def __init__(self, place: Place, content: Stored | Spool, budget: Budget, sampled: str) -> None:
+    def __init__(self, place: Place, content: Stored | Spool, budget: ByteBudget, sampled: str) -> None:
         self._place = place
         self._sampled = sampled
         self.content = content

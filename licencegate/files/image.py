@@ -15,7 +15,7 @@ from licencegate.files.image_formats import INDEX, MANIFEST, Blob, chosen_manife
 from licencegate.files.layers import Overlay, overlay
 from licencegate.files.parsing import array, dig, shape_of, string
 from licencegate.files.rooted import RootedTree
-from licencegate.files.spool import Budget, Stored
+from licencegate.files.spool import ByteBudget, Stored
 from licencegate.files.tree import Opened
 from licencegate.model import Layer
 
@@ -84,7 +84,7 @@ def _open_layers(
     blobs: Sequence[Blob], name: str, progress: Callable[[str, int, int], None] | None
 ) -> list[tuple[Tar, str]]:
     """Each with its digest. Hashing and unpacking leave the interpreter free, so threads can share them."""
-    budget = Budget(name, sum(Stored(place).size() for place in {blob.place for blob in blobs} if place.head(1)))
+    budget = ByteBudget(name, sum(Stored(place).size() for place in {blob.place for blob in blobs} if place.head(1)))
     pool = ThreadPoolExecutor(4 if hasattr(os, "pread") else 1)
     try:
         checks = {blob: pool.submit(verify_stored, blob, name) for blob in dict.fromkeys(blobs) if blob.stored}
@@ -104,7 +104,7 @@ def _open_layers(
     return [futures[blob].result() for blob in blobs]
 
 
-def _open_layer(blob: Blob, name: str, budget: Budget) -> tuple[Tar, str]:
+def _open_layer(blob: Blob, name: str, budget: ByteBudget) -> tuple[Tar, str]:
     what = f"{blob.place.path} in {name}"
     if not blob.place.head(1):
         raise GateError(f"{name} lacks {blob.place.path}")

@@ -25,13 +25,13 @@ class Blob(NamedTuple):
     unpacked: str | None = None
 
 
-class Manifest(NamedTuple):
+class ImageManifest(NamedTuple):
     platform: str
     config: dict[str, Any]
     layers: list[Blob]
 
 
-def chosen_manifest(top: Place, name: str, platform: str | None) -> Manifest:
+def chosen_manifest(top: Place, name: str, platform: str | None) -> ImageManifest:
     """`name` is what the user calls the image."""
     with shape_of(name):
         absent: list[str] = []
@@ -55,7 +55,7 @@ def _spelt(platform: str) -> tuple[str, str, str]:
     return system, machine, variant or _USUAL_VARIANTS.get(machine, "")
 
 
-def _from_index(top: Place, name: str, absent: list[str]) -> Iterator[Manifest]:
+def _from_index(top: Place, name: str, absent: list[str]) -> Iterator[ImageManifest]:
     """Docker saves the index of every platform, and only the blobs of those that it had pulled."""
     pending = list(array(_document(Blob(top / INDEX, None), name).get("manifests")))
     seen: set[str] = set()
@@ -81,7 +81,7 @@ def _is_of_an_image(manifest: dict[str, Any]) -> bool:
     return not kinds or any("tar" in kind for kind in kinds)
 
 
-def _from_docker(top: Place, name: str) -> Iterator[Manifest]:
+def _from_docker(top: Place, name: str) -> Iterator[ImageManifest]:
     listed = load_json(b'{"images": %b}' % ((top / MANIFEST).read() or b"[]"), f"{MANIFEST} in {name}")["images"]
     for entry in {string(table(one)["Config"]): one for one in array(listed)}.values():
         config, *layers = (top / string(path) for path in (entry["Config"], *array(entry["Layers"])))
@@ -95,7 +95,7 @@ def _named_digest(path: str) -> str | None:
     return digest if _DIGEST.fullmatch(digest) else None
 
 
-def _manifest(name: str, config: dict[str, Any], layers: list[Blob], platform: dict[str, Any]) -> Manifest:
+def _manifest(name: str, config: dict[str, Any], layers: list[Blob], platform: dict[str, Any]) -> ImageManifest:
     digests = [_digest(one) for one in array(dig(config, "rootfs").get("diff_ids"))]
     if len(layers) > _MOST_LAYERS:
         raise GateError(f"{name} has more than {_MOST_LAYERS} layers")
@@ -103,7 +103,7 @@ def _manifest(name: str, config: dict[str, Any], layers: list[Blob], platform: d
         raise GateError(f"{name} lists {len(layers)} layers in its manifest, and {len(digests)} in its configuration")
     words = (string((platform or config).get(key) or "") for key in ("os", "architecture", "variant"))
     layers = [one._replace(unpacked=digests[at]) for at, one in enumerate(layers)] if digests else layers
-    return Manifest("/".join(filter(None, words)) or "an unnamed platform", config, layers)
+    return ImageManifest("/".join(filter(None, words)) or "an unnamed platform", config, layers)
 
 
 def _digest(written: object) -> str:

@@ -16,7 +16,7 @@ _LEAST_COST = 4096
 """Even an empty piece takes time."""
 
 
-class Budget:
+class ByteBudget:
     """What an archive, and all those inside it, may unpack to."""
 
     def __init__(self, name: str, size: int) -> None:
@@ -67,7 +67,7 @@ class Stored:
 class Spool:
     """Bytes that can be made only from start to end. As many as were asked for lie in a file with no name."""
 
-    def __init__(self, make: Callable[[], Iterator[bytes]], budget: Budget) -> None:
+    def __init__(self, make: Callable[[], Iterator[bytes]], budget: ByteBudget) -> None:
         self._make = make
         self._budget = budget
         self._kept: IO[bytes] | None = None

@@ -34,7 +34,7 @@ class Judgement(NamedTuple):
     """The shipped file that decided."""
 
 
-class Usage(NamedTuple):
+class RulesUsed(NamedTuple):
     """A component's exceptions, clarifications and reasons, and which of them met a package."""
 
     overrides: tuple[Override, ...]
@@ -55,7 +55,7 @@ class Judge:
         self._reason_globs = [name for name in rules.reasons if "*" in name]
         self.warnings = list(self._idle_allowances())
         self._plain: dict[Expression, Judgement] = {}
-        self.usage = Usage((*rules.exceptions, *rules.clarifications), tuple(rules.reasons), set(), set())
+        self.usage = RulesUsed((*rules.exceptions, *rules.clarifications), tuple(rules.reasons), set(), set())
 
     def clarify(self, subject: Subject, conclusion: Conclusion | None) -> Conclusion | None:
         """A clarification replaces the package's own licence, and leaves what it bundles."""
@@ -223,7 +223,7 @@ def _stated(entry: Override) -> Evidence:
     return Evidence("clarification", entry.origin, f"{entry.licence}{files}: {entry.reason}")
 
 
-def policy_warnings(usages: Sequence[Usage], today: date, names: Sequence[str] | None) -> Iterator[str]:
+def policy_warnings(usages: Sequence[RulesUsed], today: date, names: Sequence[str] | None) -> Iterator[str]:
     """What in the policy is idle or about to end.
 
     `names` are those of every package. With None, some components were left out, and no entry is called idle.

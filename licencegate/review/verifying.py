@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from contextlib import closing, suppress
 from dataclasses import replace
 
-from licencegate.ecosystems.graph import Archive
+from licencegate.ecosystems.graph import PinnedFile
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.evidence.records import FILE, INSPECTION, Record, Records
@@ -14,7 +14,7 @@ from licencegate.files.tree import join
 from licencegate.host import Host
 from licencegate.review.record_differences import demands, difference
 from licencegate.scan.downloads import Downloads, Job, downloading, inventories_of, record_for
-from licencegate.scan.fetching import Outcome
+from licencegate.scan.fetching import FetchResult
 from licencegate.scan.inventories import Inventory
 from licencegate.scan.options import Options
 from licencegate.scan.repository import Repository, open_repository, records_in_force
@@ -24,7 +24,7 @@ Reliance = tuple[Record, Job]
 """An entry, and a package that relies on it."""
 
 
-def verify(options: Options, host: Host, base: str | None = None) -> Outcome:
+def verify(options: Options, host: Host, base: str | None = None) -> FetchResult:
     repository = open_repository(options, host)
     with downloading(repository, options) as downloads:
         return _Verification(repository, options, downloads).run(base)
@@ -42,7 +42,7 @@ class _Verification:
         self._notes: set[str] = set()
         self._verified: set[RecordKey] = set()
 
-    def run(self, base: str | None) -> Outcome:
+    def run(self, base: str | None) -> FetchResult:
         inventories = self._downloads.survey(self._records)
         claims = self._claims(inventories, self._records)
         used = {record.key for record, _ in claims.values()}
@@ -62,7 +62,7 @@ class _Verification:
         summary = f"Verified {len(self._verified - self._differences.keys() - self._failures.keys()):,} in {FILE}."
         summary += f" {len(differences):,} differed." if differences else ""
         summary += f" {len(failures):,} could not be downloaded." if failures else ""
-        return Outcome(summary, sorted(self._notes), failures, tuple(differences))
+        return FetchResult(summary, sorted(self._notes), failures, tuple(differences))
 
     def _claims(self, inventories: list[Inventory], records: Records) -> dict[Hashable, Reliance]:
         found: dict[Hashable, Reliance] = {}
@@ -190,7 +190,7 @@ def _narrowed(item: Item, checksum: str) -> Item:
         if is_locked:
             archives = [found for found in entry.archives if found.checksum == checksum]
         else:
-            archives = [found._replace(checksum=checksum) for found in entry.archives] or [Archive(None, checksum)]
+            archives = [found._replace(checksum=checksum) for found in entry.archives] or [PinnedFile(None, checksum)]
         if archives:
             entries[key] = replace(entry, archives=archives)
     return replace(item, entries=entries, scope=item.scopes[next(iter(entries))])

@@ -9,7 +9,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from licencegate import limits
-from licencegate.ecosystems.graph import Archive
+from licencegate.ecosystems.graph import PinnedFile
 from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.ecosystems.walk import Item
 from licencegate.evidence.about import web_address
@@ -100,7 +100,7 @@ def _attribution(one: Inventory, item: Item, copies: Sequence[Dossier]) -> Attri
     )
 
 
-def _download(archive: Archive, item: Item) -> str | None:
+def _download(archive: PinnedFile, item: Item) -> str | None:
     """Some registries take a token as a folder of the address, so one with any unusual folder is left out."""
     address = web_address(archive.url) if (archive.url or "").lower().startswith("http") else None
     folders = _HASHED_FOLDERS.sub("", unquote(address or "").lower()).split("/")[3:-1]

@@ -21,14 +21,14 @@ from licencegate.scan.repository import Repository, open_repository
 _TWINS = "two components take it from places that hold different files; lock it with a checksum"
 
 
-class Outcome(NamedTuple):
+class FetchResult(NamedTuple):
     summary: str
     notes: list[str]
     failures: list[str]
     differences: tuple[str, ...] = ()
 
 
-def fetch(options: Options, host: Host, *, everything: bool, texts: bool = False) -> Outcome:
+def fetch(options: Options, host: Host, *, everything: bool, texts: bool = False) -> FetchResult:
     repository = open_repository(options, host)
     with downloading(repository, options) as downloads:
         return _Fetch(repository, options, downloads, everything, texts).run()
@@ -53,7 +53,7 @@ class _Fetch:
         self._tried: set[Hashable] = set()
         self._failed: list[tuple[Job, str]] = []
 
-    def run(self) -> Outcome:
+    def run(self) -> FetchResult:
         """In rounds, since a package's evidence can show what else is needed."""
         try:
             inventories = self._survey()
@@ -87,7 +87,7 @@ class _Fetch:
         fresh = sum(self._before.get(key) != record for key, record in self._records.items())
         summary = f"Recorded {fresh:,}; {self._file} holds {len(self._records):,}."
         summary += f" {len(failures):,} failed." if failures else ""
-        return Outcome(summary, list(dict.fromkeys(notes)), sorted(failures))
+        return FetchResult(summary, list(dict.fromkeys(notes)), sorted(failures))
 
     def _survey(self) -> list[Inventory]:
         known = Records(self._records.values())

@@ -28,7 +28,7 @@ _MAY_BE_COMPILED = ("binary", "bare", "odd")
 _NOT_SHIPPED = [f"/{name}/" for name in file_names.folders("absent")]
 
 
-class Part(NamedTuple):
+class ImageComponent(NamedTuple):
     """One component of an image."""
 
     folder: str
@@ -67,11 +67,11 @@ class ImageScan:
     def _is_excluded(self, path: str) -> bool:
         return any(globs.matches(f"{pattern}/**", path) for pattern in self._exclude)
 
-    def _is_read(self, part: Part) -> bool:
+    def _is_read(self, part: ImageComponent) -> bool:
         is_chosen = part.ecosystem in self._folders.rules(part.folder, part.ecosystem).ecosystems
         return is_chosen or bool(ECOSYSTEMS[part.ecosystem].databases)
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[ImageComponent]:
         """One at a time, so that the evidence of only one is in memory."""
         final = self._image.tree
         present: set[tuple[str, str, str | None]] = set()
@@ -94,7 +94,7 @@ class ImageScan:
                     yield from [part._replace(items=left)] * bool(left)
                     yield from [part._replace(items=gone, deleted_by=self._image.layers[at])] * bool(gone)
 
-    def _is_left(self, part: Part, item: Item, lost: Overlay) -> bool:
+    def _is_left(self, part: ImageComponent, item: Item, lost: Overlay) -> bool:
         """Whether a later layer deleted only a package's metadata, and its code is still in the image."""
         final, layer = self._image.tree, lost.layer_of(_file_of(item))
         code = [
@@ -106,7 +106,7 @@ class ImageScan:
         self._unread = {file: why for file, why in self._unread.items() if file not in code}
         return any(file_names.form_of(posixpath.basename(path)) in (*file_names.SOURCE, "binary") for path in code)
 
-    def _parts_in(self, tree: Overlay) -> Iterator[Part]:
+    def _parts_in(self, tree: Overlay) -> Iterator[ImageComponent]:
         paths = sorted(path for path in tree.files if path not in tree.links)
         host = replace(self._top.host, environ=self._image.environ, home="/root", platform="linux", real_platform=None)
         site = Site(tree, tree, "", host, Records(()), identify=self._top.identify)
@@ -125,7 +125,7 @@ class ImageScan:
             return False
         return tree is self._image.tree or not self._image.tree.is_same(path, tree)
 
-    def _installed(self, tree: Overlay, site: Site, paths: Sequence[str], unseen: set[str]) -> Iterator[Part]:
+    def _installed(self, tree: Overlay, site: Site, paths: Sequence[str], unseen: set[str]) -> Iterator[ImageComponent]:
         """The outermost folder first, since a package's files can hold what looks like another install."""
         marks: dict[tuple[str, str], list[str]] = {}
         for name, ecosystem in ECOSYSTEMS.items():
@@ -139,7 +139,9 @@ class ImageScan:
                 survey = ECOSYSTEMS[name].survey_installed(replace(site, folder=folder))
                 yield self._as_installed(tree, folder, name, _Gathered(survey), unseen)
 
-    def _as_installed(self, tree: Overlay, folder: str, name: str, survey: "_Gathered", unseen: set[str]) -> Part:
+    def _as_installed(
+        self, tree: Overlay, folder: str, name: str, survey: "_Gathered", unseen: set[str]
+    ) -> ImageComponent:
         """What a manifest only asks for is not in the image, and all that is there ships."""
         items, reported = [], set(survey.held)
         for item in inventory(survey.graph)[None]:
@@ -160,7 +162,7 @@ class ImageScan:
             unseen.difference_update(_files(tree, copy))
         return self._part(tree, folder, name, survey, items)
 
-    def _built(self, tree: Overlay, paths: list[str]) -> Iterator[Part]:
+    def _built(self, tree: Overlay, paths: list[str]) -> Iterator[ImageComponent]:
         likely = (tree.at(path) for path in paths if file_names.form_of(posixpath.basename(path)) in _MAY_BE_COMPILED)
         programs = list(filter(is_program, likely))
         loose = Loose(tree, paths, programs, self._image.command)
@@ -182,13 +184,15 @@ class ImageScan:
         )
         yield self._part(tree, "", name, rest.survey(site))
 
-    def _part(self, tree: Overlay, folder: str, name: str, survey: Survey, items: list[Item] | None = None) -> Part:
+    def _part(
+        self, tree: Overlay, folder: str, name: str, survey: Survey, items: list[Item] | None = None
+    ) -> ImageComponent:
         items = inventory(survey.graph)[None] if items is None else items
         for item in items:
             at = tree.layer_of(_file_of(item))
             for entry in item.entries.values():
                 entry.layer, entry.stray = Layer() if at is None else self._image.layers[at], False
-        return Part(folder, name, survey, items)
+        return ImageComponent(folder, name, survey, items)
 
 
 class _Gathered(Survey):

@@ -31,7 +31,7 @@ from licencegate.model import (
     Unclarified,
 )
 from licencegate.policy.entries import Subject
-from licencegate.policy.judging import Judge, Judgement, Usage, policy_warnings
+from licencegate.policy.judging import Judge, Judgement, RulesUsed, policy_warnings
 from licencegate.policy.keys import Rules
 from licencegate.policy.shipped import grouped
 from licencegate.scan.gathering import Facts
@@ -50,7 +50,7 @@ _MOST_LINES_FOUND = 200
 class Judged(NamedTuple):
     component: Component
     warnings: list[str]
-    usage: Usage
+    usage: RulesUsed
     environment: str | None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from licencegate.ecosystems.agreement import Named
+from licencegate.ecosystems.agreement import NamedRegistry
 from licencegate.ecosystems.interface import Site
 from licencegate.files.parsing import array, dig, load_toml, shape_of, string, table
 from licencegate.files.tree import join, leads_out
@@ -66,7 +66,7 @@ class Config:
         """Each `[patch]` table, after its file and the folder that its paths start from."""
         self.with_paths: list[str] = []
         """The files whose `paths` put folders in the place of crates, of which the lockfile shows nothing."""
-        self._stated: dict[tuple[str, str, str], list[Named]] = {}
+        self._stated: dict[tuple[str, str, str], list[NamedRegistry]] = {}
         """By table, name and key, the value in each file. The fields above have only the nearest."""
         for file, folder, settings in reversed(list(self._files(site))):
             self.with_paths += [file] if settings.get("paths") else []
@@ -81,7 +81,7 @@ class Config:
                 self.patches.append((file, folder, dig(settings, "patch")))
 
     def _note(self, key: tuple[str, str, str], value: str, file: str) -> str:
-        self._stated.setdefault(key, []).append(Named(value, f"{'.'.join(key)} in {file}"))
+        self._stated.setdefault(key, []).append(NamedRegistry(value, f"{'.'.join(key)} in {file}"))
         return value
 
     def _files(self, site: Site) -> Iterator[tuple[str, str, dict[str, Any]]]:
@@ -114,16 +114,16 @@ class Config:
         names = [name for name, index in known if _plain(index) == _plain(source)]
         return registry in names or not (names or self.indexes(registry))
 
-    def indexes(self, registry: str) -> list[Named]:
+    def indexes(self, registry: str) -> list[NamedRegistry]:
         """What a variable and the files give as the address of a named registry."""
         variable = f"CARGO_REGISTRIES_{registry.upper().replace('-', '_')}_INDEX"
-        named = [Named(index, variable)] if (index := self._environ.get(variable)) else []
+        named = [NamedRegistry(index, variable)] if (index := self._environ.get(variable)) else []
         return [*named, *self._stated.get(("registries", registry, "index"), ())]
 
-    def mirrors(self, source: str) -> list[Named]:
+    def mirrors(self, source: str) -> list[NamedRegistry]:
         """Every index that some `replace-with` puts in the place of a lockfile's source."""
         names = [DEFAULT] if is_default(source) else [n for n, keys in self.sources.items() if _defines(keys, source)]
-        found: list[Named] = []
+        found: list[NamedRegistry] = []
         for name in names:
             for target in (one.address or "" for one in self._stated.get(("source", name, "replace-with"), ())):
                 names += [] if target in names else [target]

@@ -12,7 +12,7 @@ _ITSELF = ""
 """Asks for a crate with no feature."""
 
 
-class Link(NamedTuple):
+class Dependency(NamedTuple):
     requirement: Requirement
     target: Id | None
     """None where the lockfile has no crate for it."""
@@ -33,7 +33,7 @@ class Resolution:
     def __init__(
         self,
         outlines: Mapping[Id, Outline],
-        links: Mapping[Id, Sequence[Link]],
+        links: Mapping[Id, Sequence[Dependency]],
         roots: Mapping[Id, Iterable[str]],
         *,
         is_unified: bool,
@@ -57,7 +57,7 @@ class Resolution:
     def _unit(self, crate: Id, for_host: bool = False) -> Unit:
         return Unit(crate, not self._is_unified and (for_host or self._outlines[crate].is_macro))
 
-    def target(self, unit: Unit, link: Link) -> Unit | None:
+    def target(self, unit: Unit, link: Dependency) -> Unit | None:
         return link.target and self._unit(link.target, unit.for_host or link.requirement.kind == "build")
 
     def _consequences(self, unit: Unit, item: str) -> Iterator[Request]:
@@ -75,7 +75,7 @@ class Resolution:
         else:
             yield from ((unit, listed) for listed in features.get(item, ()))
 
-    def _start(self, unit: Unit, links: Iterable[Link]) -> Iterator[Request]:
+    def _start(self, unit: Unit, links: Iterable[Dependency]) -> Iterator[Request]:
         for link in links:
             if target := self.target(unit, link):
                 yield from ((target, item) for item in (_ITSELF, *link.requirement.features))
@@ -89,16 +89,16 @@ class Resolution:
             if (target := self.target(unit, link)) and (not is_weak or self._is_on(unit, link)):
                 yield target, feature
 
-    def _named(self, unit: Unit, key: str) -> list[Link]:
+    def _named(self, unit: Unit, key: str) -> list[Dependency]:
         return [link for link in self._links[unit.crate] if link.requirement.key == key and self._counts(unit, link)]
 
-    def _counts(self, unit: Unit, link: Link) -> bool:
+    def _counts(self, unit: Unit, link: Dependency) -> bool:
         return link.requirement.kind != "dev" or (self._is_unified and unit.crate in self._roots)
 
-    def _is_on(self, unit: Unit, link: Link) -> bool:
+    def _is_on(self, unit: Unit, link: Dependency) -> bool:
         return not link.requirement.optional or f"dep:{link.requirement.key}" in self._on.get(unit, ())
 
-    def active(self, unit: Unit) -> list[Link]:
+    def active(self, unit: Unit) -> list[Dependency]:
         return [link for link in self._links[unit.crate] if self._counts(unit, link) and self._is_on(unit, link)]
 
     def built_into(self, start: Iterable[Unit] | None = None) -> list[Unit]:

@@ -14,12 +14,12 @@ from urllib.parse import unquote
 
 from licencegate.ecosystems.cargo.config import Config
 from licencegate.ecosystems.cargo.crate import Crate
-from licencegate.ecosystems.cargo.features import ALL, Link, Resolution, Unit
+from licencegate.ecosystems.cargo.features import ALL, Dependency, Resolution, Unit
 from licencegate.ecosystems.cargo.lockfile import Id, Locked, Lockfile
 from licencegate.ecosystems.cargo.manifest import Manifest, Outline, Requirement, allows
 from licencegate.ecosystems.cargo.targets import may_apply
 from licencegate.ecosystems.cargo.workspace import Workspace
-from licencegate.ecosystems.graph import Archive, Edge, Entry, Graph
+from licencegate.ecosystems.graph import Edge, Entry, Graph, PinnedFile
 from licencegate.ecosystems.interface import Site
 from licencegate.files.addresses import bare_address
 
@@ -44,7 +44,7 @@ class Linker:
         self._in_folder: dict[str, Id] = {}
         self._find_folders()
         self._outlines: dict[Id, Outline] = {}
-        self._links: dict[Id, list[Link]] = {}
+        self._links: dict[Id, list[Dependency]] = {}
 
     def _find_folders(self) -> None:
         """Matches each crate in a folder with its entry in the lockfile. One that has none gets an id of its own."""
@@ -102,7 +102,7 @@ class Linker:
         self._add_unlocked_patches(graph)
         return {self._key(crate, building): crate for crate in self._links for building in (False, True)}
 
-    def _unlocked(self) -> Iterator[tuple[Id, Link]]:
+    def _unlocked(self) -> Iterator[tuple[Id, Dependency]]:
         """The dependencies that the next build will add to the lockfile, since a manifest is ahead of it."""
         members = self._workspace.members if self._lock.crates else self._in_folder
         roots = {crate: [ALL] for crate in self._roots if self.folders[crate].folder in members}
@@ -116,7 +116,7 @@ class Linker:
             yield from ((unit.crate, link) for link in resolution.active(unit) if not link.target)
 
     def _link_product(
-        self, graph: Graph, unlocked: dict[tuple[Id, Link], str], carries_source: Callable[[Id], bool]
+        self, graph: Graph, unlocked: dict[tuple[Id, Dependency], str], carries_source: Callable[[Id], bool]
     ) -> None:
         roots = {crate: self._shipped_features(crate) for crate in self._links if crate in self._roots}
         resolution = Resolution(self._outlines, self._links, roots, is_unified=self._workspace.unifies_features)
@@ -156,7 +156,7 @@ class Linker:
         manifest, checksum = self.folders.get(crate), self._lock.crates.get(crate, Locked()).checksum
         entry = graph[key] = Entry(crate.name, crate.version, self._workspace.lockfile or "")
         entry.locked = building and self._is_whole
-        entry.archives = (Archive(None, f"sha256:{checksum}"),) if checksum else ()
+        entry.archives = (PinnedFile(None, f"sha256:{checksum}"),) if checksum else ()
         entry.index = (crate.source,)
         entry.unpublished = not crate.source.startswith(("registry+", "sparse+"))
         if manifest:
@@ -166,7 +166,7 @@ class Linker:
             entry.remedy = f"git submodule update --init, or else: {self._site.command(RELOCK)}"
         return entry
 
-    def _links_of(self, crate: Id) -> Iterator[Link]:
+    def _links_of(self, crate: Id) -> Iterator[Dependency]:
         is_in_folder = crate in self.folders
         locked = self._lock.crates.get(crate, Locked()).dependencies
         by_name: dict[str, list[Id]] = {}
@@ -179,14 +179,14 @@ class Linker:
             targets = [target for target in by_name.get(one.name, ()) if allows(one.range, self._version(target))]
             for target in targets:
                 unexplained.pop(target, None)
-                yield Link(one, target)
+                yield Dependency(one, target)
             # A manifest in the repository may have moved to another source.
             if not any(self._meets(target, one) or not is_in_folder for target in targets):
                 candidates = (*self._by_name.get(one.name, ()), *self.folders) if is_in_folder else ()
-                yield Link(one, next((found for found in candidates if self._meets(found, one)), None))
+                yield Dependency(one, next((found for found in candidates if self._meets(found, one)), None))
         # A locked dependency that no manifest explains counts as shipped on every platform, with all features.
         for target in unexplained:
-            yield Link(Requirement(target.name, "", "normal", features=frozenset({ALL})), target)
+            yield Dependency(Requirement(target.name, "", "normal", features=frozenset({ALL})), target)
 
     def _version(self, crate: Id) -> str:
         return self.folders[crate].version if crate in self.folders else crate.version
@@ -222,7 +222,7 @@ class Linker:
                 file = self._workspace.manifests.document(self._workspace.root)[0]
                 graph[graph.wanted(patch.name, None, file)].locked = True
 
-    def _is_here(self, link: Link) -> bool:
+    def _is_here(self, link: Dependency) -> bool:
         return may_apply(link.requirement.target, self._site.host.platform, self._site.host.machine)
 
 

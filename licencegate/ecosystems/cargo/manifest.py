@@ -23,7 +23,7 @@ _TABLES: dict[str, Kind] = {
 _PLACEHOLDER = re.compile(r"\{\{|\{%|<%|\$\{|@[A-Z_]+@")
 
 
-class Template(GateError):
+class UnfilledManifest(GateError):
     """A `Cargo.toml` that a project generator has yet to fill in."""
 
 
@@ -209,10 +209,10 @@ def _load(content: bytes, file: str) -> dict[str, Any]:
     try:
         document = load_toml(content, file)
     except GateError as error:
-        raise Template(str(error)) if _PLACEHOLDER.search(text_of(content)) else error from None
+        raise UnfilledManifest(str(error)) if _PLACEHOLDER.search(text_of(content)) else error from None
     package = document.get("package")
     if isinstance(package, dict) and _PLACEHOLDER.search(f"{package.get('name')} {package.get('version')}"):
-        raise Template(f"{file} has a placeholder for its name or version")
+        raise UnfilledManifest(f"{file} has a placeholder for its name or version")
     return document
 
 

@@ -6,7 +6,7 @@ from licencegate import limits
 from licencegate.ecosystems.cargo.config import Config
 from licencegate.ecosystems.cargo.crate import is_named_as_source
 from licencegate.ecosystems.cargo.lockfile import Id, checked_name
-from licencegate.ecosystems.cargo.sources import Sources
+from licencegate.ecosystems.cargo.sources import CrateSources
 from licencegate.ecosystems.graph import Edge, Entry
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.walk import Item
@@ -26,7 +26,7 @@ class ProgramSurvey(Survey):
     def __init__(self, site: Site, program: Place, record: bytes | None) -> None:
         super().__init__(site)
         self.places = [program.name]
-        self._sources = Sources(site, Config(site))
+        self._sources = CrateSources(site, Config(site))
         self._elsewhere: dict[str, str] = {}
         if record is None:
             self.unread = [(program.name, "it is a Rust program that records no crates; build it with cargo-auditable")]

@@ -27,7 +27,7 @@ def index_path(name: str) -> str:
     return {1: "1", 2: "2", 3: f"3/{name[0]}"}.get(len(name)) or f"{name[:2]}/{name[2:4]}"
 
 
-class Sources:
+class CrateSources:
     def __init__(self, site: Site, config: Config) -> None:
         self._site = site
         self._config = config

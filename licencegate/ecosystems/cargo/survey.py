@@ -8,9 +8,9 @@ from licencegate.ecosystems.cargo.crate import is_named_as_source
 from licencegate.ecosystems.cargo.features import feature_key
 from licencegate.ecosystems.cargo.linking import FIRST_LOCK, RELOCK, Linker
 from licencegate.ecosystems.cargo.lockfile import Id, Lockfile
-from licencegate.ecosystems.cargo.manifest import FILE, Outline, Template
+from licencegate.ecosystems.cargo.manifest import FILE, Outline, UnfilledManifest
 from licencegate.ecosystems.cargo.recording import recorded_as_source, recorded_outline
-from licencegate.ecosystems.cargo.sources import Sources
+from licencegate.ecosystems.cargo.sources import CrateSources
 from licencegate.ecosystems.cargo.workspace import LOCKFILE, Workspace
 from licencegate.ecosystems.graph import Entry
 from licencegate.ecosystems.interface import Site, Survey
@@ -25,7 +25,7 @@ class CargoSurvey(Survey):
         super().__init__(site)
         try:
             workspace, config = Workspace(site), Config(site)
-        except Template:
+        except UnfilledManifest:
             listing = site.tree.listing(site.folder)
             if not site.folder or listing.file(LOCKFILE):
                 raise
@@ -34,7 +34,7 @@ class CargoSurvey(Survey):
             return
         file = workspace.lockfile
         self._lock = lockfile.read(site.listed(file), file) if file else Lockfile({}, set())
-        self._sources = Sources(site, config)
+        self._sources = CrateSources(site, config)
         linker = Linker(site, workspace, self._lock, config)
         self._crates = dict(linker.forks)
         self._records: dict[Id, Record] = {}

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from licencegate.ecosystems.go.modfile import MOST_MODULES
 from licencegate.ecosystems.go.modules import find_source
 from licencegate.ecosystems.go.sources import Code, ModuleCache
-from licencegate.ecosystems.graph import Archive, Entry
+from licencegate.ecosystems.graph import Entry, PinnedFile
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
@@ -91,8 +91,8 @@ def _names(content: bytes, package: str) -> bool:
     return bool(re.search(f"{re.escape(above)}/(?:{'|'.join(map(re.escape, spellings))})".encode(), content))
 
 
-def _archives(fields: list[str]) -> tuple[Archive, ...]:
-    return (Archive(None, fields[2] if len(fields) > 2 else None),)
+def _archives(fields: list[str]) -> tuple[PinnedFile, ...]:
+    return (PinnedFile(None, fields[2] if len(fields) > 2 else None),)
 
 
 def _parts(program: Place) -> Iterator[tuple[int, bytes]]:

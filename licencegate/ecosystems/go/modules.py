@@ -15,8 +15,8 @@ from licencegate.ecosystems.go.modfile import (
     version_order,
 )
 from licencegate.ecosystems.go.selection import Release, Selection, select
-from licencegate.ecosystems.go.sources import Code, ModuleCache, Recorded, Source
-from licencegate.ecosystems.graph import Archive, Entry
+from licencegate.ecosystems.go.sources import Code, ModuleCache, ModuleSource, Recorded
+from licencegate.ecosystems.graph import Entry, PinnedFile
 from licencegate.ecosystems.interface import Site
 from licencegate.errors import GateError
 from licencegate.evidence.forks import Origins
@@ -32,7 +32,7 @@ class Module:
     """As source code imports it."""
     entry: Entry
     """The entries of its packages are copies of this one."""
-    source: Source | None
+    source: ModuleSource | None
     vendored: Vendored | None = None
     required: bool = True
     """False for one that only `go.sum` names."""
@@ -40,7 +40,7 @@ class Module:
     """`go mod vendor` found no use for it."""
 
 
-def find_source(site: Site, cache: ModuleCache, entry: Entry) -> Source | None:
+def find_source(site: Site, cache: ModuleCache, entry: Entry) -> ModuleSource | None:
     """What is on disk outranks what was recorded."""
     if entry.version is None:
         return None
@@ -183,7 +183,7 @@ class BuildList:
                 entry.kind = "local"
             return Module(path, entry, Code(site.tree.at(target.path)), vendored)
         checksum = self._sums.get((target.path, target.version))
-        entry = Entry(target.path, target.version, file, archives=(Archive(None, checksum),))
+        entry = Entry(target.path, target.version, file, archives=(PinnedFile(None, checksum),))
         if vendored and (copy := vendored.target or Target(path, vendored.version)) != target:
             stale = Entry(copy.path if copy.version else path, copy.version, self._vendor_file)
             self.stale.append(Module(path, stale, self._vendored_code(path), vendored))
@@ -191,6 +191,6 @@ class BuildList:
         source = self._vendored_code(path) if vendored and vendored.packages else None
         return Module(path, entry, source or find_source(site, self.cache, entry), vendored)
 
-    def _vendored_code(self, path: str) -> Source | None:
+    def _vendored_code(self, path: str) -> ModuleSource | None:
         folder = join(self._site.folder, f"vendor/{path}")
         return Code(self._site.tree.at(folder)) if any(self._site.tree.listing(folder)[:2]) else None

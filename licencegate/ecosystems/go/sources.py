@@ -23,7 +23,7 @@ UNREAD = "?"
 """Among a recorded folder's imports, it stands for those of a file that could not be parsed."""
 
 
-class Source(ABC):
+class ModuleSource(ABC):
     """Folders are paths inside the module; its top is ""."""
 
     @abstractmethod
@@ -43,7 +43,7 @@ class Source(ABC):
         """Every folder below the top that has a licence file of its own."""
 
 
-class Code(Source):
+class Code(ModuleSource):
     def __init__(self, place: Place, top: Listing | None = None) -> None:
         self._place = place
         self._listings: dict[str, Listing] = {"": top} if top else {}
@@ -91,7 +91,7 @@ def _without_code(listing: Listing) -> Listing:
     return listing._replace(files=[name for name in listing.files if name[-3:] != ".go"])
 
 
-class Recorded(Source):
+class Recorded(ModuleSource):
     def __init__(self, record: Record) -> None:
         self._record = record
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from licencegate.ecosystems.go.imports import Imports, imports_of, is_remote
 from licencegate.ecosystems.go.modfile import MOST_MODULES, ModFile
 from licencegate.ecosystems.go.modules import BuildList, Module, find_source
-from licencegate.ecosystems.go.sources import Code, Source
+from licencegate.ecosystems.go.sources import Code, ModuleSource
 from licencegate.ecosystems.graph import Edge, Entry
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.walk import Item
@@ -196,7 +196,7 @@ class GoSurvey(Survey):
             return [path[len(module.path) + 1 :] for path in (module.vendored.packages if module.vendored else ())]
         return [folder]
 
-    def source(self, item: Item) -> Source | None:
+    def source(self, item: Item) -> ModuleSource | None:
         keys = [key for key in item.entries if key in self._packages]
         return self._packages[keys[0]][0].source if keys else None
 

@@ -33,9 +33,9 @@ class Request(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class Candidate:
+class Contender:
     request: Request
-    below: list["Candidate"] = field(default_factory=list)
+    below: list["Contender"] = field(default_factory=list)
     """The same list for a release with the same exclusions, and in a cycle that of the slot's version further up."""
 
 
@@ -46,9 +46,9 @@ class _Offer(NamedTuple):
     """The slots on the way to `moved_to`."""
 
 
-def collect(models: Models, project: Model) -> list[Candidate]:
+def collect(models: Models, project: Model) -> list[Contender]:
     """Those for the module's direct dependencies."""
-    top: list[Candidate] = []
+    top: list[Contender] = []
     collector = _Collector(models, project)
     for wanted in project.dependencies:
         collector.add(top, wanted, frozenset())
@@ -61,12 +61,12 @@ class _Collector:
         self._source = project.pom.source
         self._managed = {key if one.type == "jar" else one.slot: one for key, one in project.management.items()}
         self._offers: dict[tuple[Dependency, bool, bool], list[_Offer]] = {}
-        self._lists: dict[tuple[object, ...], list[Candidate]] = {}
-        self._above: dict[Slot, list[Candidate]] = {}
+        self._lists: dict[tuple[object, ...], list[Contender]] = {}
+        self._above: dict[Slot, list[Contender]] = {}
 
     def add(
         self,
-        siblings: list[Candidate],
+        siblings: list[Contender],
         wanted: Dependency,
         exclusions: frozenset[str],
         former: tuple[Slot, ...] = (),
@@ -81,9 +81,9 @@ class _Collector:
         for offered, moved_to, passed in self._offers[key]:
             request = offered._replace(former_slots=former) if former else offered
             if request.slot in self._above:
-                siblings.append(Candidate(request, self._above[request.slot]))
+                siblings.append(Contender(request, self._above[request.slot]))
             elif moved_to is None:
-                siblings.append(Candidate(request, self._below(request, exclusions)))
+                siblings.append(Contender(request, self._below(request, exclusions)))
             else:
                 if len(former) > limits.NESTING:
                     raise GateError(f"the relocations of {wanted.coordinates} are a cycle")
@@ -92,7 +92,7 @@ class _Collector:
                 # Maven looks no further in a range than its first version that has moved.
                 return
 
-    def _below(self, request: Request, exclusions: frozenset[str]) -> list[Candidate]:
+    def _below(self, request: Request, exclusions: frozenset[str]) -> list[Contender]:
         wanted = request.dependency
         needs = request.model.passed_on if request.model and wanted.type not in _HOLDS_ITS_DEPENDENCIES else ()
         if not needs:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from licencegate.ecosystems.maven.candidates import Candidate, Slot
+from licencegate.ecosystems.maven.candidates import Contender, Slot
 
 
 @dataclass(eq=False, slots=True)
@@ -42,15 +42,15 @@ class Contest:
 
 
 class Contests:
-    def __init__(self, top: list[Candidate]) -> None:
+    def __init__(self, top: list[Contender]) -> None:
         self._by_slot: dict[Slot, Contest] = {}
-        self.of: dict[Candidate, Contest] = {}
+        self.of: dict[Contender, Contest] = {}
         self._count = 0
         self._join(top, set(), set())
         self._met: list[Contest] = []
         self._link(top, None, 1, set(), {})
 
-    def _join(self, siblings: list[Candidate], seen: set[Candidate], done: set[int]) -> None:
+    def _join(self, siblings: list[Contender], seen: set[Contender], done: set[int]) -> None:
         for one in siblings:
             if one in seen:
                 continue
@@ -66,7 +66,7 @@ class Contests:
         done.add(id(siblings))
 
     def _link(
-        self, siblings: list[Candidate], parent: Contest | None, depth: int, seen: set[Candidate], done: dict[int, int]
+        self, siblings: list[Contender], parent: Contest | None, depth: int, seen: set[Contender], done: dict[int, int]
     ) -> None:
         """`done` has the least depth at which each list was gone through."""
         for one in siblings:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from urllib.parse import quote
 
-from licencegate.ecosystems.agreement import Named, agreed, disagreement, plain
+from licencegate.ecosystems.agreement import NamedRegistry, agreed, disagreement, plain
 from licencegate.ecosystems.fetcher import Fetcher
 from licencegate.ecosystems.graph import Entry
 from licencegate.ecosystems.interface import Site, Survey
@@ -18,7 +18,7 @@ from licencegate.ecosystems.maven.packages import Packages
 from licencegate.ecosystems.maven.pom import Coordinates, read_pom
 from licencegate.ecosystems.maven.reactor import Reactor
 from licencegate.ecosystems.maven.recording import ECOSYSTEM, POM, VERSIONS, Download, lines_of
-from licencegate.ecosystems.maven.store import Store, file_name, folder_of, is_safe, pom_of, versions_in
+from licencegate.ecosystems.maven.store import ArtifactStore, file_name, folder_of, is_safe, pom_of, versions_in
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.evidence.records import Record, Records
@@ -28,11 +28,11 @@ from licencegate.files.download import NotFound
 from licencegate.files.tree import Place
 from licencegate.licences.dossier import Dossier
 
-Repositories = dict[str, list[Named]]
-_OF_GRADLE: Repositories = {"": [Named(None, "Gradle's build scripts, which are not run")]}
+Repositories = dict[str, list[NamedRegistry]]
+_OF_GRADLE: Repositories = {"": [NamedRegistry(None, "Gradle's build scripts, which are not run")]}
 
 
-class _Remote(Store):
+class _Remote(ArtifactStore):
     """It has nothing but what it downloads, and does that when it is asked for a file."""
 
     def __init__(self, site: Site, get: Callable[[Coordinates, str], list[Place]]) -> None:
@@ -119,19 +119,21 @@ class MavenFetcher(Fetcher):
 
     def _from_each(
         self, site: Site, repositories: Repositories, wanted: Coordinates, name: str
-    ) -> list[tuple[Place, Named]]:
+    ) -> list[tuple[Place, NamedRegistry]]:
         """Every repository that a setting names is asked, and the default one only if none of those has the file."""
         every = [named for one in repositories.values() for named in one]
         if chosen := self._flags.choice(ECOSYSTEM, wanted.name, every):
-            repositories = {"": [Named(chosen, "--registry")]}
+            repositories = {"": [NamedRegistry(chosen, "--registry")]}
         addresses = {
-            plain(address := agreed(one) or ""): Named(address, one[0].setting) for one in repositories.values()
+            plain(address := agreed(one) or ""): NamedRegistry(address, one[0].setting) for one in repositories.values()
         }
         default = addresses.pop("", None)
         path = f"{folder_of(wanted)}/{name}"
         found = [(place, one) for one in addresses.values() if (place := self._file(site, one.address or "", path))]
         if default and not found:
-            address = self._once(registries.CENTRAL, lambda: registries.default_address(site, Store(site).settings))
+            address = self._once(
+                registries.CENTRAL, lambda: registries.default_address(site, ArtifactStore(site).settings)
+            )
             found = [(place, default) for place in filter(None, [self._file(site, address, path)])]
         return found
 

@@ -9,7 +9,7 @@ from licencegate.ecosystems.maven.packages import Packages
 from licencegate.ecosystems.maven.pom import Coordinates, Dependency
 from licencegate.ecosystems.maven.recording import Download
 from licencegate.ecosystems.maven.settings import folders_above
-from licencegate.ecosystems.maven.store import Store
+from licencegate.ecosystems.maven.store import ArtifactStore
 from licencegate.ecosystems.walk import Item
 from licencegate.errors import GateError
 from licencegate.files.parsing import refuse_conflict, text_of
@@ -95,7 +95,7 @@ def _ships(configuration: str, kind: str = "runtimeclasspath") -> bool:
 class GradleSurvey(Survey):
     def __init__(self, site: Site, file: str) -> None:
         super().__init__(site)
-        self.packages = Packages(site, Store(site, gradle_first=True))
+        self.packages = Packages(site, ArtifactStore(site, gradle_first=True))
         self._locked, configurations = read(site.listed(file), file)
         above, name, _ = f"/{site.folder}/".partition("/buildSrc/")
         self._is_build_logic = bool(name) and any(map(site.tree.listing(above[1:]).file, SETTINGS))

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from licencegate import limits
 from licencegate.ecosystems.maven import versions
-from licencegate.ecosystems.maven.pom import NO_SECRET, REFERENCE, Coordinates, Dependency, Pom, Profile, Section
+from licencegate.ecosystems.maven.pom import NO_SECRET, REFERENCE, Coordinates, Dependency, Pom, PomSection, Profile
 from licencegate.ecosystems.maven.profiles import Machine
-from licencegate.ecosystems.maven.store import Store
+from licencegate.ecosystems.maven.store import ArtifactStore
 from licencegate.errors import GateError
 
 _LONGEST_VALUE = 500
@@ -25,7 +25,7 @@ class _Generation(NamedTuple):
     """One POM of a lineage, with its active profiles put in."""
 
     active: list[Profile]
-    section: Section
+    section: PomSection
 
 
 class Model:
@@ -193,12 +193,12 @@ def _managed(own: Dependency, managed: Dependency | None) -> Dependency:
     )
 
 
-def _with_profiles(section: Section, profiles: list[Profile]) -> Section:
+def _with_profiles(section: PomSection, profiles: list[Profile]) -> PomSection:
     every = [section, *(profile.section for profile in profiles)]
     managed = section.managed
     if any(one.managed for one in every[1:]):
         managed = tuple({entry.key: entry for one in every for entry in one.managed}.values())
-    return Section(
+    return PomSection(
         {name: value for one in every for name, value in one.properties.items()} if profiles else section.properties,
         tuple({entry.key: entry for one in every for entry in one.dependencies}.values()),
         managed,
@@ -224,7 +224,7 @@ def _inherited(generations: Iterable[tuple[Dependency, ...]]) -> Iterable[Depend
 class Models:
     """Every model of one resolution."""
 
-    def __init__(self, store: Store, machine: Machine, earlier: "Models | None" = None) -> None:
+    def __init__(self, store: ArtifactStore, machine: Machine, earlier: "Models | None" = None) -> None:
         """`earlier` is the same build under another JDK, with which most models are shared."""
         self.store = store
         self._earlier = earlier._published if earlier else {}

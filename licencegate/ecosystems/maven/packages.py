@@ -11,7 +11,7 @@ from licencegate.ecosystems.maven.models import Model, Models
 from licencegate.ecosystems.maven.pom import Coordinates, Dependency
 from licencegate.ecosystems.maven.profiles import Machine
 from licencegate.ecosystems.maven.recording import Download
-from licencegate.ecosystems.maven.store import Store, file_name
+from licencegate.ecosystems.maven.store import ArtifactStore, file_name
 from licencegate.evidence.listing import PackageFiles
 from licencegate.files.tree import Place
 from licencegate.licences.dossier import Declaration, Dossier
@@ -23,9 +23,9 @@ _INDEX_BYTES = 1 << 20
 
 
 class Packages:
-    def __init__(self, site: Site, store: Store | None = None) -> None:
+    def __init__(self, site: Site, store: ArtifactStore | None = None) -> None:
         self._site = site
-        self.store = store or Store(site)
+        self.store = store or ArtifactStore(site)
         self.models = self.models_for(self.store.settings.jdk or JDKS[0])
 
     def models_for(self, jdk: str, earlier: Models | None = None) -> Models:

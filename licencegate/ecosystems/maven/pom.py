@@ -74,7 +74,7 @@ class Dependency(NamedTuple):
         return self.scope not in ("test", "provided") and self.optional.lower() != "true"
 
 
-class Section(NamedTuple):
+class PomSection(NamedTuple):
     """What both a POM and each of its profiles can hold."""
 
     properties: Mapping[str, str] = {}
@@ -88,14 +88,14 @@ class Profile(NamedTuple):
     id: str
     activation: Mapping[str, str]
     """Such as "jdk", "os.family" and "property.name"."""
-    section: Section
+    section: PomSection
 
 
 class Pom(NamedTuple):
     source: str
     fields: Mapping[str, str]
     """Its plain values, by the names that `${project.NAME}` gives them."""
-    section: Section
+    section: PomSection
     profiles: tuple[Profile, ...] = ()
     relocation: Mapping[str, str] = {}
     licences: tuple[Mapping[str, str], ...] = ()
@@ -145,8 +145,8 @@ def _flat(element: Element | None, nested: tuple[str, ...]) -> dict[str, str]:
     return found
 
 
-def _section(holder: Element) -> Section:
-    return Section(
+def _section(holder: Element) -> PomSection:
+    return PomSection(
         values(holder.find("properties")),
         tuple(map(_dependency, below(holder, "dependencies"))),
         tuple(map(_dependency, below(holder, "dependencyManagement", "dependencies"))),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from licencegate.ecosystems.maven.pom import NO_SECRET, REFERENCE, Coordinates, Dependency, Pom, Profile, Section
+from licencegate.ecosystems.maven.pom import NO_SECRET, REFERENCE, Coordinates, Dependency, Pom, PomSection, Profile
 from licencegate.errors import GateError
 from licencegate.evidence.records import CITED, FILE, Record, Records
 
@@ -51,7 +51,7 @@ def _pairs(kind: str, values: Mapping[str, str]) -> Iterator[str]:
     return (f"{kind} {key}={value}" for key, value in values.items())
 
 
-def _section(section: Section, used: set[str]) -> Iterator[str]:
+def _section(section: PomSection, used: set[str]) -> Iterator[str]:
     # A private POM can hold a password, so a property is kept only if it may be part of a coordinate.
     for name, value in section.properties.items():
         is_plain = NO_SECRET.fullmatch(value) and not value.isalpha()
@@ -90,9 +90,9 @@ def _read_pairs(lines: dict[str, list[str]], kind: str) -> dict[str, str]:
     return dict(line.partition("=")[::2] for line in lines.get(kind, ()))
 
 
-def _read_section(lines: dict[str, list[str]]) -> Section:
+def _read_section(lines: dict[str, list[str]]) -> PomSection:
     needs, manages = (tuple(map(_read_dependency, lines.get(kind, ()))) for kind in ("needs", "manages"))
-    return Section(_read_pairs(lines, "property"), needs, manages)
+    return PomSection(_read_pairs(lines, "property"), needs, manages)
 
 
 def _read_dependency(line: str) -> Dependency:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from urllib.parse import quote, urlsplit
 
-from licencegate.ecosystems.agreement import PUBLIC, Named
+from licencegate.ecosystems.agreement import PUBLIC, NamedRegistry
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.maven.pom import read_pom
 from licencegate.ecosystems.maven.settings import Settings
@@ -18,9 +18,9 @@ CENTRAL = "central"
 _LOCAL_HOSTS = ("localhost", "127.0.0.1")
 
 
-def addresses(settings: Settings, repositories: Iterable[Repository]) -> dict[str, list[Named]]:
+def addresses(settings: Settings, repositories: Iterable[Repository]) -> dict[str, list[NamedRegistry]]:
     """For each repository's id, every address that it is given. That of the default one is PUBLIC."""
-    found: dict[str, list[Named]] = {}
+    found: dict[str, list[NamedRegistry]] = {}
     mirrors = settings.entries("mirrors")
     stated = list(repositories)
     for one in stated if any(one.get("id") == CENTRAL for one in stated) else [*stated, {"id": CENTRAL}]:
@@ -43,19 +43,19 @@ def _is_mirror(patterns: str, repository: Repository) -> bool:
     return f"!{repository.get('id')}" not in written and not written.isdisjoint(fitting)
 
 
-def _named(settings: Settings, place: Repository, kind: str) -> Named:
+def _named(settings: Settings, place: Repository, kind: str) -> NamedRegistry:
     if "setting" not in place:
-        return Named(PUBLIC, "Maven's default")
+        return NamedRegistry(PUBLIC, "Maven's default")
     address, setting = place.get("url", ""), f"the {kind} {place.get('id')} in {place['setting']}"
     if "${" in address or not address:
-        return Named(None, f"{setting}, whose address is not set")
+        return NamedRegistry(None, f"{setting}, whose address is not set")
     # A POM is anybody's to change, so a login is never sent to an address that only a POM gives.
     servers = settings.entries("servers") if place["setting"] == "settings.xml" else []
     server = next((one for one in servers if one.get("id") == place.get("id") and one.get("username")), None)
     if server and not re.search(r"\{.*\}", server.get("password", "")):
         login = ":".join(quote(server.get(key, ""), "") for key in ("username", "password"))
         address = address.replace("://", f"://{login}@", 1)
-    return Named(address, setting)
+    return NamedRegistry(address, setting)
 
 
 def default_address(site: Site, settings: Settings) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from licencegate.ecosystems.maven import versions
-from licencegate.ecosystems.maven.candidates import Candidate, Request, collect
+from licencegate.ecosystems.maven.candidates import Contender, Request, collect
 from licencegate.ecosystems.maven.contests import Contest, Contests
 from licencegate.ecosystems.maven.models import Model, Models
 from licencegate.ecosystems.maven.pom import Dependency
@@ -35,7 +35,7 @@ class _Visit:
     is_open: bool = False
 
 
-_Entrants = dict[Candidate, _Visit]
+_Entrants = dict[Contender, _Visit]
 
 
 def resolve(models: Models, project: Model) -> Node:
@@ -47,12 +47,12 @@ def resolve(models: Models, project: Model) -> Node:
 
 
 class _Resolution:
-    def __init__(self, top: list[Candidate]) -> None:
+    def __init__(self, top: list[Contender]) -> None:
         contests = Contests(top)
         self._top = top
         self._contest = contests.of
-        self._winners: dict[Contest, Candidate | None] = {}
-        self._nodes: dict[Candidate, Node] = {}
+        self._winners: dict[Contest, Contender | None] = {}
+        self._nodes: dict[Contender, Node] = {}
         # In a cycle, the way to a candidate can lead through others that have yet to win or lose.
         passable: set[Contest] = set()
         for contest in contests.in_order():
@@ -66,7 +66,7 @@ class _Resolution:
         visits: dict[int, _Visit] = {}
         contest_of = self._contest
 
-        def enter(siblings: list[Candidate], depth: int, scope: str) -> None:
+        def enter(siblings: list[Contender], depth: int, scope: str) -> None:
             visit = visits.get(id(siblings)) or visits.setdefault(id(siblings), _Visit(depth))
             visit.depth = min(visit.depth, depth)
             if visit.is_open or scope in visit.scopes:
@@ -87,7 +87,7 @@ class _Resolution:
         enter(self._top, 1, "compile")
         return found
 
-    def _settle(self, entrants: _Entrants) -> Candidate:
+    def _settle(self, entrants: _Entrants) -> Contender:
         ranges = {one.request.range for one in entrants if one.request.range}
         winner = _nearest(entrants, ranges)
         fault = ""
@@ -119,11 +119,11 @@ class _Resolution:
             node.children = [self._nodes[one] for one in dict.fromkeys(map(self._standing_for, below)) if one in kept]
         return root
 
-    def _standing_for(self, candidate: Candidate) -> Candidate:
+    def _standing_for(self, candidate: Contender) -> Contender:
         return self._winners[self._contest[candidate]] or candidate
 
 
-def _nearest(entrants: _Entrants, ranges: set[str]) -> Candidate | None:
+def _nearest(entrants: _Entrants, ranges: set[str]) -> Contender | None:
     """Between two requests of one parent, the higher version wins."""
     best = None
     for one, visit in entrants.items():

@@ -96,7 +96,7 @@ class _GradleCache(_Repository):
                 )
 
 
-class Store:
+class ArtifactStore:
     def __init__(self, site: Site, *, gradle_first: bool = False) -> None:
         self._site = site
         self.settings = Settings(site)
@@ -108,7 +108,7 @@ class Store:
         """Those that were used."""
         self.asked: dict[Download, bool] = {}
         """Each POM and list of versions that was looked for, and whether it is on disk."""
-        self._poms: dict[str, Pom] = site.shared.setdefault(Store, {})
+        self._poms: dict[str, Pom] = site.shared.setdefault(ArtifactStore, {})
 
     def copies(self, wanted: Coordinates, name: str) -> list[Place]:
         """Those in the first place that has the file. Gradle keeps one for each repository that it came from."""

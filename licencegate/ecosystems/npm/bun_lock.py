@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from licencegate.ecosystems.graph import Archive, Entry
+from licencegate.ecosystems.graph import Entry, PinnedFile
 from licencegate.ecosystems.npm.manifest import clean_version, commit_in, local_path, requirements, split_at_sign
 from licencegate.ecosystems.npm.workspace import Workspace
 from licencegate.files.parsing import array, load_json, string, table, unknown_version
@@ -68,7 +68,9 @@ def _entry(name: str, reference: str, row: list[Any], item: dict[str, Any], file
         file,
         folder=None if folder is None else workspace.path(folder),
         here=workspace.fits(item),
-        archives=(Archive(reference if is_archive else (string(row[1]) or None) if from_registry else None, checksum),),
+        archives=(
+            PinnedFile(reference if is_archive else (string(row[1]) or None) if from_registry else None, checksum),
+        ),
         unpublished=not (from_registry or is_archive),
         commit=commit_in(reference),
     )

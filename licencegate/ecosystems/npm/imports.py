@@ -51,7 +51,7 @@ def ship_imported(workspace: Workspace) -> None:
     for folder, member in members.items():
         own = {wanted.label for wanted in workspace.requirements(folder)}
         targets = {label: keys for label, keys in dev[workspace.site.folder].items() if label not in own} | dev[folder]
-        for label, file in _Source(workspace, folder, set(members)).imports(targets) if targets else ():
+        for label, file in _ProjectFiles(workspace, folder, set(members)).imports(targets) if targets else ():
             for edge in targets.pop(label, ()):
                 member.edges.append(edge._replace(scope="runtime"))
                 workspace.graph[edge.target].imported_by = workspace.graph[edge.target].imported_by or file
@@ -72,7 +72,7 @@ def _dev_targets(workspace: Workspace, folder: str, member: Entry) -> dict[str, 
     }
 
 
-class _Source:
+class _ProjectFiles:
     """One project's files. All count but those that look like tooling, and these too if the rest import them."""
 
     def __init__(self, workspace: Workspace, folder: str, members: set[str]) -> None:

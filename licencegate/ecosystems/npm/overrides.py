@@ -21,7 +21,7 @@ _PNPM_STEP = re.compile(r"(?<=[^ |@])>")
 _REMOVED = "-"
 
 
-class Override(NamedTuple):
+class VersionOverride(NamedTuple):
     field: str
     parent: str | None
     """The package under which it holds, if not everywhere."""
@@ -51,7 +51,7 @@ class Overrides:
     def __init__(self, root: dict[str, Any], from_catalog: Callable[[Requirement], Requirement]) -> None:
         self._root = root
         self._from_catalog = from_catalog
-        self._by_label: dict[str, list[Override]] = {}
+        self._by_label: dict[str, list[VersionOverride]] = {}
 
     def __contains__(self, label: str) -> bool:
         return label in self._by_label
@@ -87,15 +87,15 @@ class Overrides:
             forced = next((string(group[forced[1:]]) for group in groups if forced[1:] in group), "*")
         parent = split_at_sign(steps[-2])[0] if len(steps) > 1 else None
         wanted, is_exact = self._from_catalog(Requirement(label, forced)), steps[:-1] in ([], [parent])
-        found = Override(field, parent, selected.removeprefix("npm:"), wanted, is_exact)
+        found = VersionOverride(field, parent, selected.removeprefix("npm:"), wanted, is_exact)
         self._by_label.setdefault(label, []).append(found)
 
-    def _obeyed(self, label: str, lockfiles: Collection[str]) -> list[Override]:
+    def _obeyed(self, label: str, lockfiles: Collection[str]) -> list[VersionOverride]:
         """With no lockfile the manager is not known, so every field counts."""
         names = {file.rpartition("/")[2].lower() for file in lockfiles}
         return [one for one in self._by_label.get(label, ()) if not names or not names.isdisjoint(_OBEYS[one.field])]
 
-    def for_direct(self, project: Entry, wanted: Requirement, lockfiles: Collection[str]) -> list[Override]:
+    def for_direct(self, project: Entry, wanted: Requirement, lockfiles: Collection[str]) -> list[VersionOverride]:
         """Those that may take the place of a range in a project's own manifest."""
         return [
             one

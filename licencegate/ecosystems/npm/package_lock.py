@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from licencegate.ecosystems.graph import Archive, Entry
+from licencegate.ecosystems.graph import Entry, PinnedFile
 from licencegate.ecosystems.npm.manifest import (
     clean_version,
     commit_in,
@@ -81,7 +81,7 @@ def _add(path: str, item: dict[str, Any], file: str, workspace: Workspace) -> st
         floor="dev" if item.get("dev") is True else "runtime",
         here=workspace.fits(item),
         declarations=declarations(item, file),
-        archives=(Archive(address or None, string(item.get("integrity") or "") or None),),
+        archives=(PinnedFile(address or None, string(item.get("integrity") or "") or None),),
         unpublished=folder is not None or address.startswith("git"),
         commit=commit_in(address),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from licencegate.ecosystems.graph import Archive, Entry
+from licencegate.ecosystems.graph import Entry, PinnedFile
 from licencegate.ecosystems.npm.manifest import (
     Requirement,
     clean_version,
@@ -90,7 +90,7 @@ class _Document:
             folder=None if folder is None else self._workspace.path(string(folder), self._folder),
             floor=_FLAGS.get(item.get("dev", "")),
             here=self._workspace.fits(item),
-            archives=(Archive(address and string(address), integrity and string(integrity)),),
+            archives=(PinnedFile(address and string(address), integrity and string(integrity)),),
             index=(registry,) if registry not in ("", "runtime", "tool") else (),
             unpublished=folder is not None or "commit" in resolution,
             commit=string(resolution["commit"]) if "commit" in resolution else commit_in(address or ""),

@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
-from licencegate.ecosystems.agreement import PUBLIC, Named
+from licencegate.ecosystems.agreement import PUBLIC, NamedRegistry
 from licencegate.ecosystems.interface import Site
 from licencegate.files.download import Trust
 from licencegate.files.parsing import array, dig, load_yaml, shape_of, string, table, text_of
 from licencegate.files.tree import join
 
-Route = tuple[str, Named]
+Route = tuple[str, NamedRegistry]
 """What a setting is for, and its registry. That is a scope (`@acme`), pnpm's name for a registry, or `_ANY`."""
 _ANY = "@"
 _NPMRC = re.compile(r"""^\s*["']?(?:(@[^:\s]+):)?registry["']?[ \t=]+["']?([^\s"']+)""", re.MULTILINE | re.IGNORECASE)
@@ -42,14 +42,14 @@ class Registries:
         is_public = host == urlsplit(self.public or "").hostname
         return host is not None and (rule in ("always", host) or (rule == "npmjs" and is_public))
 
-    def of(self, name: str, lockfiles: Collection[str], aliases: Collection[str]) -> tuple[list[Named], bool]:
+    def of(self, name: str, lockfiles: Collection[str], aliases: Collection[str]) -> tuple[list[NamedRegistry], bool]:
         """Also says whether they are the package's own: those of its scope, or those that pnpm has `aliases` for."""
         routes = self._routes({file.rpartition("/")[2].lower() for file in lockfiles})
         keys = aliases or [name.rpartition("/")[0]]
         if own := [named for key, named in routes if key in keys]:
             return own, True
         if aliases:
-            return [Named(None, f'the prefix "{min(aliases)}:", which no setting defines')], True
+            return [NamedRegistry(None, f'the prefix "{min(aliases)}:", which no setting defines')], True
         return [named for key, named in routes if key == _ANY], False
 
     def _routes(self, lockfiles: set[str]) -> list[Route]:
@@ -77,7 +77,7 @@ class Registries:
         found = ((name, value) for name, value in self._site.host.environ.items() if value)
         return ((name, value) for name, value in found if re.fullmatch(pattern.replace("_", "[-_]*"), name, re.I))
 
-    def _named(self, written: object, setting: str, files: Sequence[Mapping[str, str]] = ()) -> Named:
+    def _named(self, written: object, setting: str, files: Sequence[Mapping[str, str]] = ()) -> NamedRegistry:
         """`${NAME}` and `${NAME:-fallback}` are replaced. `files` may define variables too."""
         address = string(written)
         for found in _VARIABLE.finditer(address):
@@ -86,10 +86,16 @@ class Registries:
                 one[name] for one in (self._site.host.environ, *files) if name in one and (one[name] or not colon)
             }
             if len(values) > 1 or not (values or fallback is not None):
-                return Named(None, f"{setting}, whose variable {name} {'has two values' if values else 'is not set'}")
+                return NamedRegistry(
+                    None, f"{setting}, whose variable {name} {'has two values' if values else 'is not set'}"
+                )
             address = address.replace(found[0], min(values, default=fallback))
         is_address = re.match(r"https?://", address) and "${" not in address
-        return Named(address, setting) if is_address else Named(None, f"{setting}, which is no HTTP address")
+        return (
+            NamedRegistry(address, setting)
+            if is_address
+            else NamedRegistry(None, f"{setting}, which is no HTTP address")
+        )
 
     def _in_npmrcs(self, files: Sequence[str], tool: str) -> Iterator[Route]:
         for name, value in self._variables(rf"{tool}_config_(?:@[^:]+:)?registry"):
@@ -192,7 +198,9 @@ def _after_resets(documents: list[tuple[str, dict[str, Any]]], routes: list[Rout
     for file, settings in documents:
         if "onConflict" in settings or "'onConflict'" in str(settings.get("npmScopes")):
             own = {key for key, address in _yarns_servers(settings).items() if address}
-            fallback = [named for key, named in routes if key == _ANY] or [Named(PUBLIC, f"onConflict in {file}")]
+            fallback = [named for key, named in routes if key == _ANY] or [
+                NamedRegistry(PUBLIC, f"onConflict in {file}")
+            ]
             yield from ((key, named) for key in dict(routes).keys() - own - {_ANY} for named in fallback)
             if "onConflict" in settings and _ANY not in own:
-                yield _ANY, Named(PUBLIC, f"onConflict in {file}")
+                yield _ANY, NamedRegistry(PUBLIC, f"onConflict in {file}")

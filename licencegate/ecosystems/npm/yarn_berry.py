@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from licencegate.ecosystems.graph import Archive, Entry
+from licencegate.ecosystems.graph import Entry, PinnedFile
 from licencegate.ecosystems.npm.manifest import Requirement, clean_version, commit_in, local_path, split_at_sign
 from licencegate.ecosystems.npm.workspace import Workspace
 from licencegate.ecosystems.ranges import rules_out
@@ -95,7 +95,7 @@ def _add(item: dict[str, Any], file: str, workspace: Workspace) -> str:
         file,
         folder=folder,
         here=_holds(string(item.get("conditions", "")), workspace),
-        archives=(Archive(address, checksum),),
+        archives=(PinnedFile(address, checksum),),
         unpublished=folder is not None or not (is_address or source.startswith("npm:")),
         commit=commit_in(source),
     )

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from licencegate.ecosystems.graph import Archive, Entry
+from licencegate.ecosystems.graph import Entry, PinnedFile
 from licencegate.ecosystems.npm.manifest import (
     Requirement,
     clean_version,
@@ -56,7 +56,7 @@ def _entry(patterns: list[str], item: dict[str, Any], file: str, workspace: Work
         clean_version(item["version"]),
         file,
         folder=None if folder is None else workspace.path(folder),
-        archives=(Archive(address or None, checksum),),
+        archives=(PinnedFile(address or None, checksum),),
         unpublished=folder is not None or address.startswith("git"),
         commit=commit_in(item.get("resolved", "")),
     )

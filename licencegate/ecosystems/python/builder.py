@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from licencegate.ecosystems.graph import Archive, Edge, Entry, Graph, project_key
+from licencegate.ecosystems.graph import Edge, Entry, Graph, PinnedFile, project_key
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.python import markers
 from licencegate.ecosystems.python.environment import Environment
 from licencegate.ecosystems.python.manifests import read_project
 from licencegate.ecosystems.python.names import python_name
-from licencegate.ecosystems.python.pip_options import Sources
+from licencegate.ecosystems.python.pip_options import PipSources
 from licencegate.ecosystems.python.project import Project
 from licencegate.ecosystems.python.requirement import ARCHIVES, Requirement, commit_in, named
 from licencegate.files.addresses import file_path
@@ -108,8 +108,8 @@ class Builder:
         version: str | None,
         *,
         location: str | None = None,
-        archives: Iterable[Archive] = (),
-        sources: Sources | None = None,
+        archives: Iterable[PinnedFile] = (),
+        sources: PipSources | None = None,
         floor: Scope | None = None,
         marker: str = "",
         closed: bool = False,

@@ -6,10 +6,10 @@ from collections.abc import Hashable, Sequence
 
 from licencegate.ecosystems.agreement import PUBLIC, disagreement
 from licencegate.ecosystems.fetcher import Fetcher
-from licencegate.ecosystems.graph import Archive
+from licencegate.ecosystems.graph import PinnedFile
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.python.archive import read_archive
-from licencegate.ecosystems.python.pip_options import Sources
+from licencegate.ecosystems.python.pip_options import PipSources
 from licencegate.ecosystems.python.places import Index, Round, expanded, in_options, rounds
 from licencegate.ecosystems.python.through_pip import NotListed, Pip
 from licencegate.ecosystems.python.tool_sources import ToolSettings
@@ -49,7 +49,7 @@ class PythonFetcher(Fetcher):
     def _from_address(self, site: Site, item: Item, address: str, scratch: str) -> str:
         """If that fails, pip has the mirror and the keyring. But it is asked only for an index that is locked."""
         owner = next(entry for entry in item.entries.values() if any(one.url == address for one in entry.archives))
-        sources = owner.index[0] if owner.index else Sources()
+        sources = owner.index[0] if owner.index else PipSources()
         if sources.variables:
             address = expanded(address.replace("file:///${PROJECT_ROOT}/", ""), site.host.environ)
         pip, places = self._pip(site, item), tuple(in_options(site, sources))
@@ -83,7 +83,7 @@ class PythonFetcher(Fetcher):
             raise disagreement(index.named for found in (first, *others) for places in found for index in places)
         return first
 
-    def _rounds_by(self, site: Site, item: Item, sources: Sources) -> list[Round]:
+    def _rounds_by(self, site: Site, item: Item, sources: PipSources) -> list[Round]:
         settings = self._settings(site)
         general = settings.general(item.name)
         mirrors = [index for index in general if index.tool == "pip" and index.role == "main"]
@@ -122,7 +122,7 @@ class PythonFetcher(Fetcher):
         return self._once((Pip, site.folder, hosts), lambda: Pip(self._downloader, site, settings, hosts))
 
 
-def _in_question(general: list[Index], own: list[Index], item: Item, sources: Sources) -> list[Index]:
+def _in_question(general: list[Index], own: list[Index], item: Item, sources: PipSources) -> list[Index]:
     """pip's own indexes are out of the question where a list replaces them, or where another tool installs."""
     if any(index.role == "main" for index in own):
         return [index for index in general if index.tool != "pip" or index.is_flat]
@@ -132,7 +132,7 @@ def _in_question(general: list[Index], own: list[Index], item: Item, sources: So
     return others if others and is_anothers and is_shown else general
 
 
-def _archives(item: Item) -> list[Archive]:
+def _archives(item: Item) -> list[PinnedFile]:
     return sorted((found for entry in item.entries.values() for found in entry.archives), key=preference)
 
 
@@ -140,7 +140,7 @@ def _addresses(found: list[Round]) -> Hashable:
     return tuple(frozenset(index.address or PUBLIC for index in places) for places in found)
 
 
-def _named_sources(item: Item) -> list[Sources]:
+def _named_sources(item: Item) -> list[PipSources]:
     """Those of the entries in the item's widest scope. An entry that names none has the project's own."""
     entries = (entry for key, entry in item.entries.items() if item.scopes[key] == item.scope)
-    return list(dict.fromkeys(sources for entry in entries for sources in entry.index)) or [Sources()]
+    return list(dict.fromkeys(sources for entry in entries for sources in entry.index)) or [PipSources()]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from licencegate.ecosystems.graph import Archive
+from licencegate.ecosystems.graph import PinnedFile
 from licencegate.files.parsing import array, load_toml, shape_of
 
 # Only the exact layout that the tools write, one file a line, so that nothing else can be taken for a list.
@@ -20,15 +20,15 @@ class Archives:
     """The archives in a list that `load_lock` may have left as text, and in any single files beside it."""
 
     def __init__(
-        self, file: str, listed: object, convert: Callable[[dict[str, Any]], Iterable[Archive]], *singles: Any
+        self, file: str, listed: object, convert: Callable[[dict[str, Any]], Iterable[PinnedFile]], *singles: Any
     ) -> None:
         self._file = file
         self._listed = listed if isinstance(listed, str) else array(listed)
         self._convert = convert
         self._singles = [single for single in singles if single]
-        self._archives: list[Archive] | None = None
+        self._archives: list[PinnedFile] | None = None
 
-    def __iter__(self) -> Iterator[Archive]:
+    def __iter__(self) -> Iterator[PinnedFile]:
         if self._archives is None:
             listed = self._listed
             items = load_toml(f"files = {listed}".encode(), self._file)["files"] if isinstance(listed, str) else listed

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from licencegate.ecosystems.graph import Archive, Edge, Entry, project_key
+from licencegate.ecosystems.graph import Edge, Entry, PinnedFile, project_key
 from licencegate.ecosystems.python import markers
 from licencegate.ecosystems.python.builder import Builder
 from licencegate.ecosystems.python.distribution import Distribution
 from licencegate.ecosystems.python.names import python_name, same_python_version
-from licencegate.ecosystems.python.pip_options import Sources
+from licencegate.ecosystems.python.pip_options import PipSources
 from licencegate.ecosystems.python.project import Project
 from licencegate.ecosystems.python.requirement import Requirement, commit_in, parse_requirement
 from licencegate.ecosystems.python.requirements_file import Line
@@ -24,7 +24,7 @@ class Linker:
         self._has_lockfile = has_lockfile
         self._is_listed = has_lockfile or has_runtime_list
         self._overridden = builder.projects[builder.site.folder].overridden
-        self._list_sources: tuple[Sources, ...] = ()
+        self._list_sources: tuple[PipSources, ...] = ()
         """Where the lists' own options send pip for what the listed packages require."""
         self._dev_folders: set[str] = set()
         """The keys of the folders that only dev lists name."""
@@ -98,7 +98,7 @@ class Linker:
         # `==2.0` is met by a local build such as `2.0+cpu`.
         if "+" in (installed := builder.installed_version(wanted.name) or "") and wanted.admits(installed):
             version = installed
-        archives = tuple(Archive(wanted.url, checksum) for checksum in line.hashes or [None])
+        archives = tuple(PinnedFile(wanted.url, checksum) for checksum in line.hashes or [None])
         for key in builder.by_name.get(wanted.name, ()):
             if _is_version(entry := self._graph[key], version):
                 if (line.hashes or wanted.url) and not any(found.checksum or found.url for found in entry.archives):

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from licencegate.ecosystems.graph import Archive
+from licencegate.ecosystems.graph import PinnedFile
 from licencegate.ecosystems.python.builder import Builder
 from licencegate.ecosystems.python.file_lists import Archives, load_lock
 from licencegate.ecosystems.python.names import python_name
-from licencegate.ecosystems.python.pip_options import Sources
+from licencegate.ecosystems.python.pip_options import PipSources
 from licencegate.ecosystems.python.requirements_file import parse_line
 from licencegate.files.parsing import array, dig, string, table, unknown_version
 
@@ -41,8 +41,8 @@ def _add(item: dict[str, Any], old_files: dict[str, Any], file: str, builder: Bu
     is_dev = [builder.extra_scope(g) == "dev" if g in root.extras else g in dev_groups for g in groups]
     address = item.get("url") or item.get("path")
 
-    def convert(one: dict[str, Any]) -> list[Archive]:
-        return [Archive(one.get("url", address), one["hash"], one.get("file", ""))]
+    def convert(one: dict[str, Any]) -> list[PinnedFile]:
+        return [PinnedFile(one.get("url", address), one["hash"], one.get("file", ""))]
 
     return builder.add_locked(
         file,
@@ -50,7 +50,7 @@ def _add(item: dict[str, Any], old_files: dict[str, Any], file: str, builder: Bu
         item.get("version"),
         location=f"git+#{item.get('revision')}" if "git" in item else item.get("path"),
         archives=Archives(file, files, convert, address and not files and {"hash": None}),
-        sources=Sources(variables=True),
+        sources=PipSources(variables=True),
         floor=None if not groups else "dev" if all(is_dev) else "runtime" if "default" in groups else None,
         marker=string(item.get("marker", "")),
         closed=True,

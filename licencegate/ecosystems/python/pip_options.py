@@ -25,7 +25,7 @@ _WORD = re.compile(r"""(?:"[^"]*+"|'[^']*+'|\\ |\S)++""")
 _QUOTED = re.compile(r""""([^"]*+)"|'([^']*+)'|\\( )""")
 
 
-class Sources(NamedTuple):
+class PipSources(NamedTuple):
     """Where pip looks for packages. These options hold for a whole file and its includes, wherever they stand."""
 
     indexes: tuple[str, ...] = ()
@@ -47,7 +47,7 @@ class Sources(NamedTuple):
     def names_a_place(self) -> bool:
         return bool(self.indexes or self.no_index or self.find_links or self.unread or self.elsewhere)
 
-    def after(self, options: Options, file: str) -> "Sources":
+    def after(self, options: Options, file: str) -> "PipSources":
         """As in pip, `--index-url` also drops the extra indexes of earlier lines."""
         no_index = self.no_index or "--no-index" in options
         indexes = tuple(options.get("--index-url", ())[-1:]) or self.indexes

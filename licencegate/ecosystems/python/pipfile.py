@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from licencegate.ecosystems.graph import Archive, Edge
+from licencegate.ecosystems.graph import Edge, PinnedFile
 from licencegate.ecosystems.python.builder import Builder
 from licencegate.ecosystems.python.lists import scope_of_name
-from licencegate.ecosystems.python.pip_options import Sources, braced
+from licencegate.ecosystems.python.pip_options import PipSources, braced
 from licencegate.ecosystems.python.requirement import Requirement, from_table
 from licencegate.files.parsing import array, dig, load_json, string, table, unknown_version
 from licencegate.model import Scope
@@ -32,8 +32,8 @@ def read(content: bytes, file: str, builder: Builder) -> None:
                 name,
                 wanted.pinned,
                 location=wanted.url,
-                archives=[Archive(wanted.url, checksum) for checksum in array(item.get("hashes")) or [None]],
-                sources=Sources(places, variables=True, unread=is_lost),
+                archives=[PinnedFile(wanted.url, checksum) for checksum in array(item.get("hashes")) or [None]],
+                sources=PipSources(places, variables=True, unread=is_lost),
                 floor=scope_of_name(category),
                 marker=wanted.marker,
             )

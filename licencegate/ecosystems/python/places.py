@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 
-from licencegate.ecosystems.agreement import PUBLIC, Named, agreed, disagreement, plain
+from licencegate.ecosystems.agreement import PUBLIC, NamedRegistry, agreed, disagreement, plain
 from licencegate.ecosystems.interface import Site
-from licencegate.ecosystems.python.pip_options import Sources
+from licencegate.ecosystems.python.pip_options import PipSources
 from licencegate.errors import GateError
 from licencegate.files.addresses import file_path
 from licencegate.files.tree import resolve
@@ -31,15 +31,15 @@ class Index(NamedTuple):
     """Of the setting. That of the user or the system is an absolute path."""
 
     @property
-    def named(self) -> Named:
-        return Named(self.address, self.setting)
+    def named(self) -> NamedRegistry:
+        return NamedRegistry(self.address, self.setting)
 
 
 Round = tuple[Index, ...]
 """Places that are asked together. Those that have the package must hold the same file."""
 
 
-def in_options(site: Site, sources: Sources) -> Iterator[Index]:
+def in_options(site: Site, sources: PipSources) -> Iterator[Index]:
     """Those of a lockfile's entry, or of the options in a requirements file."""
     main, *extra = (NOWHERE,) if sources.no_index else sources.indexes or (PUBLIC,)
     rows: list[tuple[str, str, Role, str]] = [(main, "--index-url", "main", "")] if main else []

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass, Mark
-from licencegate.ecosystems.graph import Archive
+from licencegate.ecosystems.graph import PinnedFile
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.python.lists import (
     ENVIRONMENT_FILE,
@@ -87,7 +87,7 @@ class Python(Ecosystem):
 
         return {f: is_alone for f, is_alone in found.items() if not (f in read_above and is_only_lists(f))}
 
-    def archives_in_use(self, archives: list[Archive]) -> list[Archive]:
+    def archives_in_use(self, archives: list[PinnedFile]) -> list[PinnedFile]:
         """The one that `fetch` would take. Bare hashes do not say which that is, so then all."""
         from licencegate.ecosystems.python.wheels import preference
 

@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import Any
 
-from licencegate.ecosystems.graph import Archive
+from licencegate.ecosystems.graph import PinnedFile
 from licencegate.ecosystems.python import markers
 from licencegate.ecosystems.python.builder import Builder
 from licencegate.ecosystems.python.file_lists import Archives, load_lock
 from licencegate.ecosystems.python.names import python_name
-from licencegate.ecosystems.python.pip_options import Sources
+from licencegate.ecosystems.python.pip_options import PipSources
 from licencegate.ecosystems.python.requirement import from_table, parse_requirement, python_marker
 from licencegate.files.parsing import array, dig, string, table, unknown_version
 from licencegate.files.tree import join
@@ -76,8 +76,8 @@ def _add(
         else f"git+#{commit}"
         if kind == "git"
         else None,
-        archives=Archives(file, files, lambda one: [Archive(address, one["hash"], one["file"])]),
-        sources=None if address else Sources((string(source["url"]) if kind == "legacy" else "",)),
+        archives=Archives(file, files, lambda one: [PinnedFile(address, one["hash"], one["file"])]),
+        sources=None if address else PipSources((string(source["url"]) if kind == "legacy" else "",)),
         floor="runtime" if is_shipped else main if "main" in groups else "dev" if groups else None,
         marker=" and ".join(f"({one})" for one in (marker, pythons) if one),
         closed=True,

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from licencegate.ecosystems.graph import Archive
+from licencegate.ecosystems.graph import PinnedFile
 from licencegate.ecosystems.python import markers
 from licencegate.ecosystems.python.builder import Builder
 from licencegate.ecosystems.python.file_lists import Archives, load_lock
 from licencegate.ecosystems.python.lists import scope_of_group, scope_of_name
 from licencegate.ecosystems.python.names import python_name
-from licencegate.ecosystems.python.pip_options import Sources
+from licencegate.ecosystems.python.pip_options import PipSources
 from licencegate.files.parsing import array, dig, string, table, unknown_version
 from licencegate.files.tree import join
 
@@ -35,7 +35,7 @@ def read(content: bytes, file: str, builder: Builder) -> None:
             item.get("version"),
             location=_location(item),
             archives=Archives(file, item.get("wheels"), _archives, item.get("sdist"), item.get("archive")),
-            sources=Sources((string(item["index"]),)) if item.get("index") else None,
+            sources=PipSources((string(item["index"]),)) if item.get("index") else None,
             floor="runtime" if markers.can_hold(marker, shipped) and not is_dev_file else "dev",
             marker=marker,
         )
@@ -48,7 +48,7 @@ def _location(item: dict[str, Any]) -> str | None:
     return join(string(folder["path"]), string(folder.get("subdirectory", ""))) if folder else None
 
 
-def _archives(item: dict[str, Any]) -> list[Archive]:
+def _archives(item: dict[str, Any]) -> list[PinnedFile]:
     address = item.get("url") or item.get("path")
     checksums: list[str | None] = [f"{name}:{digest}" for name, digest in dig(item, "hashes").items()]
-    return [Archive(address, checksum, item.get("name", "")) for checksum in checksums or [None]]
+    return [PinnedFile(address, checksum, item.get("name", "")) for checksum in checksums or [None]]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from licencegate import limits
 from licencegate.ecosystems.graph import too_many
 from licencegate.ecosystems.python.names import python_name
-from licencegate.ecosystems.python.pip_options import Sources, split_line
+from licencegate.ecosystems.python.pip_options import PipSources, split_line
 from licencegate.ecosystems.python.requirement import (
     ARCHIVES,
     Requirement,
@@ -37,7 +37,7 @@ class Line(NamedTuple):
     hashes: tuple[str, ...]
     via: list[str]
     """What a compiled file's comments say needs it."""
-    sources: Sources = Sources()
+    sources: PipSources = PipSources()
 
 
 def read_requirements(tree: Tree, file: str, text: str | None = None) -> list[Line]:
@@ -85,7 +85,7 @@ class _Reader:
         self._done: set[tuple[str, bool]] = set()
         self.lines: list[Line] = []
         self.constraints: list[Line] = []
-        self.sources = Sources()
+        self.sources = PipSources()
 
     def read(self, file: str, chain: tuple[str, ...], text: str | None = None, *, constraining: bool) -> None:
         """`chain` has the files that led to this one."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
 from licencegate.ecosystems.agreement import PUBLIC
-from licencegate.ecosystems.graph import Archive
+from licencegate.ecosystems.graph import PinnedFile
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.python.names import same_python_version
 from licencegate.ecosystems.python.places import Round
@@ -90,7 +90,7 @@ class Pip:
             # Quoted, so that pip finds no variable, comment or further option in a value.
             yield from (f"{name}={quote(self.with_login(value), safe='%/:@?&=+,;[]!*')}" for value in values)
 
-    def download(self, item: Item, places: Round, archives: Sequence[Archive], scratch: str) -> str:
+    def download(self, item: Item, places: Round, archives: Sequence[PinnedFile], scratch: str) -> str:
         """pip would build an sdist to learn its name, so it is asked only for wheels. Its log shows the other files."""
         if not _RELEASE.fullmatch(f"{item.name}=={item.version}"):
             raise Unavailable("its name or version is not a release's")
@@ -115,7 +115,9 @@ class Pip:
             return wheel
         log = done.stdout if may_have_twin else self._downloader.run([*command, "-vv"], scratch, self._environ).stdout
         every = [_Link(*found) for found in _LINK.findall(log)]
-        links = sorted((link for link in every if _is_of(link, item)), key=lambda one: preference(Archive(one.url, "")))
+        links = sorted(
+            (link for link in every if _is_of(link, item)), key=lambda one: preference(PinnedFile(one.url, ""))
+        )
         file = os.path.join(scratch, "link")
         unanswered = _UNANSWERED.search(log + done.stderr)
         if may_have_twin and links:

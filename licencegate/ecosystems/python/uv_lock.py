@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from licencegate.ecosystems.graph import Archive, Edge
+from licencegate.ecosystems.graph import Edge, PinnedFile
 from licencegate.ecosystems.python.builder import Builder
 from licencegate.ecosystems.python.file_lists import Archives, load_lock
 from licencegate.ecosystems.python.lists import scope_of_group
 from licencegate.ecosystems.python.names import python_name
-from licencegate.ecosystems.python.pip_options import Sources
+from licencegate.ecosystems.python.pip_options import PipSources
 from licencegate.ecosystems.python.requirement import Requirement, extra_names
 from licencegate.errors import GateError
 from licencegate.files.parsing import array, dig, string, table, unknown_version
@@ -65,13 +65,13 @@ def _add(item: dict[str, Any], members: set[str], file: str, builder: Builder) -
     address = source.get("url") or source.get("path")
     registry = string(source.get("registry", ""))
 
-    def convert(one: dict[str, Any]) -> list[Archive]:
+    def convert(one: dict[str, Any]) -> list[PinnedFile]:
         # The registry of a `find-links` folder is its path, and its files' paths start there.
         in_folder = resolve(registry, string(one["path"])) if registry and "path" in one else None
-        return [Archive(one.get("url") or address or in_folder, one.get("hash"), one.get("filename", ""))]
+        return [PinnedFile(one.get("url") or address or in_folder, one.get("hash"), one.get("filename", ""))]
 
     archives = Archives(file, item.get("wheels"), convert, item.get("sdist"))
-    sources = Sources((registry,)) if "://" in registry else Sources(no_index=True)
+    sources = PipSources((registry,)) if "://" in registry else PipSources(no_index=True)
     location = folder or (f"git+{source['git']}" if "git" in source else None)
     version = item.get("version") if folder else item["version"]
     key = builder.add_locked(

@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from packaging.tags import parse_tag, sys_tags
 
-from licencegate.ecosystems.graph import Archive
+from licencegate.ecosystems.graph import PinnedFile
 
 
 @cache
@@ -14,7 +14,7 @@ def _own_tags() -> dict[object, int]:
     return {tag: rank for rank, tag in reversed(list(enumerate(sys_tags())))}
 
 
-def preference(archive: Archive) -> tuple[bool, int, str]:
+def preference(archive: PinnedFile) -> tuple[bool, int, str]:
     """Puts first the wheel that this machine would install. A release's wheels can bundle different libraries."""
     name = archive.file or unquote(urlsplit(archive.url or "").path.rpartition("/")[2])
     parts = name.removesuffix(".whl").split("-")
@@ -27,7 +27,7 @@ def preference(archive: Archive) -> tuple[bool, int, str]:
         return True, 0, name
 
 
-def target_options(archives: Sequence[Archive]) -> list[str]:
+def target_options(archives: Sequence[PinnedFile]) -> list[str]:
     """Options that make pip choose a wheel that the lockfile names, when none is for this machine."""
     is_sdist, rank, name = preference(archives[0]) if archives else (True, 0, "")
     if is_sdist or rank < len(_own_tags()):

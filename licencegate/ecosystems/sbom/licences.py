@@ -24,7 +24,7 @@ _SHORTEST_TEXT = 400
 _NO_LICENCE = ("none", "unknown")
 
 
-class Licences:
+class DocumentLicences:
     """Those of one document. `extracted` is what each of its `LicenseRef-` ids stands for."""
 
     def __init__(self, source: str, extracted: Mapping[str, Stated]) -> None:

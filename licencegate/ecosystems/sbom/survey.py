@@ -11,7 +11,7 @@ from typing import Any
 from licencegate.ecosystems.ecosystem import Ecosystem, purl
 from licencegate.ecosystems.graph import Edge, Entry, Release
 from licencegate.ecosystems.interface import Site, Survey
-from licencegate.ecosystems.sbom.licences import Licences
+from licencegate.ecosystems.sbom.licences import DocumentLicences
 from licencegate.ecosystems.sbom.names import GENERIC, Named, named
 from licencegate.ecosystems.walk import Item
 from licencegate.ecosystems.witness import Witness
@@ -50,7 +50,7 @@ class SbomSurvey(Survey):
         document = _document(content, file)
         with shape_of(file):
             bill = read_bill(document)
-            self._licences = Licences(file, _own_references(bill) if _is_ours(document) else bill.extracted)
+            self._licences = DocumentLicences(file, _own_references(bill) if _is_ours(document) else bill.extracted)
             self._add_elements(bill, _has_headings(document))
             bill = self._with_absent(bill)
         self._add_links(bill)

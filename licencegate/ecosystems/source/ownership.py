@@ -24,7 +24,7 @@ from licencegate.licences.grants import Grant, grants
 _LEGAL_FORM = re.compile(r"\b(?:the|inc|incorporated|ltd|limited|llc|gmbh|corp|corporation|co)\b|\W")
 
 
-class Claim(NamedTuple):
+class FolderTerms(NamedTuple):
     """What one folder says of itself."""
 
     dossier: Dossier
@@ -66,7 +66,7 @@ class Ownership:
                 return True
         return False
 
-    def _claim(self, folder: str, *, is_ours: bool) -> Claim:
+    def _claim(self, folder: str, *, is_ours: bool) -> FolderTerms:
         collector = Collector((self._repository if folder in self._top else self._tree).at(folder))
         listing = collector.listing()
         listing = _without_others(listing) if is_ours else listing
@@ -80,7 +80,7 @@ class Ownership:
         granted = [grants(self._reading_of(text)) for text in texts]
         own = (grant for one in granted for grant in _own(one, is_ours=is_ours))
         lines = (line for text in texts for line in copyright_lines(text_of(text)))
-        return Claim(
+        return FolderTerms(
             dossier,
             frozenset(term for grant in own for term in terms(grant.expression)),
             frozenset(term for _, one in declared if one for term in terms(one)),

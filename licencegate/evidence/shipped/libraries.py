@@ -31,7 +31,7 @@ class Library(NamedTuple):
     """For a row that gives a later licence, the least version that the file's name must show."""
 
 
-class Table:
+class LibraryTable:
     def __init__(self, file: str) -> None:
         lines = (pkgutil.get_data(__name__, file) or b"").decode().splitlines()
         self._builds: dict[str, list[Library]] = {}
@@ -121,13 +121,13 @@ def _stems(file_name: str) -> Iterator[str]:
 
 
 @cache
-def native() -> Table:
-    return Table("libraries.tsv")
+def native() -> LibraryTable:
+    return LibraryTable("libraries.tsv")
 
 
 @cache
-def scripts() -> Table:
-    return Table("scripts.tsv")
+def scripts() -> LibraryTable:
+    return LibraryTable("scripts.tsv")
 
 
 def of_header(comment: bytes) -> Library | None:

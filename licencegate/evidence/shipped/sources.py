@@ -55,7 +55,7 @@ def search() -> Search:
     return Search(_WORDS)
 
 
-class Stated(NamedTuple):
+class InComment(NamedTuple):
     licence: Expression
     at: int
     """The offset where it is named."""
@@ -74,7 +74,7 @@ def _hits(data: bytes) -> Iterator[tuple[int, bytes]]:
 
 def stated_in(
     data: bytes, form: Form, allowance: Allowance, is_news: Callable[[Expression, bool], bool]
-) -> Iterator[Stated]:
+) -> Iterator[InComment]:
     """Each licence that `is_news` accepts. That is also told whether the licence is in an SPDX tag."""
     done, last_tags = 0, (0, tuple[Expression, ...]())
     for at, _ in _hits(data):
@@ -101,7 +101,7 @@ def stated_in(
             note = note or (SetAside.LAPSED if is_relicensed(_neighbours(data, comment)) else None)
             for licence, own_note in found:
                 library = libraries.of_header(comment.text) if licence == Term(spdx.PROPRIETARY) else None
-                yield Stated(licence, at, own_note or note, library)
+                yield InComment(licence, at, own_note or note, library)
 
 
 def _in_prose(comment: Comment) -> tuple[Statement, ...]:

@@ -31,7 +31,7 @@ class Claim:
 
 
 @dataclass(slots=True)
-class Offer:
+class OpenChoice:
     """A choice that does not name its branches, such as "you may use either of these licences"."""
 
     start: int

@@ -8,7 +8,7 @@ from licencegate.licences import kinship, spdx
 from licencegate.licences.budget import Budget
 from licencegate.licences.expression import Expression, Group, Term, any_of, is_choice, substitute, terms
 from licencegate.licences.mentions import UNSETTLED, settle, stem_of
-from licencegate.licences.texts.claims import Claim, Offer
+from licencegate.licences.texts.claims import Claim, OpenChoice
 from licencegate.licences.texts.gathering import Gathered
 from licencegate.licences.texts.nameless import with_nameless
 
@@ -191,7 +191,7 @@ def _join_alternatives(claims: list[Claim]) -> list[Claim]:
     return kept
 
 
-def _take_up(offer: Offer, claims: list[Claim], budget: Budget) -> bool:
+def _take_up(offer: OpenChoice, claims: list[Claim], budget: Budget) -> bool:
     """Turns "use either of these" into a choice between nearby claims. False if the file holds no branches for it."""
     budget.spend(len(claims))
     open_to_it = [c for c in claims if c.section == offer.section and c.kind != "restriction" and not c.scoped]

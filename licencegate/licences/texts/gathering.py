@@ -10,10 +10,10 @@ from licencegate.licences.mentions import EXCEPTIONS, addressed, stem_of
 from licencegate.licences.sentences import Sentence, sentences
 from licencegate.licences.tables import compiled, pattern, wordings
 from licencegate.licences.texts import edits, explaining, notices, variants
-from licencegate.licences.texts.claims import Claim, Offer
+from licencegate.licences.texts.claims import Claim, OpenChoice
 from licencegate.licences.texts.folding import Folded, fold
 from licencegate.licences.texts.matches import Edit, Match
-from licencegate.licences.texts.ownership import Ownership
+from licencegate.licences.texts.ownership import SectionOwner
 from licencegate.licences.texts.restrictions import obliges, restriction, reverses
 
 _NEAR = 300
@@ -32,7 +32,7 @@ class Gathered:
 
     def __init__(self, folded: Folded, matches: list[Match], budget: Budget) -> None:
         self.claims: list[Claim] = []
-        self.offers: list[Offer] = []
+        self.offers: list[OpenChoice] = []
         self.exceptions: list[tuple[int, str, str]] = []
         """Where each is, the prefix of the ids that it can go with, and its id."""
         self.mentioned: list[Claim] = []
@@ -50,7 +50,7 @@ class Gathered:
         self._passing: list[Claim] = []
         """Demanding licences that a sentence names without granting or disowning them."""
         self._folded, self._budget = folded, budget
-        self._owner = Ownership(is_bundle=len(matches) >= _BUNDLE_TEXTS)
+        self._owner = SectionOwner(is_bundle=len(matches) >= _BUNDLE_TEXTS)
         self._texts = len(matches)
         """How many whole licences the file holds. With many it is a list of other people's terms."""
         self._quiet_until = 0
@@ -208,7 +208,7 @@ class Gathered:
         self._budget.spend(length // 10)
         return bool(compiled("(?i)" + ending.replace(" ", r"\W+")).search(self._folded.text, start, start + length))
 
-    def _read_grants(self, statement: notices.Statement, part: str | None = None) -> bool:
+    def _read_grants(self, statement: notices.NamingSentence, part: str | None = None) -> bool:
         said = statement.said
         text = said.plain
         is_whole_file = len(self._folded.words) <= len(said.words) + 2
@@ -227,7 +227,7 @@ class Gathered:
         self._read_mentions(statement, claim is not None, part)
         return claim is not None
 
-    def _read_mentions(self, statement: notices.Statement, is_grant: bool, part: str | None) -> None:
+    def _read_mentions(self, statement: notices.NamingSentence, is_grant: bool, part: str | None) -> None:
         said = statement.said
         if not (statement.named or said.urls):
             return
@@ -262,7 +262,7 @@ class Gathered:
                 self.leftovers.append((said.start, said.end))
 
 
-def _is_explained(statement: notices.Statement) -> bool:
+def _is_explained(statement: notices.NamingSentence) -> bool:
     said = statement.said
     names = (word for name in statement.named for word in compiled("[a-z]+").findall(said.plain, name.start, name.end))
     return explaining.is_paperwork(said.written, frozenset(names))

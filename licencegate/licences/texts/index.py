@@ -29,7 +29,7 @@ class IndexRow(NamedTuple):
     """A sample of the text's `shingles`. The lowest are taken, so that similar texts have similar samples."""
 
 
-class Index(NamedTuple):
+class PatternIndex(NamedTuple):
     entries: list[IndexRow]
     by_opening: dict[str, dict[str, list[IndexRow]]]
 
@@ -41,12 +41,12 @@ def shingles(words: list[str]) -> Iterator[int]:
 
 
 @cache
-def index() -> Index:
+def index() -> PatternIndex:
     with open(TABLE, "rb") as file:
         built_for, *rows = json.load(file)
     if built_for != library.checksum():
         raise GateError(library.MISMATCH)
-    found = Index(list(map(IndexRow._make, rows)), {})
+    found = PatternIndex(list(map(IndexRow._make, rows)), {})
     for entry in found.entries:
         for opening in entry.openings:
             first, second = opening.split()

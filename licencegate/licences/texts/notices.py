@@ -14,7 +14,7 @@ from licencegate.licences.mentions import OR_LATER, UNSETTLED, Mention, mentions
 from licencegate.licences.names import normalise
 from licencegate.licences.sentences import LICENCE_FILE, PATH, Sentence
 from licencegate.licences.tables import pattern, vocabulary, wordings
-from licencegate.licences.texts.claims import Claim, Offer
+from licencegate.licences.texts.claims import Claim, OpenChoice
 
 _ITEM = " \u00a6 "
 _TAG = re.compile(
@@ -28,18 +28,18 @@ _LOOK_BACK = 160
 _LONGEST_LIST = 12
 
 
-class Statement(NamedTuple):
+class NamingSentence(NamedTuple):
     """A sentence, joined with the items of any list that it opens."""
 
     said: Sentence
     named: tuple[Mention, ...]
 
 
-def statements(prose: Iterable[Sentence], budget: Budget) -> list[Statement]:
-    found: list[Statement] = []
+def statements(prose: Iterable[Sentence], budget: Budget) -> list[NamingSentence]:
+    found: list[NamingSentence] = []
     items = 0
     for said in prose:
-        statement = Statement(said, mentions(said))
+        statement = NamingSentence(said, mentions(said))
         budget.spend(150 * len(statement.named))
         if found and items < _LONGEST_LIST and _continues(found[-1], statement, items):
             found[-1] = _joined(found[-1], statement)
@@ -50,7 +50,7 @@ def statements(prose: Iterable[Sentence], budget: Budget) -> list[Statement]:
     return found
 
 
-def _continues(opener: Statement, item: Statement, items: int) -> bool:
+def _continues(opener: NamingSentence, item: NamingSentence, items: int) -> bool:
     text, named = item.said.plain, item.named
     if not named:
         return bool(opener.named and pattern("ends_a_list").match(text))
@@ -74,7 +74,7 @@ def _continues(opener: Statement, item: Statement, items: int) -> bool:
     )
 
 
-def _joined(opener: Statement, item: Statement) -> Statement:
+def _joined(opener: NamingSentence, item: NamingSentence) -> NamingSentence:
     first, second = opener.said, item.said
     shift = len(first.plain) + len(_ITEM)
     said = first._replace(
@@ -84,10 +84,12 @@ def _joined(opener: Statement, item: Statement) -> Statement:
         words=first.words | second.words,
         urls=first.urls + second.urls,
     )
-    return Statement(said, (*opener.named, *(m._replace(start=m.start + shift, end=m.end + shift) for m in item.named)))
+    return NamingSentence(
+        said, (*opener.named, *(m._replace(start=m.start + shift, end=m.end + shift) for m in item.named))
+    )
 
 
-def grant(statement: Statement, is_whole_file: bool) -> Claim | None:
+def grant(statement: NamingSentence, is_whole_file: bool) -> Claim | None:
     """What a statement grants, by a tag or in words."""
     tagged = _tag(statement.said)
     if tagged is None:
@@ -114,7 +116,7 @@ def _known(term: Term) -> Expression:
     return Term(licence, term.exception)
 
 
-def _notice(statement: Statement, is_whole_file: bool) -> Claim | None:
+def _notice(statement: NamingSentence, is_whole_file: bool) -> Claim | None:
     """What a statement grants, if it does more than mention licences."""
     said = statement.said
     if not statement.named or not (found := _meaning(said.plain, said.words, statement.named, is_whole_file)):
@@ -247,7 +249,7 @@ def _grouped(text: str, named: list[Mention]) -> list[list[str]]:
     return [group[::-1] for group in reversed(groups)]
 
 
-def before_the_promise(statement: Statement) -> Statement | None:
+def before_the_promise(statement: NamingSentence) -> NamingSentence | None:
     """The present grant in a sentence such as "it is under the GPL, and will become MIT in 2030"."""
     promise, _ = next(wordings("future").matches(statement.said.plain, statement.said.words))
     named = tuple(mention for mention in statement.named if mention.end <= promise.start())
@@ -273,7 +275,7 @@ def speaks_of_dual_licensing(said: Sentence) -> bool:
     )
 
 
-def offer(said: Sentence) -> Offer | None:
+def offer(said: Sentence) -> OpenChoice | None:
     text = said.plain
     if "licens" not in text and LICENCE_FILE not in text:
         return None
@@ -282,4 +284,4 @@ def offer(said: Sentence) -> Offer | None:
         return None
     if pattern("scopes").search(text, max(0, match.start() - _LOOK_BACK), match.start()) or "commercial" in said.words:
         return None
-    return Offer(said.start, said.end, 3 if said.words & {"three", "tri", "triple"} else 2, LICENCE_FILE in text)
+    return OpenChoice(said.start, said.end, 3 if said.words & {"three", "tri", "triple"} else 2, LICENCE_FILE in text)

@@ -14,7 +14,7 @@ _HEADING = re.compile(r"[`*]*([\w@][\w@/.+-]{1,60}(?: [\w.+-]{1,20}){0,2})[`*]*:
 _NOT_A_COMPONENT = vocabulary("headings")
 
 
-class Ownership:
+class SectionOwner:
     """Call `read` with each sentence in turn; the attributes then describe the section that it is in."""
 
     def __init__(self, is_bundle: bool) -> None:

@@ -16,22 +16,22 @@ _MOST_CHARACTERS = 7800
 """In a section. A review has up to eight, and a comment on GitHub holds 65,536 characters."""
 
 
-class Link(NamedTuple):
+class Hyperlink(NamedTuple):
     text: str
     address: str | None
 
 
-Cell = str | Link | None
+Cell = str | Hyperlink | None
 ABOUT = ("Package", "Licence", "Category", "Copyright")
 
 
 def about(package: Package) -> tuple[Cell, ...]:
     """The cells for the columns in ABOUT."""
-    return Link(package.label, package.url), package.licence, package.category, wording.copyrights(package)
+    return Hyperlink(package.label, package.url), package.licence, package.category, wording.copyrights(package)
 
 
 def cell(content: Cell) -> str:
-    if not isinstance(content, Link):
+    if not isinstance(content, Hyperlink):
         return escape(content or "")
     return f"[{escape(content.text)}]({uri(content.address)})" if content.address else escape(content.text)
 
@@ -68,7 +68,9 @@ def problem_table(title: str, rows: Iterable[tuple[Component, Package]]) -> str:
             cells.append((verdict, wording.some_labels(group), " AND ".join(first.offending), place, why))
         else:
             why = f"{wording.cause(first)}; {wording.chain(first)}. {wording.advice(first)}"
-            cells.append((verdict, Link(first.label, first.url), first.licence, wording.where(component, first), why))
+            cells.append(
+                (verdict, Hyperlink(first.label, first.url), first.licence, wording.where(component, first), why)
+            )
     return table(title, ("Verdict", "Package", "Licence", "Component", "Why, and what to do"), cells)
 
 

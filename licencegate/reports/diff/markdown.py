@@ -1,7 +1,7 @@
 """The review as a pull-request comment."""
 
 from licencegate.reports import wording
-from licencegate.reports.check.markdown import ABOUT, Cell, Link, about, bullets, problem_table, table
+from licencegate.reports.check.markdown import ABOUT, Cell, Hyperlink, about, bullets, problem_table, table
 from licencegate.reports.diff import wording as diff_wording
 from licencegate.reports.escaping import markdown as escape
 from licencegate.reports.terminal import paragraphs
@@ -35,5 +35,5 @@ def _row(change: Change) -> tuple[Cell, ...]:
     package, place = change.package, wording.where(change.component, change.package)
     if change.kind == "changed":
         what = diff_wording.what_changed(change)
-        return Link(package.name, package.url), what, package.category, package.verdict, place
+        return Hyperlink(package.name, package.url), what, package.category, package.verdict, place
     return (*about(package), package.verdict, place) if change.kind == "added" else (*about(package)[:2], place)

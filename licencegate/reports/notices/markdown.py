@@ -2,7 +2,7 @@
 
 import re
 
-from licencegate.reports.check.markdown import Link, cell
+from licencegate.reports.check.markdown import Hyperlink, cell
 from licencegate.reports.escaping import markdown as escape
 from licencegate.reports.escaping import printable_lines
 from licencegate.reports.notices.content import GAPS, OPENING, STANDARD, TITLE, Credit, Notices
@@ -23,7 +23,7 @@ def render(notices: Notices) -> str:
 def _credit(credit: Credit) -> str:
     references = ", ".join(f"[{text.reference}](#text-{text.number})" for text in credit.texts) or "none here"
     lines = [*map(escape, credit.facts), f"Text: {references}"]
-    return f"### {cell(Link(credit.label, credit.url))}\n\n" + "\n".join(f"- {line}" for line in lines)
+    return f"### {cell(Hyperlink(credit.label, credit.url))}\n\n" + "\n".join(f"- {line}" for line in lines)
 
 
 def _fenced(body: str) -> str:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import licencegate
-from licencegate.ecosystems.python.pip_options import Sources
+from licencegate.ecosystems.python.pip_options import PipSources
 from licencegate.ecosystems.python.requirements_file import read_requirements
 from licencegate.files.disk import DiskTree
 from tests.ecosystems.outcomes import scopes, verdicts
@@ -110,11 +110,11 @@ def test_every_option_on_a_line_is_read(tmp_path, line):
 @pytest.mark.parametrize(
     ("options", "sources"),
     [
-        ("--pre -i one --extra-index two", Sources(("one", "two"))),
-        ("--extra-index-url two", Sources(("", "two"))),
-        ("--extra-index-url two\n--index-url=one", Sources(("one",))),
-        ("--no-index -f 'my wheels'\n-i one", Sources((), True, (("my wheels", "more.cfg"),))),
-        ("--trusted-host host.test", Sources(trusted_hosts=("host.test",))),
+        ("--pre -i one --extra-index two", PipSources(("one", "two"))),
+        ("--extra-index-url two", PipSources(("", "two"))),
+        ("--extra-index-url two\n--index-url=one", PipSources(("one",))),
+        ("--no-index -f 'my wheels'\n-i one", PipSources((), True, (("my wheels", "more.cfg"),))),
+        ("--trusted-host host.test", PipSources(trusted_hosts=("host.test",))),
     ],
 )
 def test_index_options_hold_for_the_whole_file_and_its_includes(tmp_path, options, sources):
