@@ -63,7 +63,7 @@ def clauses_in(said: Sentence, is_signed: bool) -> Iterator[Clause]:
         start, after = named[0].start, text[named[-1].end :]
         licences = [name.licence for name in named]
         notice = spdx.is_gnu(stem_of(licences[0])) and pattern("standard_notice").search(text, done, start)
-        if notice and not pattern("condition").search(text, notice.end(), start):
+        if notice and not any(pattern(name).search(text, notice.end(), start) for name in ("condition", "apart")):
             yield Clause(said, licences, text[: notice.start()], after, is_standard=True)
         elif cues := list(pattern("cue").finditer(text, done, start)):
             before, lead_in = text[: cues[-1].start()], text[cues[-1].end() : start]

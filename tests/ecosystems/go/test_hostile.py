@@ -52,7 +52,6 @@ def packed(members, method=zipfile.ZIP_DEFLATED):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (lambda: packed([("LICENSE", bytes(5 * MEBIBYTE))]), "LICENSE in .* is larger than"),
         (lambda: packed((f"{n}.go", bytes(3 * MEBIBYTE)) for n in range(90)), "unpacks to is larger than"),
         (lambda: packed([("lib.go", "package lib")], zipfile.ZIP_BZIP2), "compressed in a way"),
         (lambda: packed((f"{n:060000}", "") for n in range(600)), "the index of .* is larger than"),

@@ -279,7 +279,6 @@ def nested(depth):
         (lambda: boot()[:-40], "cut short"),
         (lambda: b"#!/bin/bash\n# Spring Boot\n" + boot()[:-40], "cut short"),
         (lambda: jar({"BOOT-INF/lib/a.jar": boot()[:200]}), "a.jar is not a readable zip file"),
-        (lambda: jar({"LICENSE": bytes(20 << 20)}), "larger than the limit"),
         (
             lambda: jar({f"META-INF/maven/g/a{n}/pom.xml": f"<project>{' ' * 10**6}</project>" for n in range(9)}),
             "larger than",

@@ -268,6 +268,7 @@ def test_a_rarer_grant_is_found_and_read(tmp_path, text, licence):
         "Until version 2.0 this library was distributed under the GPL.",
         "This code can be used in projects licensed under the GPL.",
         "Use of the name of the author in advertising is prohibited without prior written permission.",
+        "This code is licensed under CC BY-NC 4.0. No code was used from Knob, however.",
         "This is free software; no GPL code was used.",
         "License policy: GPL and AGPL are rejected.",
         "This wrapper talks to Knob. Knob is free software distributed under the GNU GPL v3.",

@@ -522,7 +522,7 @@ def test_a_licence_among_templates_is_a_sample_unless_its_code_is_loaded_or_vend
 @pytest.mark.parametrize(
     ("header", "verdict"),
     [
-        ("https://www.gnu.org/licenses/gp\r\n l-3.0.html", "denied"),
+        ("https://example.test/www.gnu.org/licenses/gp\r\n l-3.0.html", "denied"),
         ("AGPL-3.0-only;link=https://example.test", "denied"),
         ("EPL-2.0, Apache-2.0, LGPL-2.1-only", "allowed"),
     ],
