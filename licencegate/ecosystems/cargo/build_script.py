@@ -29,8 +29,8 @@ class Literal(NamedTuple):
     text: str
     when: When
     calls: tuple[str, ...]
-    """The calls that it is an argument of. `exists` stands for a test of their result, `git` for that command, and
-    `==` for a comparison."""
+    """The calls that it is an argument of. `exists` stands for a test of their result, `git` for that command, `==` for
+    a comparison, and `var` for a variable of the environment among the other arguments."""
 
 
 def both(one: When, other: When) -> When:
@@ -181,7 +181,8 @@ class Script:
             self._walk(token, when, (*calls, *(word for word in around if isinstance(word, str))))
         elif token[0] == '"':
             is_compared = tokens[at - 2 : at] in (["=", "="], ["!", "="]) or tokens[at + 1 : at + 3] == ["=", ">"]
-            self._literals.append((self._function, Literal(token[1:-1], when, calls + ("==",) * is_compared)))
+            marks = ("==",) * is_compared + ("var",) * ("var" in tokens)
+            self._literals.append((self._function, Literal(token[1:-1], when, calls + marks)))
             for name in re.findall(r"\{([A-Z]\w*)", token):
                 self._mentions.setdefault(name, []).append((self._function, when))
         else:

@@ -1,17 +1,18 @@
 """Which of a crate's files are in use: its modules, and what its build script compiles."""
 
-import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from licencegate.ecosystems.cargo.build_script import ALWAYS, Literal, Script, When, both
-from licencegate.ecosystems.cargo.features import feature_key
+from licencegate.ecosystems.cargo.modules import CrateModules
 from licencegate.evidence import file_names
 from licencegate.evidence.file_names import Spare
 from licencegate.evidence.listing import Features, PackageFiles, Start
+from licencegate.evidence.use.builds import built_in, has_build_file
+from licencegate.evidence.use.rust import declared
 from licencegate.files.parsing import load_toml, text_of
 from licencegate.files.tree import join, resolve
 
@@ -59,58 +60,16 @@ class CrateFiles(PackageFiles):
         form, top = self.form(path), posixpath.dirname(self._library)
         if form == "rust" and top and path.startswith(f"{top}/"):
             # A folder below the library's is a module, whatever its name. Tests and programs are built only by name.
-            inner = path[len(top) + 1 :]
-            is_program = (
-                inner == "main.rs" or inner.startswith("bin/") or re.split("[/.]", inner)[0] in self._of_the_program
-            )
-            is_test = file_names.spare(inner, form) == "test" or self._is_for_tests(path)
-            return "uncompiled" if is_program else "test" if is_test else None
+            is_test = file_names.spare(path[len(top) + 1 :], form) == "test" or self._modules.is_for_tests(path)
+            return "uncompiled" if self._modules.is_of_a_program(path) else "test" if is_test else None
         return super().spare(path) or (None if form in _RUN_ELSEWHERE else "uncompiled")
 
-    @cached_property
-    def _of_the_program(self) -> set[str]:
-        """The modules that `main.rs` declares. If the library declares one too, that overrules this."""
-        from licencegate.evidence.use.inert import without_inert
-        from licencegate.evidence.use.rust import MODULE
-
-        main = join(posixpath.dirname(self._library), "main.rs")
-        has_both = self._library in self.forms and main in self.forms and main != self._library
-        return set(map(os.fsdecode, MODULE.findall(without_inert(self.text(main), "rust")))) if has_both else set()
-
-    def _is_for_tests(self, path: str) -> bool:
-        """Whether it, or a module that holds it, is declared under `#[cfg(test)]`."""
-        return any(name in self._test_modules(parent) for parent, name in self._declarations(path))
-
     def needs(self, path: str) -> Features:
-        """Those that it, or a module that holds it, is declared under."""
-        from licencegate.evidence.use.rust import features_of
-
-        found = self._declarations(path) if self.forms.get(path) == "rust" else ()
-        needs = frozenset(feature_key(one) for parent, name in found for one in features_of(self.text(parent), name))
-        return frozenset() if needs and self._may_be_built_anyway(path) else needs
-
-    def _may_be_built_anyway(self, path: str) -> bool:
-        """A build script can turn a feature on, and `include!` or `#[path]` can name a file from anywhere."""
-        names = (b'%s"' % os.fsencode(posixpath.basename(path)), b"rustc-cfg=feature")
-        return any(name in self._all_rust for name in names)
+        return self._modules.needs(path) if self.forms.get(path) == "rust" else frozenset()
 
     @cached_property
-    def _all_rust(self) -> bytes:
-        return b"".join(map(self.text, self.of_form("rust")))
-
-    def _declarations(self, path: str) -> Iterator[tuple[str, bytes]]:
-        """For its module and each that holds it, the file that would declare it, and its name."""
-        above, name = posixpath.split(path.removesuffix(".rs").removesuffix("/mod"))
-        is_top = above == posixpath.dirname(self._library)
-        parents = [self._library] if is_top else [f"{above}.rs", f"{above}/mod.rs"]
-        yield from ((parent, os.fsencode(name)) for parent in parents if parent in self.forms)
-        yield from self._declarations(above) if above and not is_top else ()
-
-    @cached_property
-    def _test_modules(self) -> Callable[[str], list[bytes]]:
-        from licencegate.evidence.use.inert import TEST_MODULE
-
-        return cache(lambda path: TEST_MODULE.findall(self.text(path)))
+    def _modules(self) -> CrateModules:
+        return CrateModules(self, self._library)
 
     def starts(self) -> Iterator[Start]:
         yield Start(self._library if self._library in self.forms else "src/main.rs", "Cargo.toml")
@@ -119,8 +78,6 @@ class CrateFiles(PackageFiles):
 
     def _build_code(self) -> dict[str, bytes]:
         """The build script with its modules, and any module that finds the crate's folder for another's script."""
-        from licencegate.evidence.use.rust import declared
-
         script = self._named("package", "build", "build.rs")
         pending = [script] * (script in self.forms)
         for path in pending:
@@ -164,8 +121,6 @@ class CrateFiles(PackageFiles):
 
     def _builds_from_the_top(self, taken: list[str], literals: list[Literal]) -> bool:
         """Whether the build file that the script hands over may be the one in the crate's own folder."""
-        from licencegate.evidence.use.builds import has_build_file
-
         is_named = any(one.text in (".", "./") and {"build", "new"} & set(one.calls) for one in literals)
         return has_build_file(self, "") and (is_named or not any(has_build_file(self, folder) for folder in taken))
 
@@ -182,8 +137,6 @@ class CrateFiles(PackageFiles):
         )
 
     def _sources(self, folder: str, is_handed_over: bool) -> list[str]:
-        from licencegate.evidence.use.builds import built_in
-
         found = [*self.brought_by(folder and f"{folder}/"), *(built_in(self, folder) if is_handed_over else ())]
         return [path for path in found if _is_compiled(path) or self._is_source_archive(path)]
 
@@ -218,7 +171,7 @@ class CrateFiles(PackageFiles):
             return []
         found = self.matching(glob) or self.matching(f"*{glob}")
         # What fills a placeholder, or comes before an ending, is most often another of the script's strings.
-        stems = stems if is_ending or "{" in text else set()
+        stems = stems if is_ending or ("{" in text and "var" not in literal.calls) else set()
         filled = [path for path in found if posixpath.basename(path).rpartition(".")[0] in stems]
         # One that is compared with, as "linux" is, shows a value that the script does not choose.
         is_open = any(posixpath.basename(path).rpartition(".")[0] in compared for path in filled)

@@ -13,9 +13,6 @@ _FOLDERS = [
     re.compile(start + rb'\s*"(?:\$CARGO_MANIFEST_DIR/)?([^"\n]{1,300})"')
     for start in (rb"dir!\s*\(", rb"#\[\s*(?:folder|path)\s*=")
 ]
-_OPTIONAL = re.compile(
-    rb"""(?m)^#\[cfg\(feature\s*=\s*"([^"\n]+)"\)\](?:\s|//.*+|#\[[^\]\n]*+\])*+(?:pub(?:\([\w ]+\))? )?mod (\w+);"""
-)
 _INCLUDED = re.compile(rb'include!\s*\(\s*"([^"\n]{1,300})"')
 
 
@@ -29,9 +26,3 @@ def declared(files: PackageFiles, path: str, content: bytes) -> Iterator[str]:
     for written in (os.fsdecode(found) for pattern in _FOLDERS for found in pattern.findall(content)):
         for start in (here, f"/{path}".rpartition("/src/")[0][1:]):
             yield from files.brought_by(f"{resolve(start, written)}/")
-
-
-def features_of(content: bytes, module: bytes) -> list[str]:
-    """The feature that a module's declaration is under, if it has no other."""
-    is_once = len(re.findall(rb"mod\s+%s\b" % re.escape(module), content)) == 1
-    return [os.fsdecode(feature) for feature, name in _OPTIONAL.findall(content) if is_once and name == module]

@@ -198,6 +198,7 @@ def test_an_included_text_is_in_use(tmp_path):
         ('cmake::build("up");', {"up/CMakeLists.txt": "aux_source_directory(../elf ALL)"}),
         ('Command::new("make").current_dir("up");', {"up/Makefile": "OBJECTS = ../elf/read.o"}),
         ('b.file(format!("elf/{}.c", arch)); if arch == "x86" {}', {"elf/x86.c": ""}),
+        ('b.file(format!("elf/{}.c", env::var("OS")?)); f("x86");', {"elf/x86.c": ""}),
         ('b.file("b.c").flag("-isystemelf");', {"b.c": "#include <read.c>"}),
         ('b.file("up/core/a.c").include("elf");', {"src/lib.rs": "cpp! {{\n#include <read.c>\n}}"}),
     ],
