@@ -178,11 +178,11 @@ class Script:
         if isinstance(token, list):
             is_tested = tokens[at + 2 : at + 3] in (["exists"], ["is_dir"])
             around = (*tokens[max(at - 2, 0) : at], *["exists"] * is_tested) if token[0] == "(" else ()
+            around += ("var",) * ("var" in token and token[0] == "(")
             self._walk(token, when, (*calls, *(word for word in around if isinstance(word, str))))
         elif token[0] == '"':
             is_compared = tokens[at - 2 : at] in (["=", "="], ["!", "="]) or tokens[at + 1 : at + 3] == ["=", ">"]
-            marks = ("==",) * is_compared + ("var",) * ("var" in tokens)
-            self._literals.append((self._function, Literal(token[1:-1], when, calls + marks)))
+            self._literals.append((self._function, Literal(token[1:-1], when, calls + ("==",) * is_compared)))
             for name in re.findall(r"\{([A-Z]\w*)", token):
                 self._mentions.setdefault(name, []).append((self._function, when))
         else:
