@@ -19,6 +19,12 @@ from licencegate.evidence.shipped import libraries
         ("libQt6Core.so.6", "LGPL-3.0-only OR GPL-2.0-only"),
         ("Qt6Quick3DUtils.dll", "GPL-3.0-only"),
         ("libmpv.so.2", "GPL-2.0-or-later"),
+        ("libaribb24.so.0", "GPL-3.0-only"),
+        ("libjack.so.0", "LGPL-2.1-or-later"),
+        ("libjackserver.so.0", "GPL-2.0-or-later"),
+        ("liblcms2-0a1b2c3d.so.2", "MIT"),
+        ("liblcms2_fast_float-0a1b2c3d.so.1", "GPL-3.0-or-later"),
+        ("libicuuc.so.72", "Unicode-3.0"),
     ],
 )
 def test_a_files_name_settles_the_module_and_the_version(name, licence):
