@@ -1,5 +1,6 @@
 """A package's files, listed once. An ecosystem's subclass says which of them are in use."""
 
+import posixpath
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -106,6 +107,9 @@ class PackageFiles(Contents):
 
     def below(self, folder: str) -> list[str]:
         return self.starting_with(folder and f"{folder}/")
+
+    def directly_in(self, folder: str) -> list[str]:
+        return [path for path in self.below(folder) if posixpath.dirname(path) == folder]
 
     def brought_by(self, start: str) -> Iterator[str]:
         """What naming the start of a path brings in: all that begins so, but for its own tests, docs and the like."""

@@ -50,6 +50,10 @@ def of_expression(expression: Expression) -> Category:
     return "weak-copyleft" if category == "strong-copyleft" and _frees_linking(expression) else category
 
 
+def demands_little(expression: Expression) -> bool:
+    return of_expression(expression) in ("public-domain", "permissive")
+
+
 def binds_the_package(expression: Expression, *, links_statically: bool) -> bool:
     """Whether shipping code under this licence puts terms on the whole package, whichever way a choice is taken."""
     if not isinstance(expression, Term):

@@ -15,6 +15,7 @@ from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.shipped.libraries import native
 from licencegate.files.tree import Place
 from licencegate.licences.dossier import Declaration, Dossier
+from licencegate.model import some
 
 _NAMED_FOLDERS = 5
 
@@ -96,8 +97,7 @@ class PackedSurvey(Survey):
             else:
                 unseen.append(path)
         if unseen:
-            more = f" and {len(unseen) - 1:,} more" if len(unseen) > 1 else ""
-            self.warnings.append(f"the scripts and native libraries of {name} itself were not read ({unseen[0]}{more})")
+            self.warnings.append(f"the scripts and native libraries of {name} itself were not read ({some(unseen, 1)})")
 
     def _add(self, key: str, found: Coordinates, dossier: Dossier | None, file: str) -> str:
         self.graph[key] = Entry(found.name, found.version or None, file.partition("!")[0], unpublished=True)

@@ -92,8 +92,7 @@ class Ownership:
 def _own(granted: Sequence[Grant], *, is_ours: bool) -> list[Grant]:
     """What follows a repository's permissive licence in its file is for the code that it has taken in."""
     own = [grant for grant in granted if not grant.third_party]
-    is_permissive = bool(own) and categories.of_expression(own[0].expression) in ("public-domain", "permissive")
-    return own[:1] if is_ours and is_permissive else own
+    return own[:1] if is_ours and own and categories.demands_little(own[0].expression) else own
 
 
 def _without_others(listing: Listing) -> Listing:

@@ -132,13 +132,8 @@ class Doubts:
                 yield str(grant.expression)
 
     def _grants_beside(self, entry: Bundled) -> Iterator[Grant]:
-        folder = posixpath.dirname(entry.source)
-        beside = [path for path in self._files.below(folder) if posixpath.dirname(path) == folder]
-        paths = (
-            [path for path in beside if not self._matching.names(Bundled("", path))]
-            if not self._matching.names(entry)
-            else []
-        )
+        beside = [] if self._matching.names(entry) else self._files.directly_in(posixpath.dirname(entry.source))
+        paths = [path for path in beside if not self._matching.names(Bundled("", path))]
         for path in dict.fromkeys([entry.source, *paths]):
             yield from self.grants(path) if self._files.form(path) == "licence" else ()
 

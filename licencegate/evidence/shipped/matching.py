@@ -85,8 +85,7 @@ class Matching:
         return [path for path in inside if re.split(r"[/.]", path[len(above) + 1 :].lower())[0] in tops]
 
     def _is_alone(self, source: str) -> bool:
-        folder = posixpath.dirname(source)
-        beside = (path for path in self._files.below(folder) if posixpath.dirname(path) == folder)
+        beside = self._files.directly_in(posixpath.dirname(source))
         return [path for path in beside if self._files.forms[path] == "licence"] == [source]
 
     def _is_built_in(self, path: str) -> bool:

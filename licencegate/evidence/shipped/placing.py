@@ -27,7 +27,7 @@ _KINDS: tuple[BundledKind, ...] = ("code", "library", "aside")
 
 @cache
 def _demands_little(licence: str) -> bool:
-    return categories.of_expression(parse(licence)) in ("public-domain", "permissive")
+    return categories.demands_little(parse(licence))
 
 
 class Placing:

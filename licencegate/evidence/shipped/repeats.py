@@ -14,7 +14,7 @@ def is_mild(name: str) -> bool:
     licence = settle(name, []) if name.endswith(UNSETTLED) else name
     if name.startswith(("Artistic", "LicenseRef-Artistic", "Ruby", "CC-BY", "GFDL")):
         return not spdx.is_closed(name)
-    return categories.of_expression(parse(licence)) in ("public-domain", "permissive")
+    return categories.demands_little(parse(licence))
 
 
 def can_fail(licence: str) -> bool:

@@ -92,4 +92,4 @@ def _tails(folders: Search, content: bytes) -> Iterator[str]:
 
 
 def _search(names: set[str]) -> Search | None:
-    return Search(sorted(map(os.fsencode, names)), is_large=True) if names else None
+    return Search(map(os.fsencode, names), is_large=True) if names else None

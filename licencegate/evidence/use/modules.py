@@ -67,7 +67,7 @@ class Modules:
     @cached_property
     def _tops(self) -> Search | None:
         tops = {os.fsencode(path.partition("/")[0] + ".") for path in self._files.of_form("py") if "/" in path}
-        return Search(sorted(tops)) if tops else None
+        return Search(tops) if tops else None
 
     def _roots(self, package: list[str], content: bytes) -> Iterator[list[str]]:
         """Where else it finds modules: in the folders above it that are no packages, and those on a search path."""
