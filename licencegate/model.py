@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from itertools import chain
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple, get_args
 
 SCHEMA = 1
@@ -125,30 +124,6 @@ class Unexplained:
     text: str
     may_set_terms: bool = True
     """False for a title, thanks, a history or a list of parts, which is no warning."""
-
-
-class Inspection(NamedTuple):
-    """What was found by reading the files that a package ships."""
-
-    bundled: tuple[Bundled, ...] = ()
-    unidentified: tuple[str, ...] = ()
-    """Its grafted native libraries and its jars that nothing identifies."""
-    set_aside: tuple[Evidence, ...] = ()
-    unexplained: tuple[Unexplained, ...] = ()
-    """What may set terms in a licence file beside code in use."""
-
-    @staticmethod
-    def of_all(parts: Iterable["Inspection"]) -> "Inspection":
-        return Inspection(*(tuple(chain(*found)) for found in zip(*parts, strict=True)))
-
-    def under(self, prefix: str) -> "Inspection":
-        """With sources that begin with the name of the folder, archive or record that was inspected."""
-        return Inspection(
-            tuple(replace(entry, source=prefix + entry.source, path=entry.source) for entry in self.bundled),
-            tuple(prefix + source for source in self.unidentified),
-            tuple(replace(remark, source=prefix + remark.source) for remark in self.set_aside),
-            tuple(replace(passage, source=prefix + passage.source) for passage in self.unexplained),
-        )
 
 
 class LicenceText(NamedTuple):

@@ -16,8 +16,7 @@ from licencegate.evidence.records import WHOLE, Record
 from licencegate.files.addresses import file_path
 from licencegate.files.download import SYSTEM_TRUST, Downloader, Trust, Unavailable
 from licencegate.files.tree import leads_out, resolve
-from licencegate.licences.dossier import Dossier
-from licencegate.model import Inspection
+from licencegate.licences.dossier import Dossier, Inspection
 
 Inspect = Callable[[Dossier], Inspection]
 Kept = TypeVar("Kept")

@@ -19,9 +19,9 @@ from licencegate.files.parsing import load_json, load_toml
 from licencegate.files.tree import Listing, Place, Tree, join, leads_out
 from licencegate.host import Host
 from licencegate.licences.declarations import ReadingOf
-from licencegate.licences.dossier import Declaration, Dossier
+from licencegate.licences.dossier import Declaration, Dossier, Inspection
 from licencegate.licences.expression import Expression
-from licencegate.model import Inspection, Offer
+from licencegate.model import Offer
 
 
 class Rest(NamedTuple):

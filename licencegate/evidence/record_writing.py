@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from licencegate.evidence.records import VERSION, WHOLE, Record
-from licencegate.licences.dossier import Declaration, Document
-from licencegate.model import Inspection
+from licencegate.licences.dossier import Declaration, Document, Inspection
 
 _PREAMBLE = "# Written by `licencegate fetch`. Commit it, and review a change to an entry as you would a policy's."
 

@@ -16,6 +16,7 @@ from licencegate.licences.dossier import (
     Document,
     Dossier,
     Finding,
+    Inspection,
     KeptText,
     Part,
     Passage,
@@ -23,7 +24,7 @@ from licencegate.licences.dossier import (
     Role,
 )
 from licencegate.licences.expression import parse
-from licencegate.model import UNREAD, Bundled, BundledKind, Evidence, Inspection, Linking
+from licencegate.model import UNREAD, Bundled, BundledKind, Evidence, Linking
 
 FILE = "licences.lock"
 VERSION = 3

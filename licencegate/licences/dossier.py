@@ -1,10 +1,13 @@
 """What a package says about its own licence. `ecosystems` gathers it, and `licences` concludes from it."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from licencegate.errors import GateError
 from licencegate.files.contents import Contents
-from licencegate.model import Inspection, Unexplained
+from licencegate.model import Bundled, Evidence, Unexplained
 
 FindingKind = Literal["text", "notice", "tag", "url", "restriction"]
 DeclarationKind = Literal["expression", "field", "classifier", "alternative", "reviewed"]
@@ -120,6 +123,30 @@ class About(NamedTuple):
     """Only in a record, which has no texts to find them in."""
     texts: tuple[KeptText, ...] | None = None
     """What `fetch --texts` kept."""
+
+
+class Inspection(NamedTuple):
+    """What was found by reading the files that a package ships."""
+
+    bundled: tuple[Bundled, ...] = ()
+    unidentified: tuple[str, ...] = ()
+    """Its grafted native libraries and its jars that nothing identifies."""
+    set_aside: tuple[Evidence, ...] = ()
+    unexplained: tuple[Unexplained, ...] = ()
+    """What may set terms in a licence file beside code in use."""
+
+    @staticmethod
+    def of_all(parts: Iterable["Inspection"]) -> "Inspection":
+        return Inspection(*(tuple(chain(*found)) for found in zip(*parts, strict=True)))
+
+    def under(self, prefix: str) -> "Inspection":
+        """With sources that begin with the name of the folder, archive or record that was inspected."""
+        return Inspection(
+            tuple(replace(entry, source=prefix + entry.source, path=entry.source) for entry in self.bundled),
+            tuple(prefix + source for source in self.unidentified),
+            tuple(replace(remark, source=prefix + remark.source) for remark in self.set_aside),
+            tuple(replace(passage, source=prefix + passage.source) for passage in self.unexplained),
+        )
 
 
 class Dossier(NamedTuple):

@@ -17,9 +17,8 @@ from licencegate.evidence.records import Record, Records
 from licencegate.files.download import THREADS, Downloader
 from licencegate.licences.conclusion import conclude, texts_of
 from licencegate.licences.declarations import meaning, pasted_text
-from licencegate.licences.dossier import Document, Dossier, Finding, Reading
+from licencegate.licences.dossier import Document, Dossier, Finding, Inspection, Reading
 from licencegate.licences.expression import all_of, parse
-from licencegate.model import Inspection
 from licencegate.scan.components import each_component
 from licencegate.scan.inspections import inspect_copy
 from licencegate.scan.inventories import Inventory

@@ -10,8 +10,7 @@ from licencegate.ecosystems.walk import Item
 from licencegate.evidence.records import CITED
 from licencegate.files.tree import too_large
 from licencegate.licences.conclusion import Conclusion, conclude, texts_of
-from licencegate.licences.dossier import Dossier
-from licencegate.model import Inspection
+from licencegate.licences.dossier import Dossier, Inspection
 from licencegate.scan.inventories import Inventory
 from licencegate.scan.options import Options
 from licencegate.scan.repository import Repository

@@ -12,9 +12,9 @@ from licencegate.files import watching
 from licencegate.files.tree import Opened
 from licencegate.licences.conclusion import Conclusion, conclude
 from licencegate.licences.declarations import ReadingOf
-from licencegate.licences.dossier import Dossier
+from licencegate.licences.dossier import Dossier, Inspection
 from licencegate.licences.expression import Expression
-from licencegate.model import Bundled, Evidence, Inspection, Unexplained
+from licencegate.model import Bundled, Evidence, Unexplained
 from licencegate.scan.cache import Store, digest
 from licencegate.scan.workers import in_parallel
 

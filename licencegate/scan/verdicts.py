@@ -17,13 +17,13 @@ from licencegate.files.parsing import text_of
 from licencegate.files.tree import Tree, join
 from licencegate.licences import categories
 from licencegate.licences.conclusion import Conclusion, distinct_passages
+from licencegate.licences.dossier import Inspection
 from licencegate.licences.expression import parse
 from licencegate.model import (
     PROBLEMS,
     UNREAD,
     Category,
     Component,
-    Inspection,
     Location,
     Offer,
     Package,

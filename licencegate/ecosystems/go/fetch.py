@@ -14,7 +14,7 @@ from licencegate.errors import GateError
 from licencegate.evidence.records import WHOLE, Record
 from licencegate.files.disk import DiskTree
 from licencegate.files.download import Downloader, Unavailable, complaint, find_tool
-from licencegate.model import Inspection
+from licencegate.licences.dossier import Inspection
 
 _RELEASE = re.compile(r"\w[\w.~/-]*@v\d[\w.+-]*")
 

@@ -13,8 +13,9 @@ from licencegate.evidence.shipped.libraries import Library
 from licencegate.evidence.shipped.repeats import can_fail, has_permissive_branch, is_owed, repeats
 from licencegate.files.tree import Opened, Place
 from licencegate.licences import spdx
+from licencegate.licences.dossier import Inspection
 from licencegate.licences.expression import Expression, is_choice, parse
-from licencegate.model import UNREAD, Bundled, BundledKind, Evidence, Inspection, Linking
+from licencegate.model import UNREAD, Bundled, BundledKind, Evidence, Linking
 
 _PACKED = frozenset({"binary", "archive", "compressed"})
 _READ = SOURCE | _PACKED | {"bare", "odd"}

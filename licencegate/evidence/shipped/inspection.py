@@ -11,8 +11,9 @@ from licencegate.evidence.shipped.findings import Findings
 from licencegate.evidence.shipped.manifests import is_of_a_jar
 from licencegate.evidence.shipped.repeats import can_fail, is_owed
 from licencegate.licences.declarations import ReadingOf
+from licencegate.licences.dossier import Inspection
 from licencegate.licences.expression import Expression, parse
-from licencegate.model import Bundled, Inspection
+from licencegate.model import Bundled
 
 
 def inspect(
