@@ -2,16 +2,17 @@
 
 import posixpath
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
+from copy import copy
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from licencegate.evidence import file_names
 from licencegate.evidence.file_names import Form, Spare
 from licencegate.evidence.shipped import bounds
 from licencegate.files.contents import Contents
-from licencegate.files.tree import Opened, Place, Statuses
+from licencegate.files.tree import Opened, Tree
 
 Features = frozenset[str]
 
@@ -37,14 +38,11 @@ class PackageFiles(Contents):
     named_by_manifest: Collection[str] = ()
     """Files that are read whatever their names say."""
 
-    def __init__(self, place: Place, paths: Sequence[str]) -> None:
-        super().__init__(place, paths)
-        self.opened: set[str] = set()
-        """The files that an inspection has looked at, and so depends on."""
-        self.effort = 0
-        """How many comments and files an inspection has read closely."""
-        self.statuses: Statuses | None = None
-        """Where it is set, those of the files that `small` reads."""
+    def moved_to(self, tree: Tree) -> Self:
+        """The same files, at the top of another tree."""
+        moved = copy(self)
+        moved.place = tree.at("", self.place.name)
+        return moved
 
     def form(self, path: str) -> Form:
         return file_names.form_of(path[path.rfind("/") + 1 :])
@@ -72,18 +70,10 @@ class PackageFiles(Contents):
         return [path for path, form in self.forms.items() if form in forms]
 
     def open(self, path: str) -> Opened | None:
-        self.opened.add(path)
         return (self.place / path).open()
-
-    def small(self, paths: Sequence[str]) -> Iterator[bytes | None]:
-        """As `Tree.small_files`."""
-        self.opened.update(paths)
-        top = self.place.path and f"{self.place.path}/"
-        return self.place.tree.small_files([top + path for path in paths], self.statuses)
 
     def text(self, path: str) -> bytes:
         """Nothing for what is no text file."""
-        self.effort += 1
         if (file := self.open(path)) is None:
             return b""
         with closing(file):

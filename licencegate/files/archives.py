@@ -40,7 +40,7 @@ def open_archive(
     With a `kind`, it has to be a tar file. A `budget` is shared with others that lie in no archive.
     """
     stored = Stored(place)
-    outer = place.tree if isinstance(place.tree, Archive) else None
+    outer = holder(place)
     budget = outer.budget if outer else budget or ByteBudget(place.name, stored.size())
     if outer and outer.depth >= limits.ARCHIVE_DEPTH:
         raise GateError(f"{place.name} lies inside more than {limits.ARCHIVE_DEPTH} archives")
@@ -54,6 +54,10 @@ def open_archive(
     is_empty_tar = 0 < len(start) <= tarfile.RECORDSIZE and not start.strip(b"\0")
     tree = kind or (Tar if is_tar(start) or is_empty_tar else Compressed if decoder else Zip)
     return Place(tree(place, content, budget, sampled), "", f"{place.name}!")
+
+
+def holder(place: Place) -> "Archive | None":
+    return tree if isinstance(tree := place.tree.behind, Archive) else None
 
 
 def is_tar(start: bytes) -> bool:
@@ -71,7 +75,7 @@ class Archive(IndexedTree):
         self._sampled = sampled
         self.content = content
         self.budget = budget
-        self.depth: int = place.tree.depth + 1 if isinstance(place.tree, Archive) else 1
+        self.depth: int = outer.depth + 1 if (outer := holder(place)) else 1
         self._members: dict[str, Any] = {}
         links, folders = set(), []
         for count, (written, kind, member) in enumerate(self._index()):
@@ -92,8 +96,9 @@ class Archive(IndexedTree):
     def describe(self, path: str) -> str:
         return f"{path} in {self._place.name}"
 
-    def stamp(self, paths: Sequence[str], started: float, statuses: Statuses | None = None) -> str:
-        return self._place.tree.stamp([self._place.path], started)
+    def stamp(self, folder: str, names: Sequence[str], started: float, statuses: Statuses | None = None) -> str:
+        folder, name = posixpath.split(self._place.path)
+        return self._place.tree.stamp(folder, [name], started)
 
     def release(self) -> None:
         self.content.release()

@@ -31,8 +31,10 @@ class DiskTree(Tree):
 
     def absolute(self, path: str) -> str:
         """Every look at the disk begins here, so this is where it is noted."""
-        is_absolute = path[:1] == "/" or (path[1:2] == ":" and os.path.isabs(path))
-        return note(path if is_absolute else f"{self.root}/{path}")
+        return note(self._absolute(path))
+
+    def _absolute(self, path: str) -> str:
+        return path if path[:1] == "/" or (path[1:2] == ":" and os.path.isabs(path)) else f"{self.root}/{path}"
 
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(self.absolute(path))
@@ -76,21 +78,26 @@ class DiskTree(Tree):
                     pending.append(join(folder, entry.name))
             yield folder, files, linked and [name for name in linked if name not in skip]
 
-    def small_files(self, paths: Sequence[str], statuses: Statuses | None = None) -> Iterator[bytes | None]:
+    def small_files(
+        self, folder: str, names: Sequence[str], statuses: Statuses | None = None
+    ) -> Iterator[bytes | None]:
         """They are not noted, since their reader stamps all such files together."""
-        for path in paths:
+        top = self._prefix(folder)
+        for name in names:
+            content = status = None
             try:
-                descriptor = os.open(path if path[0] == "/" else f"{self.root}/{path}", _OPEN_FLAGS)
+                descriptor = os.open(top + name, _OPEN_FLAGS)
                 try:
-                    if statuses is not None:
-                        statuses[path] = watching.summary(os.fstat(descriptor))
-                    content = os.read(descriptor, _SMALL_BYTES)
+                    status = None if statuses is None else os.fstat(descriptor)
+                    if not status or status.st_size < _SMALL_BYTES:
+                        content = os.read(descriptor, _SMALL_BYTES)
                 finally:
                     os.close(descriptor)
             except (OSError, ValueError):
-                yield None
-            else:
-                yield content if len(content) < _SMALL_BYTES else None
+                pass
+            if statuses is not None:
+                statuses.append(status and watching.summary(status))
+            yield None if content is None or len(content) == _SMALL_BYTES else content
 
     def heads(self, folder: str, names: Sequence[str], size: int) -> list[bytes]:
         """A third quicker than `head`, which is left to say what is wrong with a file that gives nothing."""
@@ -146,11 +153,14 @@ class DiskTree(Tree):
         """An absolute path, since installers link to stores outside the repository."""
         return os.path.realpath(self.absolute(path)).replace(os.sep, "/")
 
-    def stamp(self, paths: Sequence[str], started: float, statuses: Statuses | None = None) -> str:
-        files = [path if path[:1] == "/" or path[1:2] == ":" else f"{self.root}/{path}" for path in paths]
-        found = watching.stamp(files, started, map((statuses or {}).get, paths))
-        watching.note_all({"\0".join(files): found} if files else {})
+    def stamp(self, folder: str, names: Sequence[str], started: float, statuses: Statuses | None = None) -> str:
+        top = self._prefix(folder)
+        found = watching.stamp(top, names, started, statuses or ())
+        watching.note_all({"\0".join([top, *names]): found} if names else {})
         return found
+
+    def _prefix(self, folder: str) -> str:
+        return f"{self._absolute(folder).rstrip('/')}/"
 
 
 def _loops(name: str) -> bool:

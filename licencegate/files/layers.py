@@ -34,8 +34,10 @@ class Overlay(IndexedTree):
         at, inner = self._origins[path]
         return self._layers[at]._open(inner)
 
-    def small_files(self, paths: Sequence[str], statuses: Statuses | None = None) -> Iterator[bytes | None]:
-        return map(self._small_file, paths)
+    def small_files(
+        self, folder: str, names: Sequence[str], statuses: Statuses | None = None
+    ) -> Iterator[bytes | None]:
+        return (self._small_file(join(folder, name)) for name in names)
 
     def _small_file(self, path: str) -> bytes | None:
         with suppress(GateError):
@@ -47,12 +49,13 @@ class Overlay(IndexedTree):
     def describe(self, path: str) -> str:
         return f"/{path.lstrip('/')} in the image" if self._digests else self._layers[0].describe(path)
 
-    def stamp(self, paths: Sequence[str], started: float, statuses: Statuses | None = None) -> str:
+    def stamp(self, folder: str, names: Sequence[str], started: float, statuses: Statuses | None = None) -> str:
         """A digest was checked against its layer, so two images that share the layer share what is known of it."""
+        paths = (join(folder, name) for name in names)
         real = [path if path in self._origins and path not in self.links else self.real(path) for path in paths]
         origins = [self._origins[path] for path in real if path in self._origins]
         if not self._digests:
-            return self._layers[0].stamp([inner for _, inner in origins], started)
+            return self._layers[0].stamp("", [inner for _, inner in origins], started)
         return hashlib.sha256(ascii([(self._digests[at], inner) for at, inner in origins]).encode()).hexdigest()[:32]
 
     def rewritten(self, records: Collection[str]) -> Collection[str]:

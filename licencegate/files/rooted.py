@@ -42,5 +42,5 @@ class RootedTree(IndexedTree):
     def describe(self, path: str) -> str:
         return self._disk.describe(path.lstrip("/"))
 
-    def stamp(self, paths: Sequence[str], started: float, statuses: Statuses | None = None) -> str:
-        return self._disk.stamp(paths, started)
+    def stamp(self, folder: str, names: Sequence[str], started: float, statuses: Statuses | None = None) -> str:
+        return self._disk.stamp(folder, names, started)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from licencegate import limits
 from licencegate.errors import GateError
 
-Statuses = dict[str, tuple[int, ...]]
+Statuses = list[tuple[int, ...] | None]
+"""What a stamp is made of, for each of some files."""
 DANGLING = "a link to a file that is not there"
 
 
@@ -107,6 +108,11 @@ class Tree(ABC):
     def describe(self, path: str) -> str:
         """How an error names it."""
 
+    @property
+    def behind(self) -> "Tree":
+        """The tree that has the files, where this one only passes them on."""
+        return self
+
     def at(self, path: str, name: str | None = None) -> "Place":
         return Place(self, path, path if name is None else name)
 
@@ -132,12 +138,14 @@ class Tree(ABC):
         with closing(file):
             return file.read(0, min(size, file.size))
 
-    def small_files(self, paths: Sequence[str], statuses: Statuses | None = None) -> Iterator[bytes | None]:
+    def small_files(
+        self, folder: str, names: Sequence[str], statuses: Statuses | None = None
+    ) -> Iterator[bytes | None]:
         """Each whole, if this tree has a way to read it that is quicker than `open`. It never raises.
 
         Whatever it adds to `statuses` saves `stamp` some work.
         """
-        return (None for _ in paths)
+        return (None for _ in names)
 
     def heads(self, folder: str, names: Sequence[str], size: int) -> list[bytes]:
         """The first bytes of several files of one folder."""
@@ -177,7 +185,7 @@ class Tree(ABC):
         """In a tree that was made in steps, the files that a step changed without writing any of these records."""
         return ()
 
-    def stamp(self, paths: Sequence[str], started: float, statuses: Statuses | None = None) -> str:
+    def stamp(self, folder: str, names: Sequence[str], started: float, statuses: Statuses | None = None) -> str:
         """It changes if one of these files does. Empty where that cannot be told."""
         return ""
 

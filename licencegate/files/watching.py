@@ -10,12 +10,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from itertools import zip_longest
-from operator import attrgetter
+from itertools import compress, zip_longest
+from operator import attrgetter, not_
 from typing import TypeVar
 
+from xxhash import xxh3_128_hexdigest
+
 Seen = dict[str, str | None]
-"""A path, with None; or several that `stamp` has already dealt with, joined by NUL, with their stamp."""
+"""A path, with None; or a folder and the files in it that `stamp` has dealt with, joined by NUL, with their stamp."""
 Answer = TypeVar("Answer")
 _Summary = tuple[int, ...]
 summary: Callable[[os.stat_result], _Summary] = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
@@ -50,23 +52,23 @@ def note_all(found: Seen) -> None:
         seen |= {paths: stamped for paths, stamped in found.items() if stamped is not None or paths not in seen}
 
 
-def stamp(paths: Sequence[str], started: float | None = None, known: Iterable[_Summary | None] = ()) -> str:
+def stamp(top: str, names: Sequence[str], started: float | None = None, known: Iterable[_Summary | None] = ()) -> str:
     """A digest of each file's size, times and inode, as in git's index. No package or commit can set a ctime.
 
-    It is empty if a file changed after the scan `started`, since it then may not stand for what the scan read.
-    `known` has the `summary` of each file that was open, which is quicker to get than by its path.
+    `top` comes before each name. It is empty if a file changed after the scan `started`, since it then may not
+    stand for what the scan read. `known` has the `summary` of each file that was open, which is quicker to get.
     """
     known = () if sys.platform == "win32" else known
-    stamps = [found or _stamp(path) for path, found in zip_longest(paths, known)]
+    stamps = [found or _stamp(top + name) for name, found in zip_longest(names, known)]
     if started is not None:
         # A file that vanished during the scan shows only in the folder that held it.
-        gone = {os.path.dirname(path) for path, found in zip(paths, stamps, strict=True) if not found}
+        gone = {os.path.dirname(top + name) for name in compress(names, map(not_, stamps))}
         changed = max([(0,), *stamps, *map(_holder, gone)])[0]
         # Where times are whole seconds, a file written just now can be written again and look the same.
         if changed >= started * _SECOND - (0 if changed % _SECOND else _COARSEST_CLOCK):
             return ""
     # Later versions of marshal's format write the same values in more than one way.
-    return hashlib.sha256(marshal.dumps(stamps, 2)).hexdigest()[:32]
+    return xxh3_128_hexdigest(marshal.dumps(stamps, 2))
 
 
 def _stamp(path: str) -> _Summary:

@@ -6,7 +6,10 @@ import json
 import os
 from functools import cache
 from importlib.util import find_spec
+from itertools import zip_longest
 from typing import Any
+
+from xxhash import xxh3_128_hexdigest as _checksum
 
 from licencegate import limits
 from licencegate.errors import GateError
@@ -21,7 +24,7 @@ _LIBRARIES = ("licenseclassifier", "license_expression", "packaging", "tomli", "
 
 
 class CacheFile:
-    """Its first line is a digest of the rest, so that a damaged one is never believed."""
+    """Its first line is a checksum of the rest, so that a damaged one is never believed."""
 
     def __init__(self, folder: str, name: str, most: int) -> None:
         """The `most` newest files whose names begin with the same word are kept."""
@@ -34,7 +37,7 @@ class CacheFile:
         # The cache is not something that the scan depends on, so looking at it is not noted.
         with watching(), contextlib.suppress(GateError):
             expected, _, body = (DiskTree("").read(self._path, _LARGEST) or b"").partition(b"\n")
-            if expected == digest(body).encode():
+            if expected == _checksum(body).encode():
                 return body
         return None
 
@@ -42,7 +45,7 @@ class CacheFile:
         with contextlib.suppress(GateError, OSError):
             os.makedirs(self._folder, exist_ok=True)
             if os.path.isfile(self._path) or not os.path.exists(self._path):
-                write_atomically(self._path, digest(body).encode() + b"\n" + body)
+                write_atomically(self._path, _checksum(body).encode() + b"\n" + body)
             paths = [one.path for one in os.scandir(self._folder) if one.name.startswith(f"{self._kind}-")]
             for old in sorted(paths, key=os.path.getmtime)[: -self._most]:
                 os.unlink(old)
@@ -88,6 +91,6 @@ def _code_version() -> str:
         paths = sorted(
             f"{folder}/{name}" for folder, names, _ in package.walk(["."], ("__pycache__",)) for name in names
         )
-        paths += [spec.origin for spec in map(find_spec, _LIBRARIES) if spec and spec.origin]
-        contents = zip(paths, package.small_files(paths), strict=True)
-        return digest(b"".join(small or package.read(path) or b"" for path, small in contents))[:16]
+        libraries = [spec.origin for spec in map(find_spec, _LIBRARIES) if spec and spec.origin]
+        contents = zip_longest([*paths, *libraries], package.small_files("", paths))
+        return _checksum(b"".join(small or package.read(path) or b"" for path, small in contents))[:16]

@@ -1,15 +1,13 @@
-"""Inspecting what packages ship: once for each state of a package's files, or if it is costly, for each content."""
+"""Inspecting what packages ship: once for each content of a package's files."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
 from itertools import compress, starmap
 from typing import Any
 
-from licencegate.errors import GateError
 from licencegate.evidence.listing import PackageFiles
 from licencegate.files import watching
-from licencegate.files.tree import Opened
+from licencegate.files.tracing import Spans, Traced, read_again
+from licencegate.files.tree import Place, Statuses
 from licencegate.licences.conclusion import Conclusion, conclude
 from licencegate.licences.declarations import ReadingOf
 from licencegate.licences.dossier import Dossier, Inspection
@@ -20,9 +18,7 @@ from licencegate.scan.workers import in_parallel
 
 _FILES_WORTH_A_WORKER = 500
 _FIRST = 2
-_LEAST_EFFORT = 300
-_EFFORT_A_FILE = 2
-"""With less, hashing a package's files would cost as much as inspecting them."""
+"""Files that have a stamp of their own. After a fresh install, that already shows that the other does not hold."""
 
 
 def inspect_copy(dossier: Dossier, reading_of: ReadingOf, conclusion: Conclusion | None = None) -> Inspection:
@@ -72,53 +68,26 @@ class Inspections:
         """With what to add to the store."""
         files = dossier.contents
         assert isinstance(files, PackageFiles)
-        key = _key(files, conclusion) if self.store.is_kept else ""
-        marks, stamps, content, result = self.store.entries.get(key, ((), (), "", ()))
-        # After a fresh install the first stamp already shows that nothing holds.
-        if stamps and all(map(str.__eq__, stamps, self._stamps(files, marks))):
+        if not self.store.is_kept:
+            return inspect_copy(dossier, self._reading_of, conclusion), {}
+        key, place = _key(files, conclusion), files.place
+        stamps, seed, content, marks, spans, result = self.store.entries.get(key, ((), 0, "", "", {}, ()))
+        small = list(compress(files.in_order, bytes.fromhex(marks)))
+        if stamps and all(map(str.__eq__, stamps, self._stamps(place, small, spans))):
             return _restored(result), {}
-        files.statuses = {} if key else None
-        if content and content == _content_digest(files, marks):
+        if content and content == (trace := read_again(place, seed, small, spans)).digest():
             found = _restored(result)
         else:
-            found = inspect_copy(dossier, self._reading_of, conclusion)
-            marks, result = _marks(files), _stored(found)
-            is_costly = key and files.effort >= max(_LEAST_EFFORT, _EFFORT_A_FILE * len(files.opened))
-            content = _content_digest(files, marks) if is_costly else ""
-        stamps = list(self._stamps(files, marks)) if key else [""]
-        files.statuses = None
-        return found, {key: [marks, stamps, content, result]} if all(stamps) else {}
+            trace = Traced(place)
+            found = inspect_copy(dossier._replace(contents=files.moved_to(trace)), self._reading_of, conclusion)
+            marks, result = bytes(map(set(trace.small).__contains__, files.in_order)).hex(), _stored(found)
+        stamps = list(self._stamps(place, trace.small, trace.spans, trace.statuses))
+        return found, {key: [stamps, trace.seed, trace.digest(), marks, trace.spans, result]} if all(stamps) else {}
 
-    def _stamps(self, files: PackageFiles, marks: Sequence[str]) -> Iterator[str]:
-        top = files.place.path and f"{files.place.path}/"
-        opened = [top + path for path in _opened(files, marks)]
-        for paths in (opened[:_FIRST], opened[_FIRST:]) if len(opened) >= 2 * _FIRST else (opened,):
-            yield files.place.tree.stamp(paths, self._started, files.statuses)
-
-
-def _marks(files: PackageFiles) -> list[str]:
-    """A digit for each listed file, which says if it was opened, and then the names of any others that were."""
-    opened = files.opened
-    return ["".join(["1" if path in opened else "0" for path in files.in_order]), *opened.difference(files.paths)]
-
-
-def _opened(files: PackageFiles, marks: Sequence[str]) -> list[str]:
-    return [*compress(files.in_order, map("1".__eq__, marks[0])), *marks[1:]]
-
-
-def _content_digest(files: PackageFiles, marks: Sequence[str]) -> str:
-    """It holds for a fresh install too. Empty if a file cannot be read."""
-    paths, hashed = _opened(files, marks), hashlib.sha256()
-    with suppress(GateError), watching.watching():
-        for path, small in zip(paths, files.small(paths), strict=True):
-            file = files.open(path) if small is None else Opened.of(small)
-            hashed.update(b"%d:" % (file.size if file else -1))
-            with closing(file or Opened.of(b"")) as content:
-                for piece in content.pieces():
-                    hashed.update(piece)
-        files.place.tree.release()
-        return hashed.hexdigest()[:32]
-    return ""
+    def _stamps(self, place: Place, small: list[str], spans: Spans, statuses: Statuses | None = None) -> Iterator[str]:
+        names, known = [*small, *sorted(spans.keys() - small)] if spans else small, statuses or []
+        for some in (slice(_FIRST), slice(_FIRST, None)) if len(names) >= 2 * _FIRST else (slice(None),):
+            yield place.tree.stamp(place.path, names[some], self._started, known[some])
 
 
 def _stored(found: Inspection) -> list[Any]:

@@ -19,7 +19,7 @@ _VARIABLE = "\0"
 """Begins the name of an environment variable among the paths. Alone, it stands for all of them."""
 _MOST_REPORTS = 12
 _BATCH = 500
-_CHARACTERS_WORTH_A_WORKER = 200_000
+_CHARACTERS_WORTH_A_WORKER = 100_000
 """Of paths: a few thousand files."""
 
 
@@ -45,7 +45,7 @@ def _keep(file: CacheFile, report: Report, seen: watching.Seen, host: Host) -> N
     # Lockfiles and the top folders change most often. They are short, and come first so that a change shows at once.
     paths = sorted((path for path, stamp in seen.items() if stamp is None and path not in variables), key=len)
     batches = (paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH))
-    stamps = {"\0".join(batch): watching.stamp(batch, host.now) for batch in batches}
+    stamps = {"\0".join(["", *batch]): watching.stamp("", batch, host.now) for batch in batches}
     in_packages = {joined: stamp for joined, stamp in seen.items() if stamp is not None}
     if all(stamps.values()) and all(in_packages.values()):
         file.write(pickle.dumps((variables, stamps, in_packages)) + pickle.dumps(report))
@@ -59,7 +59,7 @@ def _if_unchanged(stream: io.BytesIO, host: Host, workers: int) -> Report | None
     if not (is_same and all(map(_holds, rows[:1])) and all(in_parallel(_holds, rows[1:], workers))):
         return None
     for batch in stamps if watching.is_watching() else ():
-        watching.note_all(dict.fromkeys(batch.split("\0")))
+        watching.note_all(dict.fromkeys(batch.split("\0")[1:]))
     report: Report = _Unpickler(stream).load()
     return report
 
@@ -69,7 +69,8 @@ def _useful(workers: int, batches: Iterable[str]) -> int:
 
 
 def _holds(row: tuple[str, str]) -> bool:
-    return watching.stamp(row[0].split("\0")) == row[1]
+    top, *names = row[0].split("\0")
+    return watching.stamp(top, names) == row[1]
 
 
 def _value(name: str, environ: Mapping[str, str]) -> str:

@@ -124,7 +124,8 @@ def test_every_path_that_a_scan_touches_is_noted(root, monkeypatch):
         for module, name in [(builtins, "open"), *((os, name) for name in ("open", "stat", "scandir", "listdir"))]:
             patch.setattr(module, name, spy(getattr(module, name)))
         stages.scan_repository(open_repository(options, host), options)
-    noted = {os.path.normpath(path) for joined in seen for path in joined.split("\0")}
+    groups = (joined.split("\0") for joined in seen)
+    noted = {os.path.normpath(top + name) for top, *names in groups for name in names or [""]}
     inside = {path for path in touched if path.startswith(f"{root}/") and not path.endswith("/.git")}
     assert len(inside) > 30 and inside - noted == set()
 
@@ -151,9 +152,9 @@ def test_on_windows_an_edit_that_keeps_the_times_and_size_is_seen(tmp_path, monk
         patch.setattr(sys, "platform", "win32")
         # The ctime of Windows is the time of creation.
         patch.setattr(os, "stat", lambda _: status)
-        before = watching.stamp([str(file)])
+        before = watching.stamp("", [str(file)])
         file.write_text("// GPL")
-        after = watching.stamp([str(file)])
+        after = watching.stamp("", [str(file)])
     assert before != after
 
 

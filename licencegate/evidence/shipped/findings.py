@@ -64,7 +64,8 @@ class Findings:
         forms = self._files.forms
         wanted = [path for path, form in forms.items() if form in _READ]
         (may_state,), may_hold = sources.search().tests(), bundles.search().tests()
-        for path, data in zip(wanted, self._files.small(wanted), strict=True):
+        tree, top, _ = self._files.place
+        for path, data in zip(wanted, tree.small_files(top, wanted), strict=True):
             form = forms[path]
             if data is not None and form not in SOURCE:
                 form = form if form in _PACKED else _form_by_content(path, data[:_HEAD_BYTES], form)
@@ -162,9 +163,9 @@ class Findings:
             return None
         if not place.head(1):
             return None
-        from licencegate.files.archives import Archive, Compressed, open_archive
+        from licencegate.files.archives import Archive, Compressed, holder, open_archive
 
-        spent = place.tree.budget.spent if isinstance(place.tree, Archive) else 0
+        spent = outer.budget.spent if (outer := holder(place)) else 0
         top = open_archive(place)
         assert isinstance(top.tree, Archive)
         try:

@@ -26,9 +26,7 @@ def inspect(
     """`stated` is the further licences that the package's evidence names, and `known` the sources of that evidence."""
     prefix = f"{files.place.name}/" if files.place.name else ""
     inside = [replace(e, source=e.source.removeprefix(prefix)) for e in stated if e.source.startswith(prefix)]
-    inspector = _Inspector(own, reading_of)
-    found = inspector.inspect(files, inside, {source.removeprefix(prefix) for source in known})
-    files.effort += inspector.allowance.comments
+    found = _Inspector(own, reading_of).inspect(files, inside, {source.removeprefix(prefix) for source in known})
     placed = found.under(prefix)
     return placed._replace(bundled=(*placed.bundled, *(e for e in stated if not e.source.startswith(prefix))))
 
@@ -39,13 +37,13 @@ class _Inspector:
     def __init__(self, own: Expression | None, reading_of: ReadingOf) -> None:
         self._own = own
         self._reading_of = reading_of
-        self.allowance = bounds.Allowance()
+        self._allowance = bounds.Allowance()
 
     def inspect(
         self, files: PackageFiles, stated: Sequence[Bundled] = (), known: Collection[str] | None = None
     ) -> Inspection:
         """For an archive, nothing is `known`."""
-        findings = Findings(files, self._own, self.allowance, self.inspect)
+        findings = Findings(files, self._own, self._allowance, self.inspect)
         paperwork = [path for path in _paperwork(files) if known is None or "/" in path]
         poms = filter(is_of_a_jar, files.paths) if known is None else ()
         unread = [path for path in (*paperwork, *poms) if path not in (known or ())]

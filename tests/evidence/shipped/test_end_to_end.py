@@ -1,5 +1,6 @@
 """Shipped code through `check`, `fetch` and the cache."""
 
+import gzip
 import os
 import re
 import shutil
@@ -165,24 +166,44 @@ def test_a_new_file_is_noticed(warm):
     assert outcome(write(warm, {"node_modules/a/deep/c.js": GPL}))[0] == "denied"
 
 
-@pytest.fixture
-def reinstalled(warm):
-    """A package with many headers to read, whose files are all new since it was scanned."""
-    files = {f"node_modules/a/test/{number}.js": LGPL * 4 for number in range(150)}
-    before = audit(write(warm, files))
-    shutil.move(warm / "node_modules", warm.parent / "old")
-    shutil.copytree(warm.parent / "old", warm / "node_modules")
-    return warm, before
+def reinstall(root):
+    """Every file is then a new one."""
+    shutil.move(root / "node_modules", root.parent / "old")
+    shutil.copytree(root.parent / "old", root / "node_modules")
+    shutil.rmtree(root.parent / "old")
 
 
-def test_a_costly_inspection_holds_for_a_fresh_install(reinstalled, monkeypatch):
-    root, before = reinstalled
-    monkeypatch.delattr(inspection, "inspect")
-    assert audit(root) == before
+PADDING = b" " * 200_000
+PLANTED = {
+    "a small file": ("b.js", b" " * len(GPL), GPL.encode()),
+    "the end of a large file": ("b.js", PADDING + b" " * len(GPL), PADDING + GPL.encode()),
+    "what is added to a large file": ("b.js", PADDING, PADDING + GPL.encode()),
+    "a file that grows large": ("b.js", b"", PADDING + GPL.encode()),
+    "a compressed file": ("b.js.gz", *(gzip.compress(text.encode(), 0) for text in (" " * len(GPL), GPL))),
+    "a reference to a file that was not in use": ("a.js", b"require('./lost/b')", b"require('./test/b')"),
+}
 
 
-def test_it_does_not_hold_for_other_content(reinstalled):
-    assert outcome(write(reinstalled[0], {"node_modules/a/a.js": GPL}))[0] == "denied"
+@pytest.mark.parametrize(("file", "before", "after"), PLANTED.values(), ids=PLANTED)
+def test_an_inspection_holds_for_a_fresh_install_of_the_same_bytes_only(warm, monkeypatch, file, before, after):
+    (warm / "node_modules/a" / file).write_bytes(before)
+    report = audit(warm)
+    assert report.passed
+    reinstall(warm)
+    with monkeypatch.context() as patch:
+        patch.delattr(inspection, "inspect")
+        assert audit(warm) == report
+    (warm / "node_modules/a" / file).write_bytes(after)
+    reinstall(warm)
+    assert outcome(warm)[0] == "denied"
+
+
+def test_a_file_that_could_not_be_read_is_tried_again(warm):
+    (link := warm / "node_modules/a/b.zip").symlink_to("gone")
+    assert outcome(warm)[0] == "unknown"
+    link.unlink()
+    link.write_bytes(b"")
+    assert outcome(warm)[0] == "allowed"
 
 
 def test_what_a_package_bundles_is_read_only_if_it_is_judged(tmp_path):
