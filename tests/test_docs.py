@@ -31,15 +31,15 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 COMMAND = re.compile(r"(?m)^(?:\$ )?(licencegate(?: .*)?)$")
 X264 = "av.libs/libx264-3d1f6fe9.so.165"
 ALSA = "av.libs/libasound-fb561f36.so.2.0.0"
+GMP = "av.libs/libgmp-8c6c054f.so.10.5.0"
 WHEEL_WITH_X264 = {
     "requirements.txt": "av==18.1.1\n",
-    f"{SITE}/{ALSA}": b"\x7fELF" + bytes(60),
-    f"{SITE}/{X264}": b"\x7fELF" + bytes(60),
+    **{f"{SITE}/{library}": b"\x7fELF" + bytes(60) for library in (ALSA, GMP, X264)},
     **distribution(
         *("av", "18.1.1", "License-Expression: BSD-3-Clause"),
         files={
             "licenses/LICENSE.txt": full_text("BSD-3-Clause"),
-            "RECORD": f"{ALSA},,\n{X264},,\nav-18.1.1.dist-info/licenses/LICENSE.txt,,\n",
+            "RECORD": f"{ALSA},,\n{GMP},,\n{X264},,\nav-18.1.1.dist-info/licenses/LICENSE.txt,,\n",
         },
     ),
 }

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from licencegate.ecosystems.registry import ecosystem_of
 from licencegate.errors import suggestion
-from licencegate.licences import spdx
+from licencegate.licences import categories, spdx
 from licencegate.licences.conclusion import Conclusion
-from licencegate.licences.expression import Expression, parse, terms
+from licencegate.licences.expression import Expression, parse, required_parts, terms
 from licencegate.model import CATEGORIES, PROBLEMS, UNREAD, Bundled, Evidence, Ground, Scope, Verdict
 from licencegate.policy.entries import Listed, Override, Preset, Subject, names_package
-from licencegate.policy.evaluation import Lists, Outcome, covers, together
+from licencegate.policy.evaluation import Lists, Outcome, Ruling, covers, together
 from licencegate.policy.keys import Rules
 from licencegate.policy.shipped import Scales, covers_file
 
@@ -175,7 +175,8 @@ class Judge:
     def _explain(self, conclusion: Conclusion, outcome: Outcome, exceptions: Iterable[Override]) -> Judgement:
         verdict = outcome.verdict
         deciding = [ruling for ruling in outcome.way if ruling.verdict == verdict]
-        first = deciding[0]
+        judged = [found for found in conclusion.bundled if found.effect == "judged"]
+        first = _gravest(deciding, conclusion.licence, judged) if verdict == "denied" else deciding[0]
         names = " and ".join(dict.fromkeys(str(ruling.term) for ruling in deciding))
         be = "are" if " and " in names else "is"
         rule = f"allow in {first.rule.origin if first.rule else self.rules.origins['allow']}"
@@ -197,8 +198,8 @@ class Judge:
             return Judgement(verdict, reason, rule, str(outcome.elected))
         file = ""
         if not conclusion.licence or first.term not in terms(conclusion.licence):
-            judged = (found for found in conclusion.bundled if found.effect == "judged")
-            found = next(found for found in judged if first.term in terms(parse(found.licence)))
+            having = (found for found in judged if first.term in terms(parse(found.licence)))
+            found = max(having, key=lambda found: first.term in required_parts(parse(found.licence)))
             reason, file = f"{reason}, and it {found}", found.path
             if found.licence == UNREAD:
                 reason = f"{found.source} is in use, and could not be read whole: {found.note}"
@@ -216,6 +217,14 @@ class Judge:
             # A preset's list is not the user's to tidy.
             if not isinstance(entry.origin, Preset) and (denial := self._lists.overruled(entry)):
                 yield f"allowing {entry.name} in {entry.origin} has no effect: {denial.origin} denies {denial.name}"
+
+
+def _gravest(denials: list[Ruling], own: Expression | None, judged: list[Bundled]) -> Ruling:
+    """The one to act on is the most demanding licence that no choice leads round."""
+    licences = filter(None, (own, *(parse(found.licence) for found in judged)))
+    required = {part for licence in licences for part in required_parts(licence)}
+    certain = (ruling for ruling in denials if ruling.term in required)
+    return max(certain, key=lambda one: CATEGORIES.index(categories.of_expression(one.term)), default=denials[0])
 
 
 def _stated(entry: Override) -> Evidence:

@@ -129,3 +129,10 @@ def test_a_glob_that_matches_no_file_is_a_warning(tmp_path, glob, is_idle):
     write(tmp_path, {**npm_app({"one": "MIT"}), "node_modules/one/vendor/x.js": "1;", "licencegate.toml": policy})
     warning = f"{glob} matches no file of one (clarification 1 in licencegate.toml)"
     assert audit(tmp_path).warnings == (warning,) * is_idle
+
+
+def test_a_failure_leads_with_the_most_demanding_licence_that_no_choice_avoids(tmp_path):
+    tags = {"a.js": "LGPL-2.1-only", "b.js": "LGPL-3.0-only OR AGPL-3.0-only", "c.js": "GPL-2.0-only"}
+    files = {f"node_modules/odd/{name}": f"// SPDX-License-Identifier: {tag}\n" for name, tag in tags.items()}
+    [package] = audit(write(tmp_path, npm_app({"odd": "MIT"}) | files)).failures
+    assert package.reason.startswith("GPL is denied") and "c.js" in package.reason
