@@ -106,7 +106,9 @@ def _open_layers(
 
 def _open_layer(blob: Blob, name: str, budget: ByteBudget) -> tuple[Tar, str]:
     what = f"{blob.place.path} in {name}"
-    if not blob.place.head(1):
+    # A builder may write no bytes at all for a step that changes nothing. Only a digest tells that from a cut layer.
+    above, _, last = blob.place.path.rpartition("/")
+    if not (blob.place.head(1) or ((blob.stored or blob.unpacked) and blob.place.tree.listing(above).file(last))):
         raise GateError(f"{name} lacks {blob.place.path}")
     tree = open_archive(blob.place.called(what), kind=_LayerTar, budget=budget).tree
     assert isinstance(tree, Tar)

@@ -40,6 +40,8 @@ def members(content: Stored | Spool, name: str) -> Iterator[Member]:
                 raise too_large(f"a header in {name}", limits.MEBIBYTE)
             return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
 
+    if not content.read(0, 1):
+        return
     stream: Any = Stream(content, name)
     archive: Any = tarfile.TarFile(fileobj=stream, tarinfo=Header)
     while True:

@@ -296,3 +296,30 @@ def test_a_new_python_in_the_base_changes_no_package(image, tmp_path):
     write(tmp_path, {"old.json": gate("check", image(wheel("a", "MIT")), "--format", "json", cwd=tmp_path).stdout})
     new = image(wheel("a", "MIT", site=SITE.replace("3.11", "3.12")))
     assert "0 added, 0 changed, 0 removed" in gate("diff", new, "--base", "old.json", cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize("folder", ["opt/app/lib/python3.11", "usr/lib/jvm/mine", "var/log/app"])
+def test_a_folders_name_does_not_give_its_files_to_the_system(image, folder):
+    assert applications(image({f"{folder}/a.py": GPL_HEADER})) == {f"{folder}/a.py": "denied runtime"}
+
+
+def test_a_trimmed_standard_library_is_still_one(image):
+    library = under("usr/local/lib/python3.11", {"os.pyc": b"\0OS routines for NT", "old.py": GPL_HEADER})
+    found = report(image(library, {"usr/local/lib/python3.11/.wh.old.py": ""}))
+    assert (list(found["by_name"]), found["warnings"]) == (["shell"], [])
+
+
+def test_a_clone_whose_manifest_has_a_denied_licence_is_judged_unless_that_is_the_repositorys(image, tmp_path):
+    files = node_package("opt/clone", "GPL-3.0-only") | {"usr/local/lib/node_modules/clone": Link("/opt/clone")}
+    files |= node_package("app", "UNLICENSED") | node_package("srv/site", "ISC")
+    assert applications(image(files)) == {"opt/clone": "denied runtime"}
+    write(tmp_path, {"COPYING": full_text("GPL-3.0")})
+    assert applications(image(files)) == {}
+
+
+@pytest.mark.parametrize(
+    "own", [{"package.json": "{,}"}, {"package.json": '{"dependencies": 1}'}, {"pnpm-workspace.yaml": "a: ["}]
+)
+def test_what_is_installed_is_judged_though_the_projects_own_files_are_broken(image, own):
+    files = under("app", own) | node_package("app/node_modules/a", "GPL-3.0-only")
+    assert applications(image(files)) == {"a": "denied runtime"}

@@ -144,6 +144,7 @@ DAMAGE = {
     "does not have its digest": lambda: _changed(layout(*LAYERS, packing="tar"), lambda b: b.replace(b"GPL", b"MIT")),
     "layer.tar in image.tar does not have": lambda: _changed(saved(*LAYERS), lambda b: b.replace(b"GPL", b"MIT")),
     "not a readable tar file": lambda: saved(tarred({"a": "x" * 5000})[:2000]),
+    "1/layer.tar in image.tar does not have": lambda: saved(*LAYERS) | {"1/layer.tar": b""},
     "is cut short": lambda: layout(gzip.compress(tarred(LAYERS[0]))[:-4], packing="tar"),
     "larger than the limit": lambda: layout(tarred({"zeros": bytes(200 << 20)}), packing="tar+zstd"),
     "is not a digest": lambda: layout(*LAYERS) | {"index.json": json.dumps({"manifests": [{"digest": "../../x"}]})},
@@ -158,18 +159,23 @@ def test_damage_gets_one_line(message, tmp_path):
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1) and message in done.stderr
 
 
+@pytest.mark.parametrize("form", [saved, layout, lambda *layers: layout(*layers, packing="tar")])
+def test_a_layer_may_have_no_bytes_at_all(form, tmp_path):
+    assert verdicts(archive(tmp_path, form(debian(), b""))) == {"shell": "allowed system"}
+
+
 def test_a_layouts_layers_share_one_budget(tmp_path):
     layers = (tarred({name: bytes(50 << 20)}) for name in "abc")
     done = gate("check", write(tmp_path / "layout", layout(*layers, packing="tar+zstd")), cwd=tmp_path)
     assert (done.returncode, "larger than the limit" in done.stderr) == (2, True)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it looks in /proc")
 def test_an_image_in_which_nothing_is_recognised_does_not_pass(tmp_path):
     done = gate("check", archive(tmp_path, layout({"srv/notes.txt": "Nothing here.\n"})))
     assert (done.returncode, done.stdout) == (2, "") and "no package" in done.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it looks in /proc")
 def test_ctrl_c_leaves_nothing_behind(tmp_path):
     image = archive(tmp_path, layout({f"f{n}": "" for n in range(20_000)}))
     (scratch := tmp_path / "scratch").mkdir()

@@ -7,6 +7,7 @@ from dataclasses import replace
 from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass, Mark
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.npm import LOCKFILE
+from licencegate.errors import GateError
 from licencegate.evidence import file_names
 from licencegate.files.tree import Listing, Tree, join
 
@@ -45,8 +46,14 @@ class Npm(Ecosystem):
         """Only a lockfile leads to Yarn's zip files. Otherwise it would add nothing but what is not installed."""
         names = site.listing().files
         is_zipped = any(name in names for name in _PLUG_AND_PLAY)
-        locks = (join(site.folder, name) for name in names if re.fullmatch(LOCKFILE, name, re.IGNORECASE))
-        return self.survey(site if is_zipped else replace(site, excluded=frozenset(locks)))
+        locks = [join(site.folder, name) for name in names if re.fullmatch(LOCKFILE, name, re.IGNORECASE)]
+        if is_zipped:
+            return self.survey(site)
+        try:
+            return self.survey(replace(site, excluded=frozenset(locks)))
+        except GateError:
+            # The project's own files only say which packages are direct, so all can be judged without them.
+            return self.survey(replace(site, excluded=frozenset(join(site.folder, name) for name in names)))
 
     def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.npm.fetch import NpmFetcher

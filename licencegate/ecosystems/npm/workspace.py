@@ -50,7 +50,6 @@ class Workspace:
         """For the key of a package that is a folder in another's tarball, the key of that other."""
         self.unread: list[tuple[str, str]] = []
         self._manifests: dict[str, tuple[str, dict[str, Any]]] = {}
-        listing = site.tree.listing(site.folder)
         host = site.host
         self._platform = {
             "os": host.platform if host.platform == "win32" else host.platform.rstrip("0123456789"),
@@ -62,7 +61,7 @@ class Workspace:
         self.is_installed = any(not name.startswith(".") or name == ".bun" for name in modules)
         self._catalogs: dict[tuple[str, str], str] = {}
         self.overrides = Overrides(self.manifest(site.folder)[1], self.from_catalog)
-        patterns = self._read_settings(listing.file("pnpm-workspace.yaml"))
+        patterns = self._read_settings(site.listing().file("pnpm-workspace.yaml"))
         keys = [self.project(folder, member=True) for folder in (site.folder, *self._member_folders(patterns))]
         self._members = {graph[key].name: key for key in keys}
 
@@ -132,14 +131,15 @@ class Workspace:
     def manifest(self, folder: str) -> tuple[str, dict[str, Any]]:
         """The path and content of a folder's `package.json`, or pnpm's `package.yaml`; empty where there is none."""
         if folder not in self._manifests:
-            name = next(filter(None, map(self.site.tree.listing(folder).file, _MANIFESTS)), _MANIFESTS[0])
+            listing = self.site.listing() if folder == self.site.folder else self.site.tree.listing(folder)
+            name = next(filter(None, map(listing.file, _MANIFESTS)), _MANIFESTS[0])
             file = join(folder, name)
             content: dict[str, Any] = {}
             if name.lower().endswith(".yaml"):
                 content = next(iter(load_yaml(self.site.listed(file), file)), {})
             elif name.lower().endswith(".json5"):
                 self.unread.append((file, "JSON5 is not read"))
-            else:
+            elif name in listing.files:
                 content = self.site.json(file)
             self._manifests[folder] = file, content
         return self._manifests[folder]

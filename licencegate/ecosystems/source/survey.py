@@ -7,7 +7,7 @@ from functools import cached_property
 from licencegate.ecosystems.graph import Entry
 from licencegate.ecosystems.interface import Site, Survey
 from licencegate.ecosystems.source.files import ProductFiles, RepositoryFiles, VendoredFiles, batches, upwards
-from licencegate.ecosystems.source.ownership import Ownership, is_vendored
+from licencegate.ecosystems.source.ownership import FolderTerms, Ownership, is_vendored
 from licencegate.ecosystems.walk import Item
 from licencegate.evidence import file_names
 from licencegate.evidence.collector import Collector, licence_files
@@ -17,7 +17,7 @@ from licencegate.evidence.shipped.sections import is_executable
 from licencegate.evidence.use import Use
 from licencegate.licences import categories, spdx
 from licencegate.licences.dossier import Declaration, Dossier
-from licencegate.licences.expression import parse, terms
+from licencegate.licences.expression import Term, parse, terms
 from licencegate.model import UNREAD, Bundled
 
 _NO_CODE = ("licence", "manifest", "font", "data")
@@ -31,7 +31,8 @@ class SourceSurvey(Survey):
         top, paths, programs = site.tree.at(""), site.rest.files(), site.rest.programs
         self._files = RepositoryFiles(top, paths) if programs is None else ProductFiles(top, paths, programs)
         self._use = Use(self._files)
-        self._ownership = Ownership(site, site.rest.reading_of, is_product=programs is not None)
+        self._is_product = programs is not None
+        self._ownership = Ownership(site, site.rest.reading_of, is_product=self._is_product)
         self._dossiers: dict[str, Dossier] = {}
         loose, spare = dict(self._files.forms), []
         # The deepest first, so that a folder inside a vendored one is a package of its own.
@@ -49,13 +50,23 @@ class SourceSurvey(Survey):
             if folder in owners or not any(map(self._is_code_in_use, self._files.below(folder))):
                 continue
             claim = self._ownership.claim(folder)
-            is_licensed = claim.in_files or ((claim.in_manifests or claim.has_unknown_terms) and is_vendored(folder))
+            is_licensed = claim.in_files or (
+                claim.in_manifests or claim.has_unknown_terms if is_vendored(folder) else self._is_a_clone(claim)
+            )
             if is_licensed and not (claim.in_files and self._ownership.repeats_the_repository(folder, owners)):
                 yield folder
 
+    def _is_a_clone(self, claim: FolderTerms) -> bool:
+        """In a built product a manifest is no sign of the company's own, if only it has a denied licence."""
+        denied = filter(self._is_denied, claim.in_manifests if self._is_product else ())
+        return not all(repeats(term, self._ownership.licence_of([])) for term in denied)
+
+    def _is_denied(self, term: Term) -> bool:
+        return self._rest.denies(term) and not spdx.is_closed(term.licence)
+
     @cached_property
     def _claiming(self) -> set[str]:
-        """The folders that have a licence file or, if they are vendored, a manifest or a folder of licences."""
+        """The folders with a licence file. If vendored, a folder of licences will do, and in a product a manifest."""
         found = set()
         for path in self._files.of_form("licence", "manifest", "odd"):
             folder = posixpath.dirname(path)
@@ -63,7 +74,9 @@ class SourceSurvey(Survey):
             form = self._files.forms[path]
             if file_names.is_licence_folder(last):
                 found.update([above] * is_vendored(above))
-            elif (is_vendored(folder) and form != "odd") or (form == "licence" and self._is_for_its_folder(path)):
+            elif form != "odd" and (
+                is_vendored(folder) or (self._is_for_its_folder(path) if form == "licence" else self._is_product)
+            ):
                 found.add(folder)
         return {folder for folder in found if file_names.folders("template").isdisjoint(folder.split("/"))}
 
@@ -99,7 +112,7 @@ class SourceSurvey(Survey):
         collector = Collector(self.site.tree.at(folder))
         collector.add_top(declared=bool(own.declarations))
         collector.add_bundled(licence_files(inner))
-        kind = VendoredFiles if is_vendored(folder) and self._rest.programs is None else PackageFiles
+        kind = VendoredFiles if is_vendored(folder) and not self._is_product else PackageFiles
         files = kind(self.site.tree.quickest_for(paths).at(folder), inner)
         dossier = collector.dossier(own.declarations, files=files)
         self._add(folder, (dossier.documents or dossier.declarations)[0].source, dossier)
@@ -133,14 +146,13 @@ class SourceSurvey(Survey):
         # A README or a stray manifest beside a pasted file does not make it the repository's own.
         above = list(upwards(posixpath.dirname(entry.source.partition("!/")[0])))
         owners = [one for one in above if self._is_project(one) or one in self.graph]
-        ours = self._ownership.licence_of(owners if self._rest.programs is None else above)
+        ours = self._ownership.licence_of(above if self._is_product else owners)
         binding = [
             term
             for term in terms(licence)
             if not term.exception or categories.binds_the_package(term, links_statically=True)
         ]
-        is_denied = any(self._rest.denies(term) and not spdx.is_closed(term.licence) for term in binding)
-        return is_denied and not repeats(licence, ours)
+        return any(map(self._is_denied, binding)) and not repeats(licence, ours)
 
     def _add(self, path: str, file: str, dossier: Dossier) -> None:
         self.graph[path] = Entry(path, None, file, unpublished=True)

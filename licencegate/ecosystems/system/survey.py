@@ -40,7 +40,7 @@ _READERS: dict[str, Callable[[Tree, str], Iterable[SystemPackage]] | str] = {
 """For each database, its reader, or else why there is none."""
 _FIRST_LINES = 500
 _DATABASE = re.compile("|".join(f"({pattern})" for pattern in _READERS))
-_STATE = re.compile(r"var/(?:lib/(?:dpkg|apt|ucf|rpm|dnf)|cache/(?:apt|apk|dnf|yum|debconf)|log)/|(?:usr/)?lib/apk/")
+_STATE = re.compile(r"var/(?:lib/(?:dpkg|apt|ucf|rpm|dnf)|cache/(?:apt|apk|dnf|yum|debconf))/|(?:usr/)?lib/apk/")
 """What the package managers keep of their own."""
 _DISTRIBUTIONS = (
     "bin/",
@@ -74,7 +74,7 @@ class SystemSurvey(Survey):
         self.held.difference_update(path for path in site.tree.rewritten(self.places) if is_program(site.tree.at(path)))
         for package in toolchains(site.tree, paths, self.held):
             self._add(package)
-        self.held.update(filter(_STATE.match, paths), of_a_language(site.tree, paths))
+        self.held.update(filter(_STATE.match, paths), of_a_language(site.tree, paths, site.disk))
         if self.unread:
             self.vendored.update(_DISTRIBUTIONS)
         elif self._release and not self.places:

@@ -10,11 +10,13 @@ from licencegate.ecosystems.system.packages import SystemPackage
 from licencegate.files.tree import Tree
 
 _OF_A_LANGUAGE = re.compile(
-    r"usr/lib/jvm/|(?:.*/)?(?:lib/node_modules/(?:npm|corepack|yarn)/"
-    r"|lib(?:64)?/python\d\.\d+t?/(?!(?:site|dist)-packages/|[^/]*\.dist-info/)"
+    r"(?:.*/)?(?:lib/node_modules/(?:npm|corepack|yarn)/"
+    r"|(lib(?:64)?/python\d\.\d+t?/)(?!(?:site|dist)-packages/|[^/]*\.dist-info/)"
     r"|(?:site|dist)-packages/(?:pip|setuptools|wheel)-\d[^/]*-info)"
 )
-"""Installers, which their own ecosystem lists, and the places that only a standard library has."""
+"""Installers, which their own ecosystem lists, and the folder of Python's standard library."""
+_OS, _OS_FILES = b"OS routines for", ("os.py", "os.pyc")
+"""What shows that it is one. A slim image may keep only the compiled modules."""
 
 
 class _Toolchain(NamedTuple):
@@ -37,7 +39,7 @@ _TOOLCHAINS = (
     _Toolchain(
         "cpython",
         r"lib/(python\d\.\d+t?)/os\.py",
-        b"OS routines for",
+        _OS,
         r"bin/(?:python|pydoc|idle|2to3)[\d.t-]*(?:config)?$|lib/libpython|include/{}",
         ("include/{}/patchlevel.h", rb'PY_VERSION\s+"([\w.]+)'),
         ("lib/{}/LICENSE.txt",),
@@ -116,11 +118,14 @@ def toolchains(tree: Tree, paths: Sequence[str], owned: Collection[str]) -> Iter
                 )
 
 
-def of_a_language(tree: Tree, paths: Sequence[str]) -> Iterator[str]:
-    places: dict[str, list[str]] = {}
+def of_a_language(tree: Tree, paths: Sequence[str], image: Tree) -> Iterator[str]:
+    """`tree` may hold only what a layer deleted from the `image`."""
+    places: dict[tuple[str, bool], list[str]] = {}
     for match in filter(None, map(_OF_A_LANGUAGE.match, paths)):
-        places.setdefault(match[0], []).append(match.string)
-    return (path for files in places.values() for path in _as_unpacked(tree, files))
+        places.setdefault((match[0], bool(match[1])), []).append(match.string)
+    for (folder, is_library), files in places.items():
+        if not is_library or any(_holds(one, f"{folder}{name}", _OS) for one in (tree, image) for name in _OS_FILES):
+            yield from _as_unpacked(tree, files)
 
 
 def _as_unpacked(tree: Tree, files: list[str]) -> list[str]:
