@@ -26,6 +26,7 @@ _LONGEST_SCRIPT = 1 << 14
 _LOCAL_HEADER = struct.Struct("<4s22x2H")
 """Before each member of a zip: a signature, and the lengths of its name and its extra fields."""
 _HEADER_ROOM = 128
+_PAST_ANY_OFFSET = 1 << 60
 _ENCRYPTED_OR_PATCHED = 0x61
 _SMALL_BYTES = 1 << 14
 _LARGEST_KEPT = 8 * limits.MEBIBYTE
@@ -133,7 +134,9 @@ class Tar(Archive):
         with _naming_damage(f"{self._place.name} is not a readable tar file"):
             for name, kind, link, span in members(self.content, self._place.name):
                 if kind in (tarfile.REGTYPE, tarfile.DIRTYPE):
-                    yield name, stat.S_IFDIR if kind == tarfile.DIRTYPE else stat.S_IFREG, span
+                    # One number takes a third of the memory of two, and an image can have a million files.
+                    packed = span and span[1] * _PAST_ANY_OFFSET + span[0]
+                    yield name, stat.S_IFDIR if kind == tarfile.DIRTYPE else stat.S_IFREG, packed
                 elif kind == tarfile.SYMTYPE:
                     yield name, stat.S_IFLNK, os.fsencode(link)
                 elif kind == tarfile.LNKTYPE and (original := self._members.get(_inside(link) or "")) is not None:
@@ -143,7 +146,9 @@ class Tar(Archive):
         member = self._members[path]
         if member is None:
             raise GateError(f"{self.describe(path)} is stored as a sparse file, which packages do not use")
-        return Opened.of(member) if isinstance(member, bytes) else self._span(*member)
+        if isinstance(member, bytes):
+            return Opened.of(member)
+        return self._span(member % _PAST_ANY_OFFSET, member // _PAST_ANY_OFFSET)
 
 
 class Zip(Archive):

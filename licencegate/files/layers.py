@@ -13,7 +13,7 @@ _WHITEOUT, _OPAQUE = ".wh.", ".wh..wh..opq"
 _SMALL_BYTES = 120 << 10
 
 Origin = tuple[int, str]
-"""A layer's position, and a path in it."""
+"""A layer's position, and the path in it where that is another. So most files of a layer share one."""
 
 
 class Overlay(IndexedTree):
@@ -25,14 +25,16 @@ class Overlay(IndexedTree):
         self._origins = origins
         self.lost: dict[int, Overlay] = {}
         """For a layer's position, the files of lower layers that it deletes or replaces."""
-        super().__init__(origins, (path for path, (at, inner) in origins.items() if inner in layers[at].links))
+        super().__init__(
+            origins, (path for path, (at, inner) in origins.items() if (inner or path) in layers[at].links)
+        )
 
     def layer_of(self, path: str) -> int | None:
         return self._origins[path][0] if path in self._origins else None
 
     def _open(self, path: str) -> Opened:
         at, inner = self._origins[path]
-        return self._layers[at]._open(inner)
+        return self._layers[at]._open(inner or path)
 
     def small_files(
         self, folder: str, names: Sequence[str], statuses: Statuses | None = None
@@ -53,7 +55,7 @@ class Overlay(IndexedTree):
         """A digest was checked against its layer, so two images that share the layer share what is known of it."""
         paths = (join(folder, name) for name in names)
         real = [path if path in self._origins and path not in self.links else self.real(path) for path in paths]
-        origins = [self._origins[path] for path in real if path in self._origins]
+        origins = [(found[0], found[1] or path) for path in real if (found := self._origins.get(path))]
         if not self._digests:
             return self._layers[0].stamp("", [inner for _, inner in origins], started)
         return hashlib.sha256(ascii([(self._digests[at], inner) for at, inner in origins]).encode()).hexdigest()[:32]
@@ -92,7 +94,7 @@ class _Stack:
 
     def apply(self, at: int) -> dict[str, Origin]:
         """Gives the files of lower layers that are gone. Whiteouts come first, since they spare their own layer."""
-        layer, self._lost = self._layers[at], {}
+        layer, unmoved, self._lost = self._layers[at], (at, ""), {}
         for folder, _, name in (path.rpartition("/") for path in layer.files if _WHITEOUT in path):
             if name == _OPAQUE:
                 self._remove(self._inside.get(folder, ()))
@@ -107,7 +109,7 @@ class _Stack:
                 path = inner if folder in self._inside else join(folder := self._entered(folder), name)
                 if path in self.origins or path in self._inside:
                     self._remove([path])
-                self.origins[path] = at, inner
+                self.origins[path] = unmoved if path == inner else (at, inner)
                 self._inside[folder].add(path)
         return {path: origin for path, origin in self._lost.items() if origin[0] < at}
 
@@ -117,7 +119,7 @@ class _Stack:
 
     def _target(self, path: str) -> str | None:
         at, inner = self.origins.get(path, (None, ""))
-        return None if at is None else self._layers[at].target(inner)
+        return None if at is None else self._layers[at].target(inner or path)
 
     def _make(self, folder: str) -> str:
         if folder not in self._inside:

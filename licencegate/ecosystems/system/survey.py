@@ -66,7 +66,6 @@ class SystemSurvey(Survey):
         lines = text_of(site.disk.head("etc/os-release", 1 << 16) or site.disk.head("usr/lib/os-release", 1 << 16))
         self._release = dict(re.findall(r"""(?m)^(\w+)=["']?([^"'\s]*)""", lines))
         paths = site.rest.files()
-        self._present = frozenset(paths)
         for match in filter(None, map(_DATABASE.fullmatch, paths)):
             self._read(match[0], list(_READERS.values())[(match.lastindex or 1) - 1])
         self.held.update(self._found(dpkg.diverted(site.tree)))
@@ -104,7 +103,8 @@ class SystemSurvey(Survey):
         files = list(self._found(package.files))
         self.held.update(files)
         # Its layer is told by one of its own files, since every layer that installs anything writes the database again.
-        own = (path for path in files if path in self._present and package.record in self.places)
+        tree, listed = self.site.tree, files if package.record in self.places else ()
+        own = (path for path in listed if tree.layer_of(path) is not None and tree.target(path) is None)
         file = next(own, package.record)
         key = f"{package.record}:{package.name}:{package.version}:{package.machine}"
         self.graph[key] = Entry(package.name, package.version, file, floor="system", source_package=package.source)
