@@ -41,9 +41,9 @@ class Opened(NamedTuple):
     def of(content: bytes) -> "Opened":
         return Opened(len(content), lambda at, size: bytes(memoryview(content)[at:][:size]))
 
-    def pieces(self, start: int = 0, size: int | None = None) -> Iterator[bytes]:
+    def pieces(self, start: int = 0, size: int | None = None, most: int = limits.MEBIBYTE) -> Iterator[bytes]:
         end = self.size if size is None else start + size
-        return (self.read(at, min(limits.MEBIBYTE, end - at)) for at in range(start, end, limits.MEBIBYTE))
+        return (self.read(at, min(most, end - at)) for at in range(start, end, most))
 
 
 def join(folder: str, name: str) -> str:
