@@ -39,7 +39,7 @@ class Opened(NamedTuple):
 
     @staticmethod
     def of(content: bytes) -> "Opened":
-        return Opened(len(content), lambda at, size: bytes(memoryview(content)[at:][:size]))
+        return Opened(len(content), lambda at, size: content[at : at + size])
 
     def pieces(self, start: int = 0, size: int | None = None, most: int = limits.MEBIBYTE) -> Iterator[bytes]:
         end = self.size if size is None else start + size

@@ -12,13 +12,14 @@ from licencegate.evidence.shipped.binaries import pieces_of
 from licencegate.evidence.shipped.libraries import is_extension_module
 from licencegate.evidence.shipped.search import Search
 
+# Each of these two begins with a set of characters, which the engine skips to.
 _IMPORT = re.compile(
-    rb"(?:^|[:;\r])[ \t]*+(?:from[ \t]*([\w.]+)(?:[ \t]|\\\r?\n)*)?"
-    rb"c?import(?:[ \t(]++|(?=\*))((?<=\()(?:[^)#]++|#.*+)*+|(?:\\\r?\n|[^\r\n#;])*+)",
-    re.MULTILINE,
+    rb"[\n:;\r][ \t]*+(?:from[ \t]*([\w.]+)(?:[ \t]|\\\r?\n)*)?"
+    rb"c?import(?:[ \t(]++|(?=\*))((?<=\()(?:[^)#]++|#.*+)*+|(?:\\\r?\n|[^\r\n#;])*+)"
 )
 _DOTTED = re.compile(
-    rb"""(?:["'](?:%s(?=\.)|\{\w*\}(?=\.))?|__(?:name|package)__\}|-m )(\.*[A-Za-z_][\w.]{0,200}+)(?=["'{%:]| -)"""
+    rb"""["'}-](?:(?<=["'])(?:%s(?=\.)|\{\w*\}(?=\.))?|(?<=__name__\})|(?<=__package__\})|(?<=-)m )"""
+    rb"""(\.*[A-Za-z_][\w.]{0,200}+)(?=["'{%:]| -)"""
 )
 """A module's name in a string. One that ends in a dot is completed at run time."""
 _LOADER = re.compile(rb"(?:import_module|__import__|iter_modules|walk_packages)\(\s*([^\n]*)")
@@ -92,7 +93,7 @@ def _name_of(path: str) -> str:
 
 
 def _names(content: bytes, *, is_init: bool) -> Iterator[str]:
-    for origin, listed in _IMPORT.findall(content):
+    for origin, listed in _IMPORT.findall(b"\n" + content):
         above = os.fsdecode(origin if origin.endswith(b".") or not origin else origin + b".")
         for item in re.sub(rb"#.*|\\", b"", listed).split(b","):
             yield from (above + os.fsdecode(word) for word in item.split()[:1])
