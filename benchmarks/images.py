@@ -1,6 +1,7 @@
 """Times licencegate beside Trivy on real images. The first time it needs debootstrap, root, npm and the network."""
 
 import argparse
+import gzip
 import hashlib
 import json
 import shutil
@@ -15,7 +16,7 @@ from benchmarks.repository import set_up_api, set_up_web
 from benchmarks.shell import outside_checkout, run
 from benchmarks.toolbox import tool
 
-IMAGES = {"base": (), "application": ("api", "web")}
+IMAGES = {"base": (), "base-gzip": (), "application": ("api", "web")}
 """The parts of the benchmark repository that each has, in layers of their own."""
 SMALLEST = 80
 
@@ -27,26 +28,31 @@ def set_up_debian(root: Path) -> None:
         shutil.rmtree(root / folder)
 
 
-def save(image: Path, layers: Mapping[str, Path]) -> None:
+def digest_of(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def save(image: Path, layers: Mapping[str, Path], *, is_gzip: bool = False) -> None:
     """As `docker save` does. `layers` maps a place in the image to the folder that is copied there."""
-    digests = []
+    digests, blobs = [], []
     with tarfile.open(image, "w") as whole, tempfile.TemporaryDirectory() as scratch:
 
         def add(file: Path, name: str = "") -> str:
-            with file.open("rb") as stream:
-                digest = hashlib.file_digest(stream, "sha256").hexdigest()
-            whole.add(file, name or f"blobs/sha256/{digest}")
-            return digest
+            whole.add(file, name := name or f"blobs/sha256/{digest_of(file)}")
+            return name
 
         for place, folder in layers.items():
             run("tar", "-cf", file := Path(scratch, "file"), "-C", folder, f"--transform=s,^\\.,./{place},S", ".")
-            digests.append(add(file))
+            digests.append(digest_of(file))
+            if is_gzip:
+                file.write_bytes(gzip.compress(file.read_bytes(), 6))
+            blobs.append(add(file))
         config = {"os": "linux", "architecture": "amd64", "config": {}}
         history = [{"created_by": f"COPY {folder.name} /{place}"} for place, folder in layers.items()]
         rootfs = {"type": "layers", "diff_ids": [f"sha256:{digest}" for digest in digests]}
         file.write_text(json.dumps(config | {"rootfs": rootfs, "history": history}))
-        paths = [f"blobs/sha256/{digest}" for digest in (add(file), *digests)]
-        file.write_text(json.dumps([{"Config": paths[0], "RepoTags": ["bench:latest"], "Layers": paths[1:]}]))
+        file.write_text(json.dumps([{"Config": add(file), "RepoTags": ["bench:latest"], "Layers": blobs}]))
         add(file, "manifest.json")
 
 
@@ -57,7 +63,8 @@ def set_up(folder: Path, name: str) -> Path:
         if not (folder / part).exists():
             makers[part](folder / part)
     if not (image := folder / f"{name}.tar").exists():
-        save(image, {".": folder / "debian", **{f"srv/{part}": folder / part for part in IMAGES[name]}})
+        layers = {".": folder / "debian", **{f"srv/{part}": folder / part for part in IMAGES[name]}}
+        save(image, layers, is_gzip=name.endswith("gzip"))
     return image
 
 

@@ -1,9 +1,10 @@
 """Compressed bytes, a piece at a time, so that a bomb never lies in memory."""
 
 import sys
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
+
+from zlib_ng import zlib_ng
 
 from licencegate.errors import GateError
 from licencegate.limits import MEBIBYTE
@@ -16,8 +17,8 @@ _XZ_MEMORY = 70 * MEBIBYTE
 class Inflater:
     """zlib, with the interface that the standard library's other decompressors have."""
 
-    def __init__(self, window_bits: int = zlib.MAX_WBITS | 32) -> None:
-        self._zlib = zlib.decompressobj(window_bits)
+    def __init__(self, window_bits: int = zlib_ng.MAX_WBITS | 32) -> None:
+        self._zlib = zlib_ng.decompressobj(window_bits)
         self.eof, self.unused_data = False, b""
 
     def decompress(self, data: bytes, most: int) -> bytes:

@@ -7,11 +7,12 @@ from its private file. That is why its release is pinned.
 import json
 import os
 import re
-import zlib
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 from typing import NamedTuple
+
+from zlib_ng import zlib_ng
 
 from licencegate.errors import GateError
 from licencegate.licences.texts.folding import fold
@@ -72,7 +73,7 @@ def sources() -> Iterator[tuple[str, bytes]]:
     """Each pattern's name, and its source as JSON. A second pattern of one name has `#` appended."""
     packed = _packed()
     # Unpacked no further than is asked for, and not parsed: the whole list would take a tenth of a second.
-    unpacker, rest, seen = zlib.decompressobj(wbits=31), b"", set()
+    unpacker, rest, seen = zlib_ng.decompressobj(wbits=31), b"", set()
     for at in range(0, len(packed), _BLOCK):
         *rows, rest = (rest + unpacker.decompress(packed[at : at + _BLOCK])).split(b',"url":')
         for row in rows:
