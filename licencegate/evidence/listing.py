@@ -38,6 +38,12 @@ class PackageFiles(Contents):
     named_by_manifest: Collection[str] = ()
     """Files that are read whatever their names say."""
 
+    def premises(self) -> str:
+        """All that its rules rest on besides its files: its class, and what that was made with."""
+        kind = type(self)
+        given = (name for name in vars(self) if not isinstance(getattr(kind, name, None), cached_property))
+        return repr([kind.__name__, *(vars(self)[name] for name in given if name not in ("place", "paths"))])
+
     def moved_to(self, tree: Tree) -> Self:
         """The same files, at the top of another tree."""
         moved = copy(self)

@@ -101,6 +101,12 @@ class Archive(IndexedTree):
         folder, name = posixpath.split(self._place.path)
         return self._place.tree.stamp(folder, [name], started)
 
+    @contextmanager
+    def uncounted(self) -> Iterator[None]:
+        spent = self.budget.spent
+        yield
+        self.budget.spent = spent
+
     def release(self) -> None:
         self.content.release()
 

@@ -55,10 +55,11 @@ class Overlay(IndexedTree):
         """A digest was checked against its layer, so two images that share the layer share what is known of it."""
         paths = (join(folder, name) for name in names)
         real = [path if path in self._origins and path not in self.links else self.real(path) for path in paths]
-        origins = [(found[0], found[1] or path) for path in real if (found := self._origins.get(path))]
         if not self._digests:
-            return self._layers[0].stamp("", [inner for _, inner in origins], started)
-        return hashlib.sha256(ascii([(self._digests[at], inner) for at, inner in origins]).encode()).hexdigest()[:32]
+            return self._layers[0].stamp("", real, started)
+        origins = zip(real, map(self._origins.get, real), strict=True)
+        written = [found and (self._digests[found[0]], found[1] or path) for path, found in origins]
+        return hashlib.sha256(ascii(written).encode()).hexdigest()[:32]
 
     def rewritten(self, records: Collection[str]) -> Collection[str]:
         trees = (self, *self.lost.values())

@@ -4,13 +4,14 @@ import os
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import IO
 
 from licencegate import limits
 from licencegate.errors import GateError
+from licencegate.files import watching
 from licencegate.files.disk import read_at
-from licencegate.files.tree import Opened, Place, too_large
+from licencegate.files.tree import NoRoom, Opened, Place, too_large
 
 _LEAST_COST = 4096
 """Even an empty piece takes time."""
@@ -75,12 +76,12 @@ class Spool:
         self._filled = self._process = 0
 
     def _fill(self, wanted: float) -> IO[bytes]:
-        # A forked worker may read what its parent has kept, but the two cannot both add to it.
-        if self._kept is None or (self._rest and wanted > self._filled and self._process != os.getpid()):
-            self._kept = tempfile.TemporaryFile()  # noqa: SIM115
-            self._close = weakref.finalize(self, self._kept.close)
-            self._rest, self._filled, self._process = self._make(), 0, os.getpid()
         try:
+            # A forked worker may read what its parent has kept, but the two cannot both add to it.
+            if self._kept is None or (self._rest and wanted > self._filled and self._process != os.getpid()):
+                self._kept = tempfile.TemporaryFile()  # noqa: SIM115
+                self._close = weakref.finalize(self, self._kept.close)
+                self._rest, self._filled, self._process = self._make(), 0, os.getpid()
             while self._rest and self._filled < wanted:
                 if (piece := next(self._rest, None)) is None:
                     self._rest = None
@@ -93,6 +94,11 @@ class Spool:
         except GateError:
             self.release()
             raise
+        except OSError as error:
+            with suppress(OSError):  # Closing tries to write the rest again.
+                self.release()
+            watching.never_again()
+            raise NoRoom(f"cannot unpack an archive into a temporary file: {error.strerror}; check TMPDIR") from error
         return self._kept
 
     def read(self, at: int, size: int) -> bytes:
@@ -104,8 +110,8 @@ class Spool:
 
     def release(self) -> None:
         if self._kept:
-            self._close()
             self._kept = self._rest = None
+            self._close()
 
 
 class Stream:

@@ -105,7 +105,7 @@ class Traced(Tree):
 def read_again(folder: Place, seed: int, small: Sequence[str], spans: Spans) -> Traced:
     """What an earlier trace holds."""
     trace = Traced(folder, seed)
-    with suppress(GateError), watching():
+    with folder.tree.uncounted(), suppress(GateError), watching():
         # The parts come first, as a file that has been read whole is traced no further.
         for path, ends in spans.items():
             with closing(trace.open(path) or Opened.of(b"")) as file:

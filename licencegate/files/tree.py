@@ -3,7 +3,7 @@
 import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from licencegate import limits
@@ -80,6 +80,10 @@ def followed(path: str, target_of: Callable[[str], str | None]) -> str:
 
 class TooLarge(GateError):
     """For a reader that can go on without it."""
+
+
+class NoRoom(GateError):
+    """The fault is this machine's, so it is never put down to a package."""
 
 
 def too_large(name: str, limit: int) -> GateError:
@@ -192,6 +196,11 @@ class Tree(ABC):
     def quickest_for(self, paths: Sequence[str]) -> "Tree":
         """Itself, or a tree that has the same files and is quicker to read."""
         return self
+
+    @contextmanager
+    def uncounted(self) -> Iterator[None]:
+        """What is read meanwhile brings no limit any nearer."""
+        yield
 
     def release(self) -> None:  # noqa: B027
         """Give up any open file, since a scan may meet thousands of archives. A later read opens it again."""

@@ -52,6 +52,11 @@ def note_all(found: Seen) -> None:
         seen |= {paths: stamped for paths, stamped in found.items() if stamped is not None or paths not in seen}
 
 
+def never_again() -> None:
+    """The result rests on something that no stamp shows, so it is not to be used again."""
+    note_all({"": ""})
+
+
 def stamp(top: str, names: Sequence[str], started: float | None = None, known: Iterable[_Summary | None] = ()) -> str:
     """A digest of each file's size, times and inode, as in git's index. No package or commit can set a ctime.
 

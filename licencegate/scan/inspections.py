@@ -27,13 +27,16 @@ def inspect_copy(dossier: Dossier, reading_of: ReadingOf, conclusion: Conclusion
     files = dossier.contents
     assert isinstance(files, PackageFiles)
     conclusion = conclusion or conclude([dossier], reading_of)
-    known = {found.source for found in dossier.documents} | {found.source for found in dossier.declarations}
     try:
         # The files that it reads are noted together, when they are stamped.
         with watching.watching():
-            return inspect(files, conclusion.bundled, known, conclusion.licence, reading_of)
+            return inspect(files, conclusion.bundled, _sources(dossier), conclusion.licence, reading_of)
     finally:
         files.place.tree.release()
+
+
+def _sources(dossier: Dossier) -> list[str]:
+    return [*(found.source for found in dossier.documents), *(found.source for found in dossier.declarations)]
 
 
 class Inspections:
@@ -70,7 +73,7 @@ class Inspections:
         assert isinstance(files, PackageFiles)
         if not self.store.is_kept:
             return inspect_copy(dossier, self._reading_of, conclusion), {}
-        key, place = _key(files, conclusion), files.place
+        key, place = _key(files, _sources(dossier), conclusion), files.place
         stamps, seed, content, marks, spans, result = self.store.entries.get(key, ((), 0, "", "", {}, ()))
         small = list(compress(files.in_order, bytes.fromhex(marks)))
         if stamps and all(map(str.__eq__, stamps, self._stamps(place, small, spans))):
@@ -105,10 +108,10 @@ def _restored(result: Sequence[Any]) -> Inspection:
     )
 
 
-def _key(files: PackageFiles, conclusion: Conclusion) -> str:
+def _key(files: PackageFiles, sources: list[str], conclusion: Conclusion) -> str:
     """Of where a copy is, its files' names and its own evidence."""
     tree, folder, name = files.place
-    about = (tree.describe(folder), name, conclusion.licence, conclusion.bundled, files.named_by_manifest)
+    about = (tree.describe(folder), name, conclusion.licence, conclusion.bundled, sources, files.premises())
     return digest(f"{about}{'//'.join(files.in_order)}".encode("utf-8", "surrogatepass"))
 
 

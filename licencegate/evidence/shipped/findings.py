@@ -1,5 +1,6 @@
 """Reading a package's files, each by its form, for the licences in them."""
 
+import posixpath
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -11,7 +12,7 @@ from licencegate.evidence.listing import PackageFiles
 from licencegate.evidence.shipped import binaries, bounds, bundles, libraries, sections, sources
 from licencegate.evidence.shipped.libraries import Library
 from licencegate.evidence.shipped.repeats import can_fail, has_permissive_branch, is_owed, repeats
-from licencegate.files.tree import Opened, Place
+from licencegate.files.tree import NoRoom, Opened, Place
 from licencegate.licences import spdx
 from licencegate.licences.dossier import Inspection
 from licencegate.licences.expression import Expression, is_choice, parse
@@ -54,6 +55,8 @@ class Findings:
                     self._read(path, form, files.place / path)
                 else:
                     self._read_source(path, form, *sources.source_of(Opened.of(data), form, allowance))
+            except NoRoom:
+                raise
             except (bounds.Exhausted, GateError) as error:
                 # One file that cannot be read fails its package, if it is in use, and not the whole run.
                 why = str(error).replace(files.place.tree.describe(files.place.path), files.place.name)
@@ -154,8 +157,9 @@ class Findings:
                 self._add(Bundled(licence, path, kind=kind, linking=linking), None)
 
     def _read_archive(self, path: str, place: Place) -> None:
-        stem = place.path.rpartition(".")[0]
-        is_compressed = file_names.form_of(place.path.rpartition("/")[2]) == "compressed"
+        name = posixpath.basename(place.path)
+        stem = posixpath.join(posixpath.dirname(path), name.rpartition(".")[0])
+        is_compressed = file_names.form_of(name) == "compressed"
         # A server keeps a script both plain and compressed. And data can be far larger than any code.
         if is_compressed and (
             path.rpartition(".")[0] in self._files.forms or self._files.form(stem) not in _READ - {"odd"}
@@ -199,7 +203,8 @@ def _is_jar(path: str) -> bool:
 def _form_by_content(path: str, head: bytes, form: Form) -> Form:
     if head.startswith(b"\x1f\x8b"):
         return "data" if form == "odd" else "archive"
-    if head.startswith(b"PK\3\4"):
+    # A zip runs as a program with a line or a script before it.
+    if head.startswith(b"PK\3\4") or (head.startswith(b"#!") and b"\nPK\3\4" in head):
         return "archive"
     if form == "binary" or sections.is_executable(head):
         return "binary"

@@ -4,16 +4,19 @@ import gzip
 import os
 import re
 import shutil
+import tempfile
 
 import pytest
 
-from licencegate import audit, scan
+from licencegate import GateError, audit, limits, scan
 from licencegate.evidence.shipped import inspection
 from tests.ecosystems.go.modules import cached, go_mod
 from tests.evidence.shipped.packages import ELF, X264, notice
 from tests.licences.texts.samples import MIT, full_text
 from tests.support.conformance.go import source
 from tests.support.fetching import fetch, npm_project, pylock_project
+from tests.support.images import archive, debian, node_package, saved, wheel
+from tests.support.packing import Link, tarred, zipped
 from tests.support.repository import SITE, distribution, gate, go_app, npm_app, packages, under, write
 
 GPL = notice(mark="// ")
@@ -196,6 +199,62 @@ def test_an_inspection_holds_for_a_fresh_install_of_the_same_bytes_only(warm, mo
     (warm / "node_modules/a" / file).write_bytes(after)
     reinstall(warm)
     assert outcome(warm)[0] == "denied"
+
+
+def same_as_with_no_cache(root):
+    report = audit(root)
+    assert report == audit(root, cache=False)
+    return report.passed
+
+
+def test_a_compressed_entry_point_is_read_with_any_cache(warm):
+    manifest = {"name": "a", "version": "1.0.0", "license": "MIT", "main": "lib/a.dat"}
+    files = {"package.json": manifest, "lib/a.dat.gz": gzip.compress(GPL.encode())}
+    assert not same_as_with_no_cache(write(warm, under("node_modules/a", files)))
+
+
+def test_an_inspection_does_not_hold_for_a_distribution_of_another_name(warm):
+    root = warm.parent / "python"
+    files = wheel("a", "MIT", {"examples/a.py": GPL.replace("//", "#")}, SITE) | {".venv/pyvenv.cfg": ""}
+    assert same_as_with_no_cache(write(root, files))
+    metadata = f"{SITE}/a-1.0.dist-info/METADATA"
+    assert not same_as_with_no_cache(write(root, {metadata: files[metadata].replace("Name: a", "Name: examples")}))
+
+
+def test_an_inspection_does_not_hold_for_another_ecosystem(warm):
+    def crate(name, more=""):
+        return f'[package]\nname = "{name}"\nversion = "1.0.0"\nlicense = "ISC"\n{more}'
+
+    root, locked = warm.parent / "rust", '[[package]]\nname = "{}"\nversion = "1.0.0"\n'.format
+    copied = {"Cargo.toml": crate("b"), "LICENSE": full_text("ISC"), "src/lib.rs": "", "c/a.c": GPL}
+    write(root, {"Cargo.toml": crate("app"), "Cargo.lock": locked("app")} | under("vendor/b", copied))
+    assert not same_as_with_no_cache(root)
+    patched = crate("app", '[dependencies]\nb = "1"\n[patch.crates-io]\nb = {path = "vendor/b"}\n')
+    lock = f'{locked("app")}dependencies = ["b"]\n{locked("b")}'
+    assert same_as_with_no_cache(write(root, {"Cargo.toml": patched, "Cargo.lock": lock}))
+
+
+def test_two_images_share_nothing_when_their_links_differ(warm):
+    base = debian() | {"x/a.txt": GPL} | node_package("app/node_modules/a", "MIT") | {"app/node_modules/a/b.js": ""}
+    for passes, targets in ((True, ("/none", "/x/a.txt")), (False, ("/x/a.txt", "/none"))):
+        links = dict(zip(("lib/a.js", "test/a.js"), map(Link, targets), strict=True))
+        assert same_as_with_no_cache(archive(warm, saved(base, under("app/node_modules/a", links)))) == passes
+
+
+def test_checking_the_cache_spends_nothing_of_an_archives_budget(warm, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 3 << 20)
+    monkeypatch.setattr(limits, "UNPACKED_RATIO", 0)
+    for last in "12":
+        files = {"META-INF/MANIFEST.MF": "Bundle-License: MIT\n", "a/A.class": "", "a.js": " " * (2 << 20) + last}
+        assert same_as_with_no_cache(archive(warm, saved(debian(), {"app/lib/a-1.0.jar": zipped(files)})))
+
+
+def test_a_full_temporary_folder_is_not_the_packages_fault(warm, monkeypatch):
+    write(warm, {"node_modules/a/b.tgz": gzip.compress(tarred({"b.js": ""}))})
+    with monkeypatch.context() as patch, pytest.raises(GateError, match="TMPDIR"):
+        patch.setattr(tempfile, "tempdir", str(warm / "nowhere"))
+        audit(warm)
+    assert same_as_with_no_cache(warm)
 
 
 def test_a_file_that_could_not_be_read_is_tried_again(warm):
