@@ -71,7 +71,7 @@ class Ecosystem:
         """Of each program or archive in a built product that records its packages, after its path."""
         return ()
 
-    def unaccounted(self, paths: Sequence[str]) -> Iterable[tuple[str, str]]:
+    def unaccounted(self, tree: Tree, paths: Sequence[str]) -> Iterable[tuple[str, str]]:
         """Among a built product's files that no package owns, one of each that looks like a package, with why."""
         return ()
 

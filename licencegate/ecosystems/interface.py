@@ -38,6 +38,8 @@ class Rest(NamedTuple):
     """Reads many texts at once, ahead of `reading_of`."""
     programs: Collection[str] | None = None
     """Where the files are a built product and no repository, those of them that are compiled."""
+    homes: Collection[str] = ()
+    """The folders that such a product runs in or from."""
 
 
 class Loose(NamedTuple):
@@ -48,6 +50,7 @@ class Loose(NamedTuple):
     programs: Sequence[Place]
     command: str
     """What the product runs."""
+    working_folder: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,6 +36,7 @@ class Image(NamedTuple):
     environ: dict[str, str] = {}  # noqa: RUF012
     command: str = ""
     """What it runs."""
+    working_folder: str = ""
     closed: dict[str, str] = {}  # noqa: RUF012
     """The folders that could not be listed, each with the reason."""
 
@@ -78,6 +79,7 @@ def open_image(path: str, name: str, platform: str | None, progress: Callable[[s
             _described(digests, manifest.config),
             environ,
             Template(" ".join(map(string, command))).safe_substitute(environ),
+            string(settings.get("WorkingDir") or "").strip("/"),
         )
 
 

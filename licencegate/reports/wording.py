@@ -167,6 +167,8 @@ def origin(package: Package) -> str:
 
     file = package.location.file if package.location else "the project"
     if package.layer and ecosystem_of(package.ecosystem).takes_the_rest:
+        if re.search(r"/(?:\.cache|_cacache)/", f"/{package.name}"):
+            return "in an installer's cache, which ships too; empty that in the instruction that fills it"
         return "in the image, where no package owns it; if it is your own, name its path in first-party"
     if package.layer:
         return f"found in /{file}"

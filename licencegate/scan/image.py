@@ -1,6 +1,7 @@
 """What an image holds: its system, then what installers put there, then programs, and last all that nothing owns."""
 
 import posixpath
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -96,15 +97,22 @@ class ImageScan:
 
     def _is_left(self, part: ImageComponent, item: Item, lost: Overlay) -> bool:
         """Whether a later layer deleted only a package's metadata, and its code is still in the image."""
-        final, layer = self._image.tree, lost.layer_of(_file_of(item))
-        code = [
-            path
-            for copy in (part.survey.evidence(item) if part.survey.is_on_disk(item) else ())
-            for path in _files(lost, copy)
-            if path.startswith(part.folder) and path in self._ownerless and final.layer_of(path) == layer
-        ]
-        self._unread = {file: why for file, why in self._unread.items() if file not in code}
-        return any(file_names.form_of(posixpath.basename(path)) in (*file_names.SOURCE, "binary") for path in code)
+        copies = part.survey.evidence(item) if part.survey.is_on_disk(item) else ()
+        code = {
+            path for copy in copies for path in _files(lost, copy) if path.startswith(part.folder) and _is_code(path)
+        }
+        present, compiled = code & self._ownerless, {f"{path}c" for path in code} & self._ownerless
+        # A stand-in may have taken its place, under the same names.
+        same = sum(self._is_unchanged(path, lost.layer_of(_file_of(item))) for path in present)
+        if is_left := bool(compiled) or 2 * same > len(present):
+            for path in present | compiled:
+                self._unread.pop(path, None)
+        return is_left
+
+    def _is_unchanged(self, path: str, since: int | None) -> bool:
+        """A change of owner writes the same bytes again."""
+        final = self._image.tree
+        return final.layer_of(path) == since or any(final.is_same(path, old) for old in final.lost.values())
 
     def _parts_in(self, tree: Overlay) -> Iterator[ImageComponent]:
         paths = sorted(path for path in tree.files if path not in tree.links)
@@ -165,7 +173,7 @@ class ImageScan:
     def _built(self, tree: Overlay, paths: list[str]) -> Iterator[ImageComponent]:
         likely = (tree.at(path) for path in paths if file_names.form_of(posixpath.basename(path)) in _MAY_BE_COMPILED)
         programs = list(filter(is_program, likely))
-        loose = Loose(tree, paths, programs, self._image.command)
+        loose = Loose(tree, paths, programs, self._image.command, self._image.working_folder)
         held: set[str] = set()
         for name, ecosystem in ECOSYSTEMS.items():
             for path, survey in ecosystem.survey_built(self._top, loose):
@@ -177,12 +185,16 @@ class ImageScan:
         if tree is self._image.tree:
             self._ownerless = set(paths)
             self._unread.update(foreign.installed(paths))
-            self._unread.update(row for one in ECOSYSTEMS.values() for row in one.unaccounted(paths))
+            self._unread.update(row for one in ECOSYSTEMS.values() for row in one.unaccounted(tree, paths))
         name, rest = next((name, one) for name, one in ECOSYSTEMS.items() if one.takes_the_rest)
-        site = replace(
-            self._top, tree=tree, rest=self._rest._replace(files=lambda: paths, programs={one.path for one in programs})
-        )
+        left = self._rest._replace(files=lambda: paths, programs={one.path for one in programs}, homes=self._homes())
+        site = replace(self._top, tree=tree, rest=left)
         yield self._part(tree, "", name, rest.survey(site))
+
+    def _homes(self) -> set[str]:
+        tree, start = self._image.tree, f"/{self._image.working_folder}"
+        named = (tree.real(resolve(start, word)) for word in re.findall(r"[\w@./+-]+", self._image.command))
+        return {tree.real(start), *(posixpath.dirname(path) for path in named if path in tree.files)}
 
     def _part(
         self, tree: Overlay, folder: str, name: str, survey: Survey, items: list[Item] | None = None
@@ -221,6 +233,10 @@ class _Gathered(Survey):
 
     def remedy(self, item: Item) -> str:
         return self._survey.remedy(item)
+
+
+def _is_code(path: str) -> bool:
+    return file_names.form_of(posixpath.basename(path)) in (*file_names.SOURCE, "binary")
 
 
 def _file_of(item: Item) -> str:

@@ -242,8 +242,9 @@ def test_a_rust_program_has_the_crates_that_cargo_auditable_recorded(image, tmp_
     }
 
 
-def test_a_package_still_ships_when_only_its_metadata_is_deleted(image):
-    slimmed = image(wheel("a", "GPL-3.0-only"), {f"{SITE}/.wh.a-1.0.dist-info": ""})
+@pytest.mark.parametrize("later", [{}, {"a/__init__.py": ""}, {"a/.wh.__init__.py": "", "a/__init__.pyc": ""}])
+def test_a_package_still_ships_when_only_its_metadata_is_deleted(image, later):
+    slimmed = image(wheel("a", "GPL-3.0-only"), {f"{SITE}/.wh.a-1.0.dist-info": ""}, under(SITE, later))
     found = report(slimmed)
     assert (found["by_name"]["a"]["verdict"], found["warnings"], found["unread"]) == ("denied", [], [])
 
@@ -251,12 +252,15 @@ def test_a_package_still_ships_when_only_its_metadata_is_deleted(image):
 @pytest.mark.parametrize(
     "files",
     [
-        {f"{SITE}/a/__init__.py": ""},
+        {f"{SITE}/a/__init__.py": "", f"{SITE}/a/b.py": "", f"{SITE}/_virtualenv.py": ""},
+        {f"{SITE}/a.py": ""},
+        {f"{SITE}/a.cpython-311-x86_64-linux-gnu.so": PROGRAM},
+        {f"{SITE}/namespace/a/__init__.pyc": ""},
         {f"app/META-INF/maven/org.example/{name}/pom.xml": "<project/>" for name in "ab"},
     ],
 )
 def test_what_looks_like_a_package_and_has_no_owner_is_unread(image, files):
-    assert [one["file"] for one in report(image(files))["unread"]] == [min(files)]
+    assert [one["file"] for one in report(image(files))["unread"]] == [next(iter(files))]
 
 
 def test_a_system_with_no_database_is_unread(image):
@@ -277,9 +281,10 @@ def test_what_a_later_layer_adds_to_a_toolchain_is_not_the_toolchains(image):
     assert applications(image(jdk, added)) == {"jdk": "unknown system", min(added): "denied runtime"}
 
 
-def test_an_application_in_one_zip_file_is_read(image):
+@pytest.mark.parametrize("file", ["app/app.pex", "usr/local/bin/app"])
+def test_an_application_in_one_zip_file_is_read(image, file):
     packed = b"#!/usr/bin/env python3\n" + zipped({".deps/a/a/__init__.py": GPL_HEADER})
-    assert applications(image({"app/app.pex": packed})) == {"app/app.pex": "denied runtime"}
+    assert applications(image({file: packed})) == {file: "denied runtime"}
 
 
 @pytest.mark.parametrize("command", ["java -jar -Dmode=live /app/own.jar", "java -jar ${APP}"])
@@ -323,3 +328,57 @@ def test_a_clone_whose_manifest_has_a_denied_licence_is_judged_unless_that_is_th
 def test_what_is_installed_is_judged_though_the_projects_own_files_are_broken(image, own):
     files = under("app", own) | node_package("app/node_modules/a", "GPL-3.0-only")
     assert applications(image(files)) == {"a": "denied runtime"}
+
+
+def test_a_stand_in_for_a_deleted_package_is_not_that_package(image):
+    stand_in = under(SITE, {".wh.a-1.0.dist-info": "", "a/__init__.py": "pass"})
+    found = report(image(wheel("a", "GPL-3.0-only"), stand_in))
+    assert (found["passed"], len(found["warnings"]), len(found["unread"])) == (True, 1, 1)
+
+
+def installed_from(folder, licence):
+    origin = json.dumps({"url": f"file:///{folder}", "dir_info": {}})
+    return wheel("a", licence) | {f"{SITE}/a-1.0.dist-info/direct_url.json": origin}
+
+
+@pytest.mark.parametrize(
+    ("there", "licence", "verdict"),
+    [
+        ({"main.py": ""}, "MIT", "allowed"),
+        ({"pyproject.toml": '[project]\nname = "mine"\n'}, "MIT", "allowed"),
+        ({"setup.py": "setup()"}, "GPL-3.0-only", "denied"),
+    ],
+)
+def test_what_was_installed_from_a_folder_is_judged_unless_that_is_the_companys(image, there, licence, verdict):
+    assert applications(image(installed_from("app", licence), under("app", there))) == {"a": f"{verdict} runtime"}
+
+
+def test_the_installed_copy_of_the_companys_project_is_not_unread(image):
+    found = report(image(installed_from("app", "MIT") | {"app/pyproject.toml": '[project]\nname = "a"\n'}))
+    assert (list(found["by_name"]), found["unread"]) == (["shell"], [])
+
+
+def test_a_jar_beside_a_linked_java_runtime_is_not_the_jdks(image):
+    files = {"release": 'JAVA_VERSION="21"', "lib/jrt-fs.jar": jar("fs", ""), "lib/a.jar": jar("a", "GPL-3.0-only")}
+    assert applications(image(under("app", files))) == {"jdk": "unknown system", "org.a:a": "denied runtime"}
+
+
+@pytest.mark.parametrize(
+    ("folder", "settings"),
+    [("srv/demo", {}), ("home/test", {}), ("demo", {"WorkingDir": "/demo"}), ("a/docs", {"Cmd": ["a/docs/a.py"]})],
+)
+def test_the_name_of_an_applications_folder_does_not_make_it_an_example(image, folder, settings):
+    files = under(folder, {"a.py": GPL_HEADER, "tests/b.py": GPL_HEADER})
+    assert applications(image(files, **settings)) == {f"{folder}/a.py": "denied runtime"}
+
+
+@pytest.mark.parametrize(("word", "judged"), [("app.jar", []), ("/app/own-*.jar", []), ("/app/*.jar", ["org.own:own"])])
+def test_the_jar_that_is_run_may_be_named_by_a_link_or_by_a_glob_that_fits_no_other(image, word, judged):
+    files = {"own-1.jar": jar("own", ""), "app.jar": Link("own-1.jar"), "a-1.jar": jar("a", "MIT")}
+    found = applications(image(under("app", files), Cmd=["sh", "-c", f"java -jar {word}"], WorkingDir="/app"))
+    assert sorted(found) == ["org.a:a", *judged]
+
+
+def test_a_failure_in_an_installers_cache_says_to_empty_it(image, tmp_path):
+    cached = zipped({"a.py": GPL_HEADER})
+    assert "installer's cache" in gate(image({"root/.cache/pip/http/0a1b": cached}), cwd=tmp_path).stdout

@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterator, Sequence
 from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass, purl
 from licencegate.ecosystems.interface import Loose, Site, Survey
 from licencegate.ecosystems.witness import Witness
-from licencegate.files.tree import Listing, Place
+from licencegate.files import globs
+from licencegate.files.tree import Listing, Place, Tree, resolve
 
 
 class Maven(Ecosystem):
@@ -30,17 +31,16 @@ class Maven(Ecosystem):
         folders: dict[str, list[Place]] = {}
         for path in (path for path in loose.paths if path.lower().endswith((".jar", ".war", ".ear"))):
             folders.setdefault(path.rpartition("/")[0], []).append(loose.tree.at(path))
-        run = [
-            f"/{word.removeprefix('./').lstrip('/')}"
-            for word in re.findall(r"""-jar(?:\s+-\S+)*\s+["']?([^\s"']+)""", loose.command)
-        ]
+        words = re.findall(r"""-jar(?:\s+-\S+)*\s+["']?([^\s"']+)""", loose.command)
+        paths = [jar.path for jars in folders.values() for jar in jars]
+        run = {path for word in words for path in _meant_by(word, paths, loose)}
         for folder, jars in folders.items():
             from licencegate.ecosystems.maven.packed import PackedSurvey
 
-            own = [jar for jar in jars if f"/{jar.path}".endswith(tuple(run))]
+            own = [jar for jar in jars if jar.path in run]
             yield folder, PackedSurvey(site, own, [jar for jar in jars if jar not in own])
 
-    def unaccounted(self, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+    def unaccounted(self, tree: Tree, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
         """One POM among unpacked classes is the product's own. More are those of what was shaded into it."""
         poms: dict[str, list[str]] = {}
         for path in (path for path in paths if path.endswith("/pom.xml") and "META-INF/maven/" in path):
@@ -68,3 +68,11 @@ class Maven(Ecosystem):
 
     def purl(self, name: str, version: str | None) -> str:
         return purl(self.purl_type, name.replace(":", "/"), version)
+
+
+def _meant_by(word: str, jars: list[str], loose: Loose) -> list[str]:
+    """It may be a link, or a glob that stands for one jar. A script may have changed the working folder."""
+    if (path := loose.tree.real(resolve(f"/{loose.working_folder}", word))) in jars:
+        return [path]
+    found = [jar for jar in jars if globs.matches(word if word[0] == "/" else f"**/{word}", jar)]
+    return found if len(found) == 1 else []

@@ -8,7 +8,9 @@ from fnmatch import fnmatchcase
 from licencegate.ecosystems.graph import Edge, Entry, Graph, PinnedFile, project_key
 from licencegate.ecosystems.interface import Site
 from licencegate.ecosystems.python import markers
-from licencegate.ecosystems.python.environment import Environment
+from licencegate.ecosystems.python.distribution import Distribution
+from licencegate.ecosystems.python.environment import Environment, is_editable
+from licencegate.ecosystems.python.lists import is_project
 from licencegate.ecosystems.python.manifests import read_project
 from licencegate.ecosystems.python.names import python_name
 from licencegate.ecosystems.python.pip_options import PipSources
@@ -78,9 +80,7 @@ class Builder:
         """The key of a folder of source code."""
         key = project_key(folder)
         if key not in self.graph:
-            if folder not in self.projects:
-                self.projects[folder] = read_project(self.site, folder)
-            found = self.projects[folder]
+            found = self._read(folder)
             known = found.name or (name and python_name(name))
             version = found.version or (self.installed_version(known) if known and not member else None)
             label = known or folder or "."
@@ -91,6 +91,18 @@ class Builder:
         if member:
             self.graph[key].kind = "member"
         return key
+
+    def _read(self, folder: str) -> Project:
+        if folder not in self.projects:
+            self.projects[folder] = read_project(self.site, folder)
+        return self.projects[folder]
+
+    def is_source(self, folder: str, copy: Distribution) -> bool:
+        """Whether the folder that a copy was installed from still holds it. A build in stages may reuse a folder."""
+        listing = self.site.tree.listing(folder)
+        if is_editable(copy):
+            return bool(listing.files)
+        return is_project(listing) and self._read(folder).name in (None, copy.name)
 
     def add(self, key: str, entry: Entry, *, closed: bool = False) -> str:
         if key not in self.graph:

@@ -142,6 +142,12 @@ def _direct_url(distribution: Distribution) -> dict[str, Any]:
     return load_json(content, path) if content else {}
 
 
+def is_editable(distribution: Distribution) -> bool:
+    """Of one that was installed from a folder. An egg-info there has no record of it, and always is."""
+    folder = _direct_url(distribution).get("dir_info")
+    return not isinstance(folder, dict) or bool(folder.get("editable"))
+
+
 def _origin(distribution: Distribution) -> str | None:
     record = _direct_url(distribution)
     address = record.get("url")

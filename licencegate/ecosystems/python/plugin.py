@@ -1,7 +1,7 @@
 """Python, as the registry knows it."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass, Mark
@@ -43,10 +43,11 @@ class Python(Ecosystem):
                 if folder.endswith("-packages") or {"setup.py", "setup.cfg", "pyproject.toml"}.isdisjoint(beside):
                     yield folder, path
 
-    def unaccounted(self, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
-        likely = (path for path in paths if path.endswith("/__init__.py"))
-        for path in filter(re.compile(r".*/(?:site|dist)-packages/[^/]+/__init__\.py").fullmatch, likely):
-            yield path, "no distribution's metadata owns this module, so only its files were judged"
+    def unaccounted(self, tree: Tree, paths: Sequence[str]) -> Iterable[tuple[str, str]]:
+        from licencegate.ecosystems.python.orphans import orphans
+
+        reason = "no distribution's metadata owns this module, so only its files were judged"
+        return ((path, reason) for path in orphans(tree, paths))
 
     def survey_installed(self, site: Site) -> Survey:
         """A manifest beside the packages is one that a careless wheel put there, or describes another folder."""

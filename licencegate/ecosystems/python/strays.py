@@ -25,7 +25,7 @@ def add_strays(builder: Builder, linker: Linker) -> None:
         # pip clones an editable git requirement into the environment, where nothing is the project's own.
         folder = builder.site.inside(origin) if origin and not origin.startswith(f"{environment.root}/") else None
         entry = Entry(copy.name, copy.version, copy.source, stray=True, floor="dev" if copy.name in TOOLS else None)
-        if folder is not None and builder.site.tree.listing(folder).files:
+        if folder is not None and builder.is_source(folder, copy):
             key = builder.project(folder, name=copy.name)
             graph[key].locked = graph[key].stray = True
         else:

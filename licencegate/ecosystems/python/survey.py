@@ -28,7 +28,7 @@ from licencegate.evidence.collector import Collector
 from licencegate.evidence.listing import PackageFiles
 from licencegate.files.parsing import shape_of, text_of
 from licencegate.files.tree import Listing, join, leads_out
-from licencegate.licences.dossier import Dossier
+from licencegate.licences.dossier import Declaration, Dossier
 from licencegate.model import Offer, Scope
 
 
@@ -83,7 +83,7 @@ class PythonSurvey(Survey):
             link_conda(builder, keys, pins, linker.list_entry(file), scope_of_name(file))
         if root.has_pixi_table:
             self.unread.append((root.file, "its [tool.pixi] table is not read"))
-        self.settle_folders(lambda folder: builder.projects[folder].declarations)
+        self.settle_folders(self._declared)
         self.is_component = bool(root.exists or self._commands or (is_own and not site.python) or len(self.graph) > 1)
         self.places = [*self._commands, *([root.file] if root.exists else []), environment.label]
         members = {entry.folder for _, entry in self.graph.members() if entry.folder}
@@ -212,6 +212,13 @@ class PythonSurvey(Survey):
             return [dossier if dossier.declarations else dossier._replace(declarations=next(spare, ()))]
         record = self.site.recorded("python", list(item.entries.values()))
         return [record.cited()] if record else []
+
+    def _declared(self, folder: str) -> tuple[Declaration, ...]:
+        """In an image, where a folder may be anybody's, what was built from it speaks for a `setup.py`."""
+        origins, site = self._builder.environment.source_folders.items(), self.site
+        copies = (copy for copy, origin in origins if site.inside(origin) == folder)
+        built = (copy.declarations for copy in copies if site.tree.layer_of(copy.source) is not None)
+        return self._builder.projects[folder].declarations or next(built, ())
 
     def _with_checkout(self, copy: Distribution, dossier: Dossier) -> Dossier:
         """An editable install can leave its licence files at the top of its checkout, outside its metadata."""

@@ -1,6 +1,7 @@
 """The repository's files, as inspection and the search for references see them."""
 
 import posixpath
+import re
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 
@@ -10,6 +11,7 @@ from licencegate.evidence.listing import PackageFiles
 from licencegate.files.tree import Place, Tree, join
 
 _SETTINGS, _TESTS = file_names.pattern("own-settings"), file_names.pattern("own-test")
+_HOME = re.compile(r"^(?:srv|opt|home|usr/src|var/www)/[^/]+/")
 _FOLDERS_IN_A_BATCH = 64
 _LARGEST_BATCH = 2000
 
@@ -37,15 +39,18 @@ class ProductFiles(PackageFiles):
 
     usual_use = "it is in the image"
 
-    def __init__(self, place: Place, paths: Sequence[str], programs: Collection[str]) -> None:
+    def __init__(self, place: Place, paths: Sequence[str], programs: Collection[str], homes: Collection[str]) -> None:
         super().__init__(place, paths)
         self._programs = programs
+        self._homes = sorted((f"{home}/" for home in homes), key=len, reverse=True)
 
     def form(self, path: str) -> Form:
         return "binary" if join(self.place.path, path) in self._programs else super().form(path)
 
     def spare(self, path: str) -> Spare | None:
-        found = super().spare(path)
+        """An application or a user may be called `demo`, so only the names below its folder count."""
+        home = next(filter(path.startswith, self._homes), "")
+        found = file_names.spare(min(path.removeprefix(home), _HOME.sub("", path), key=len), self.form(path))
         return found if found in ("test", "example", "docs") or self.form(path) != "binary" else None
 
 

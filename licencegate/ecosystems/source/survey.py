@@ -29,7 +29,9 @@ class SourceSurvey(Survey):
         assert site.rest
         self._rest = site.rest
         top, paths, programs = site.tree.at(""), site.rest.files(), site.rest.programs
-        self._files = RepositoryFiles(top, paths) if programs is None else ProductFiles(top, paths, programs)
+        self._files = (
+            RepositoryFiles(top, paths) if programs is None else ProductFiles(top, paths, programs, site.rest.homes)
+        )
         self._use = Use(self._files)
         self._is_product = programs is not None
         self._ownership = Ownership(site, site.rest.reading_of, is_product=self._is_product)

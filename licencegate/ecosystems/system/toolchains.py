@@ -35,6 +35,11 @@ class _Toolchain(NamedTuple):
     url: str
 
 
+_JDK_JARS = (
+    "jrt-fs|rt|jce|jsse|jfr|charsets|resources|management-agent|tools|dt|jconsole|sa-jdi"
+    "|cldrdata|dnsns|jaccess|localedata|nashorn|sunec|sunjce_provider|sunpkcs11|zipfs"
+)
+"""Any other in its `lib` is an application's, which jlink or a `COPY` put there."""
 _TOOLCHAINS = (
     _Toolchain(
         "cpython",
@@ -70,7 +75,8 @@ _TOOLCHAINS = (
         "jdk",
         r"(?!usr/|local/|opt/)([^/]+)/release",
         b"JAVA_VERSION=",
-        r"{}/(?:(?:bin|lib|jmods|legal|conf|include|man|jre|demo|sample)/|[^/.]+$|src\.zip$)",
+        r"{}/(?!(?:jre/)?lib/(?:ext/)?(?!(?:" + _JDK_JARS + r")\.jar)[^/]+\.jar$)"
+        r"(?:(?:bin|lib|jmods|legal|conf|include|man|jre|demo|sample)/|[^/.]+$|src\.zip$)",
         ("{}/release", rb'JAVA_VERSION="([\w.]+)'),
         ("{}/legal/java.base/LICENSE", "{}/LICENSE"),
         "",
