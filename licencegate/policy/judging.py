@@ -220,11 +220,12 @@ class Judge:
 
 
 def _gravest(denials: list[Ruling], own: Expression | None, judged: list[Bundled]) -> Ruling:
-    """The one to act on is the most demanding licence that no choice leads round."""
-    licences = filter(None, (own, *(parse(found.licence) for found in judged)))
-    required = {part for licence in licences for part in required_parts(licence)}
-    certain = (ruling for ruling in denials if ruling.term in required)
-    return max(certain, key=lambda one: CATEGORIES.index(categories.of_expression(one.term)), default=denials[0])
+    """The most demanding that no choice leads round: of the package's own licence, else of what it ships."""
+    for licences in ([own] if own else [], [parse(found.licence) for found in judged]):
+        required = {part for licence in licences for part in required_parts(licence)}
+        if certain := [ruling for ruling in denials if ruling.term in required]:
+            return max(certain, key=lambda one: CATEGORIES.index(categories.of_expression(one.term)))
+    return denials[0]
 
 
 def _stated(entry: Override) -> Evidence:

@@ -136,3 +136,5 @@ def test_a_failure_leads_with_the_most_demanding_licence_that_no_choice_avoids(t
     files = {f"node_modules/odd/{name}": f"// SPDX-License-Identifier: {tag}\n" for name, tag in tags.items()}
     [package] = audit(write(tmp_path, npm_app({"odd": "MIT"}) | files)).failures
     assert package.reason.startswith("GPL is denied") and "c.js" in package.reason
+    [package] = audit(write(tmp_path, npm_app({"odd": "LGPL-2.1-only"}))).failures
+    assert package.reason == 'LGPL is denied by the preset "default"'
