@@ -53,7 +53,7 @@ def join(folder: str, name: str) -> str:
 def resolve(folder: str, path: str) -> str:
     """A path that a file in `folder` names, as a path from the top."""
     path = path.replace("\\", "/")
-    found = posixpath.normpath(posixpath.join(folder, path) if folder else path)
+    found = posixpath.normpath(f"{folder.rstrip('/')}/{path}" if folder and path[:1] != "/" else path)
     return "" if found == "." else found
 
 

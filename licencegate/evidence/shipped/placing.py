@@ -171,7 +171,7 @@ class Placing:
         code = sorted((path for path in paths if kinds[path] != "aside"), key=lambda path: _KINDS.index(kinds[path]))
         if not code or (kinds[code[0]] == "code" and self._doubts.is_for_content(entry)):
             return replace(entry, kind="aside" if paths else "paper")
-        if _demands_little(entry.licence):
+        if _demands_little(entry.licence) or has_permissive_branch(parse(entry.licence)):
             code = [path for path in code if not self._is_spare_by_name(path)]
             return replace(entry, kind=kinds[code[0]] if code else "aside")
         usages = ((path, self._usage(path, replace(entry, kind=kinds[path]))) for path in code)
