@@ -15,8 +15,8 @@ INDEX, MANIFEST = "index.json", "manifest.json"
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128}")
 _MOST_MANIFESTS = 1000
 _MOST_LAYERS = 500
-_HASHED_AT_ONCE = 8 * limits.MEBIBYTE
-"""Between two pieces a thread has to wait for the one that lists the files."""
+_HASHED_AT_ONCE = 2 * limits.MEBIBYTE
+"""Between two pieces a thread has to wait for the one that lists the files. Larger ones would stay in memory."""
 _MACHINES = {"x86_64": "amd64", "x64": "amd64", "aarch64": "arm64"}
 _USUAL_VARIANTS = {"amd64": "v1", "arm64": "v8", "arm": "v7"}
 
