@@ -21,7 +21,8 @@ TESTS_FAILED = 1
 
 def shells(tests: str, scratch: str) -> list[dict[str, str]]:
     """A clean one; and for the seal, one that has every variable, some with the very values that the seal sets."""
-    clean = {"PATH": os.environ["PATH"]}
+    # With another HOME, rustup would not find cargo's toolchain.
+    clean = {"PATH": os.environ["PATH"], "RUSTUP_HOME": os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup")}
     full = dict.fromkeys([*test_seal.MUST_BE_UNSET, *test_seal.MUST_BE_THROWAWAY], scratch) | test_seal.MUST_BE_SET
     return [clean, clean | full] if tests == SEAL_GUARDS else [clean]
 

@@ -15,7 +15,7 @@ from licencegate.files import watching
 from licencegate.host import Host
 from licencegate.model import Remark
 from licencegate.scan import memory, stages
-from licencegate.scan.cache import digest
+from licencegate.scan.cache import CacheFile
 from licencegate.scan.repository import open_repository
 from tests.licences.texts.samples import full_text
 from tests.review.sample import three_parts
@@ -103,8 +103,9 @@ def test_a_cache_file_cannot_run_code(root, tmp_path):
 
     expected = audit(root)
     [file] = (tmp_path / "cache/licencegate").glob("report-*")
-    body = pickle.dumps(Planted())
-    file.write_bytes(digest(body).encode() + b"\n" + body)
+    planted = CacheFile(str(file.parent), file.name.rpartition("-")[0], 2)
+    planted.write(body := pickle.dumps(Planted()))
+    assert planted.read() == body and file.read_bytes().endswith(body)
     assert audit(root) == expected and not (tmp_path / "ran").exists()
 
 
