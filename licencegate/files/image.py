@@ -2,10 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from string import Template
-from threading import Lock
 from typing import Any, NamedTuple
 
 from licencegate import limits
@@ -43,13 +42,6 @@ class Image(NamedTuple):
 
 class _LayerTar(Tar):
     most_members = limits.IMAGE_FILES
-    _listing = Lock()
-
-    def _index(self) -> Iterator[tuple[str, int, Any]]:
-        """Threads can unpack side by side. Listing is Python's own work, and two at it would only hinder each other."""
-        self.content.size()
-        with self._listing:
-            yield from super()._index()
 
 
 def open_image(path: str, name: str, platform: str | None, progress: Callable[[str, int, int], None] | None) -> Image:
@@ -95,11 +87,9 @@ def _open_layers(
 ) -> list[tuple[Tar, str]]:
     """Each with its digest. Hashing and unpacking leave the interpreter free, so threads can share them."""
     budget = ByteBudget(name, sum(Stored(place).size() for place in {blob.place for blob in blobs} if place.head(1)))
-    # With one pool, the listing would start only once all was hashed. Without `pread`, threads cannot share a file.
     pool = ThreadPoolExecutor(4 if hasattr(os, "pread") else 1)
-    hashing = ThreadPoolExecutor(2) if hasattr(os, "pread") else pool
     try:
-        checks = {blob: hashing.submit(verify_stored, blob, name) for blob in dict.fromkeys(blobs) if blob.stored}
+        checks = {blob: pool.submit(verify_stored, blob, name) for blob in dict.fromkeys(blobs) if blob.stored}
         futures = {blob: pool.submit(_open_layer, blob, name, budget) for blob in dict.fromkeys(blobs)}
         steps: list[Future[Any]] = [*checks.values(), *futures.values()]
         for future in steps:
@@ -110,11 +100,9 @@ def _open_layers(
                     progress("Reading layers", sum(one.done() for one in futures.values()), len(futures))
             future.result()
     except BaseException:
-        for one in (pool, hashing):
-            one.shutdown(wait=False, cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
         raise
-    for one in (pool, hashing):
-        one.shutdown()
+    pool.shutdown()
     return [futures[blob].result() for blob in blobs]
 
 
@@ -128,7 +116,7 @@ def _open_layer(blob: Blob, name: str, budget: ByteBudget) -> tuple[Tar, str]:
     assert isinstance(tree, Tar)
     # The size is known only once all is unpacked, so this finds a stream that is cut after the last file.
     whole = Opened(tree.content.size(), tree.content.read)
-    return tree, blob.stored or verified(whole, blob.unpacked, what)
+    return tree, blob.stored or verified(whole.pieces(), blob.unpacked, what)
 
 
 def _described(digests: Sequence[str], config: dict[str, Any]) -> list[Layer]:

@@ -2,21 +2,18 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from licencegate import limits
 from licencegate.errors import GateError
 from licencegate.files.parsing import array, dig, load_json, shape_of, string, table
-from licencegate.files.tree import Opened, Place
+from licencegate.files.tree import Place
 
 INDEX, MANIFEST = "index.json", "manifest.json"
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128}")
 _MOST_MANIFESTS = 1000
 _MOST_LAYERS = 500
-_HASHED_AT_ONCE = 2 * limits.MEBIBYTE
-"""Between two pieces a thread has to wait for the one that lists the files. Larger ones would stay in memory."""
 _MACHINES = {"x86_64": "amd64", "x64": "amd64", "aarch64": "arm64"}
 _USUAL_VARIANTS = {"amd64": "v1", "arm64": "v8", "arm": "v7"}
 
@@ -133,13 +130,13 @@ def verify_stored(blob: Blob, name: str) -> str:
     if (file := blob.place.open()) is None:
         raise GateError(f"{name} lacks {blob.place.path}")
     with closing(file):
-        return verified(file, blob.stored, f"{blob.place.path} in {name}")
+        return verified(file.pieces(), blob.stored, f"{blob.place.path} in {name}")
 
 
-def verified(file: Opened, expected: str | None, what: str) -> str:
+def verified(pieces: Iterable[bytes], expected: str | None, what: str) -> str:
     """The digest of the bytes."""
     digest = hashlib.new((expected or "sha256").partition(":")[0])
-    for piece in file.pieces(most=_HASHED_AT_ONCE):
+    for piece in pieces:
         digest.update(piece)
     found = f"{digest.name}:{digest.hexdigest()}"
     if expected not in (None, found):

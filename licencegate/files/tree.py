@@ -41,9 +41,9 @@ class Opened(NamedTuple):
     def of(content: bytes) -> "Opened":
         return Opened(len(content), lambda at, size: content[at : at + size])
 
-    def pieces(self, start: int = 0, size: int | None = None, most: int = limits.MEBIBYTE) -> Iterator[bytes]:
+    def pieces(self, start: int = 0, size: int | None = None) -> Iterator[bytes]:
         end = self.size if size is None else start + size
-        return (self.read(at, min(most, end - at)) for at in range(start, end, most))
+        return (self.read(at, min(limits.MEBIBYTE, end - at)) for at in range(start, end, limits.MEBIBYTE))
 
 
 def join(folder: str, name: str) -> str:
@@ -53,7 +53,7 @@ def join(folder: str, name: str) -> str:
 def resolve(folder: str, path: str) -> str:
     """A path that a file in `folder` names, as a path from the top."""
     path = path.replace("\\", "/")
-    found = posixpath.normpath(f"{folder.rstrip('/')}/{path}" if folder and path[:1] != "/" else path)
+    found = posixpath.normpath(posixpath.join(folder, path) if folder else path)
     return "" if found == "." else found
 
 
