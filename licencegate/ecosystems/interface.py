@@ -4,7 +4,7 @@ import os
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -100,6 +100,10 @@ class Site:
         """Its folder, without the files that the policy leaves out."""
         listing = self.tree.listing(self.folder)
         return listing._replace(files=[name for name in listing.files if join(self.folder, name) not in self.excluded])
+
+    def without(self, names: Iterable[str]) -> "Site":
+        """With these files of its folder left out."""
+        return replace(self, excluded=self.excluded.union(join(self.folder, name) for name in names))
 
     def is_excluded(self, path: str) -> bool:
         return any(f"{path}/".startswith(f"{one}/") for one in self.excluded)

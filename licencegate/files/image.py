@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import closing
 from string import Template
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from licencegate import limits
 from licencegate.errors import GateError
 from licencegate.files.archives import Tar, open_archive
 from licencegate.files.disk import DiskTree
-from licencegate.files.image_formats import INDEX, MANIFEST, Blob, chosen_manifest, verified, verify_stored
+from licencegate.files.image_formats import INDEX, MANIFEST, Blob, chosen_manifest, open_blob, verified, verify_stored
 from licencegate.files.layers import Overlay, overlay
 from licencegate.files.parsing import array, dig, shape_of, string
 from licencegate.files.rooted import RootedTree
@@ -109,9 +110,9 @@ def _open_layers(
 def _open_layer(blob: Blob, name: str, budget: ByteBudget) -> tuple[Tar, str]:
     what = f"{blob.place.path} in {name}"
     # A builder may write no bytes at all for a step that changes nothing. Only a digest tells that from a cut layer.
-    above, _, last = blob.place.path.rpartition("/")
-    if not (blob.place.head(1) or ((blob.stored or blob.unpacked) and blob.place.tree.listing(above).file(last))):
-        raise GateError(f"{name} lacks {blob.place.path}")
+    with closing(open_blob(blob, name)) as file:
+        if not (file.size or blob.stored or blob.unpacked):
+            raise GateError(f"{name} lacks {blob.place.path}")
     tree = open_archive(blob.place.called(what), kind=_LayerTar, budget=budget).tree
     assert isinstance(tree, Tar)
     # The size is known only once all is unpacked, so this finds a stream that is cut after the last file.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from licencegate.errors import GateError
 from licencegate.files.parsing import array, dig, load_json, shape_of, string, table
-from licencegate.files.tree import Place
+from licencegate.files.tree import Opened, Place
 
 INDEX, MANIFEST = "index.json", "manifest.json"
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128}")
@@ -126,10 +126,14 @@ def _document(blob: Blob, name: str) -> dict[str, Any]:
     return load_json(content, what)
 
 
-def verify_stored(blob: Blob, name: str) -> str:
+def open_blob(blob: Blob, name: str) -> Opened:
     if (file := blob.place.open()) is None:
         raise GateError(f"{name} lacks {blob.place.path}")
-    with closing(file):
+    return file
+
+
+def verify_stored(blob: Blob, name: str) -> str:
+    with closing(open_blob(blob, name)) as file:
         return verified(file.pieces(), blob.stored, f"{blob.place.path} in {name}")
 
 

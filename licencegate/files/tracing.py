@@ -32,22 +32,22 @@ class Traced(Tree):
         """Of those, where the tree gives them."""
         self._of_small: dict[str, bytes] = {}
         self._of_spans: dict[str, xxh3_128] = {}
-        self._has_failed = False
+        self._rests_on_more = False
 
     @property
     def behind(self) -> Tree:
         return self._tree
 
     def listing(self, folder: str = "") -> Listing:
-        self._has_failed = True
+        self._rests_on_more = True
         return self._tree.listing(join(self._top, folder))
 
     def target(self, path: str) -> str | None:
-        self._has_failed = True
+        self._rests_on_more = True
         return self._tree.target(join(self._top, path))
 
     def _absent(self, path: str) -> Opened | None:
-        self._has_failed = True
+        self._rests_on_more = True
         return self._tree._absent(join(self._top, path))
 
     def describe(self, path: str) -> str:
@@ -92,14 +92,14 @@ class Traced(Tree):
         try:
             yield
         except GateError:
-            self._has_failed = True
+            self._rests_on_more = True
             raise
 
     def digest(self) -> str:
         """Empty if anything but a file's bytes had a say, such as an error."""
         small = (self._of_small.get(name, b"-") for name in self.small)
         parts = (self._of_spans[path].digest() if path in self._of_spans else b"-" for path in self.spans)
-        return "" if self._has_failed else xxh3_128(b"".join([*small, *parts])).hexdigest()
+        return "" if self._rests_on_more else xxh3_128(b"".join([*small, *parts])).hexdigest()
 
 
 def read_again(folder: Place, seed: int, small: Sequence[str], spans: Spans) -> Traced:

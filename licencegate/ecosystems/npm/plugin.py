@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from licencegate.ecosystems.ecosystem import Ecosystem, FetcherClass, Mark
 from licencegate.ecosystems.interface import Site, Survey
@@ -45,15 +44,13 @@ class Npm(Ecosystem):
     def survey_installed(self, site: Site) -> Survey:
         """Only a lockfile leads to Yarn's zip files. Otherwise it would add nothing but what is not installed."""
         names = site.listing().files
-        is_zipped = any(name in names for name in _PLUG_AND_PLAY)
-        locks = [join(site.folder, name) for name in names if re.fullmatch(LOCKFILE, name, re.IGNORECASE)]
-        if is_zipped:
+        if any(name in names for name in _PLUG_AND_PLAY):
             return self.survey(site)
         try:
-            return self.survey(replace(site, excluded=frozenset(locks)))
+            return self.survey(site.without(name for name in names if re.fullmatch(LOCKFILE, name, re.IGNORECASE)))
         except GateError:
             # The project's own files only say which packages are direct, so all can be judged without them.
-            return self.survey(replace(site, excluded=frozenset(join(site.folder, name) for name in names)))
+            return self.survey(site.without(names))
 
     def fetcher(self) -> FetcherClass:
         from licencegate.ecosystems.npm.fetch import NpmFetcher

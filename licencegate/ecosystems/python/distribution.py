@@ -1,12 +1,12 @@
 """One installed distribution or wheel, and the evidence in it."""
 
-import csv
 import posixpath
 import re
 from functools import lru_cache
 from typing import NoReturn
 
 from licencegate.ecosystems.python.names import python_name
+from licencegate.ecosystems.python.record import recorded_paths
 from licencegate.ecosystems.python.sbom import sbom_parts
 from licencegate.ecosystems.python.use import DistributionFiles
 from licencegate.evidence import file_names
@@ -22,7 +22,6 @@ _WANTED = "name|version|license[\\w-]*|classifier(?=:[ \\t]*license)|requires-di
 _HEADER = re.compile(rf"\n({_WANTED}|{'|'.join(_PEOPLE)}):(.*(?:\n[ \t].*)*)", re.IGNORECASE)
 """Those that matter here. The standard library's parser of such headers is slow to import and to run."""
 _SOURCE_LABELS = ("source", "sourcecode", "sources", "repository", "repo", "code", "github", "homepage", "home")
-_LONGEST_LINE = 4096
 _BESIDE_SITE_PACKAGES = re.compile(r"(?:\.\./){2,3}(?:bin|Scripts|share|lib|include)/(?!.*\.\.).+")
 
 
@@ -157,11 +156,8 @@ class Distribution:
         record = self.read(join(self.info, "RECORD"))
         if record is None:
             return self._top_level_files(collector)
-        # Python loads what is in __pycache__ only for a source file that is there.
-        lines = [line for line in text_of(record).replace("\\", "/").splitlines() if "__pycache__/" not in line]
-        paths = [next(csv.reader([x[:_LONGEST_LINE]]))[0] if x[:1] == '"' else x.partition(",")[0] for x in lines]
         own = f"{self.info}/"
-        paths = [path for path in paths if path and not path.startswith(own)]
+        paths = [path for path in recorded_paths(record) if path and not path.startswith(own)]
         return [path for path in paths if not (".." in path or ":" in path or path[0] == "/") or _is_installed(path)]
 
     def _top_level_files(self, collector: Collector) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from licencegate.files.parsing import text_of
+from licencegate.ecosystems.python.record import recorded_paths
 from licencegate.files.tree import Tree
 
 _MODULE = re.compile(
@@ -28,8 +28,7 @@ def orphans(tree: Tree, ownerless: Sequence[str]) -> Iterable[str]:
 def _listed(tree: Tree, site: str) -> set[str]:
     """With those of the project's own distributions, whose files are judged as loose ones."""
     infos = (name for name in tree.listing(site).folders if name.lower().endswith(".dist-info"))
-    lines = (line for info in infos for line in text_of(tree.read(f"{site}/{info}/RECORD") or b"").splitlines())
-    return {_home(line.partition(",")[0]) for line in lines}
+    return {_home(path) for info in infos for path in recorded_paths(tree.read(f"{site}/{info}/RECORD") or b"")}
 
 
 def _home(path: str) -> str:

@@ -53,8 +53,7 @@ class Python(Ecosystem):
         """A manifest beside the packages is one that a careless wheel put there, or describes another folder."""
         from licencegate.ecosystems.python.conda import conda_files
 
-        files = frozenset(join(site.folder, name) for name in site.listing().files)
-        survey = self.survey(replace(site, python=site.disk.absolute(site.folder), excluded=files))
+        survey = self.survey(replace(site.without(site.listing().files), python=site.disk.absolute(site.folder)))
         survey.held.update(conda_files(site.disk.at(site.folder)))
         return survey
 

@@ -52,15 +52,18 @@ class SourceSurvey(Survey):
             if folder in owners or not any(map(self._is_code_in_use, self._files.below(folder))):
                 continue
             claim = self._ownership.claim(folder)
-            is_licensed = claim.in_files or (
-                claim.in_manifests or claim.has_unknown_terms if is_vendored(folder) else self._is_a_clone(claim)
-            )
-            if is_licensed and not (claim.in_files and self._ownership.repeats_the_repository(folder, owners)):
+            if claim.in_files:
+                is_of_others = not self._ownership.repeats_the_repository(folder, owners)
+            elif is_vendored(folder):
+                is_of_others = bool(claim.in_manifests) or claim.has_unknown_terms
+            else:
+                is_of_others = self._is_product and self._is_a_clone(claim)
+            if is_of_others:
                 yield folder
 
     def _is_a_clone(self, claim: FolderTerms) -> bool:
         """In a built product a manifest is no sign of the company's own, if only it has a denied licence."""
-        denied = filter(self._is_denied, claim.in_manifests if self._is_product else ())
+        denied = filter(self._is_denied, claim.in_manifests)
         return not all(repeats(term, self._ownership.licence_of([])) for term in denied)
 
     def _is_denied(self, term: Term) -> bool:
